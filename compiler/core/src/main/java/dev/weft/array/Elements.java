@@ -1,0 +1,70 @@
+package dev.weft.array;
+
+import dev.weft.internal.number.HalfFloats;
+
+/** Reads and writes single real elements of a storage array, converting as {@code cast} does. */
+final class Elements {
+    private Elements() {}
+
+    static double getDouble(DType type, Object data, int index) {
+        return switch (type) {
+            case F16 -> HalfFloats.fromF16(((short[]) data)[index]);
+            case BF16 -> HalfFloats.fromBf16(((short[]) data)[index]);
+            case F32, C64 -> ((float[]) data)[index];
+            case F64, C128 -> ((double[]) data)[index];
+            case U64 -> unsignedToDouble(((long[]) data)[index]);
+            default -> (double) getLong(type, data, index);
+        };
+    }
+
+    static long getLong(DType type, Object data, int index) {
+        return switch (type) {
+            case BOOL -> ((boolean[]) data)[index] ? 1 : 0;
+            case I8 -> ((byte[]) data)[index];
+            case I16 -> ((short[]) data)[index];
+            case I32 -> ((int[]) data)[index];
+            case I64, U64 -> ((long[]) data)[index];
+            case U8 -> Byte.toUnsignedLong(((byte[]) data)[index]);
+            case U16 -> Short.toUnsignedLong(((short[]) data)[index]);
+            case U32 -> Integer.toUnsignedLong(((int[]) data)[index]);
+            case F16, BF16, F32, F64, C64, C128 -> (long) getDouble(type, data, index);
+        };
+    }
+
+    static void setDouble(DType type, Object data, int index, double value) {
+        switch (type) {
+            case BOOL -> ((boolean[]) data)[index] = value != 0;
+            case F16 -> ((short[]) data)[index] = HalfFloats.toF16(value);
+            case BF16 -> ((short[]) data)[index] = HalfFloats.toBf16(value);
+            case F32, C64 -> ((float[]) data)[index] = (float) value;
+            case F64, C128 -> ((double[]) data)[index] = value;
+            default -> setLong(type, data, index, saturate(type, value));
+        }
+    }
+
+    static void setLong(DType type, Object data, int index, long value) {
+        switch (type) {
+            case BOOL -> ((boolean[]) data)[index] = value != 0;
+            case I8, U8 -> ((byte[]) data)[index] = (byte) value;
+            case I16, U16 -> ((short[]) data)[index] = (short) value;
+            case I32, U32 -> ((int[]) data)[index] = (int) value;
+            case I64, U64 -> ((long[]) data)[index] = value;
+            case F32, C64 -> ((float[]) data)[index] = (float) value;
+            default -> setDouble(type, data, index, (double) value);
+        }
+    }
+
+    private static long saturate(DType type, double value) {
+        if (type == DType.U64) {
+            return value < 0x1p63 ? Math.max((long) value, 0) : (long) (value - 0x1p63) + Long.MIN_VALUE;
+        }
+        long max = type.isUnsigned() ? (1L << type.bits()) - 1 : (1L << (type.bits() - 1)) - 1;
+        long min = type.isUnsigned() ? 0 : -max - 1;
+        return Math.min(Math.max((long) value, min), max);
+    }
+
+    private static double unsignedToDouble(long bits) {
+        // Halving keeps the lowest bit, so that the conversion still rounds as if it saw every bit.
+        return bits >= 0 ? (double) bits : (double) ((bits >>> 1) | (bits & 1)) * 2;
+    }
+}

@@ -1,0 +1,5 @@
+/** The exceptions that Weft throws. */
+@NullMarked
+package dev.weft.error;
+
+import org.jspecify.annotations.NullMarked;

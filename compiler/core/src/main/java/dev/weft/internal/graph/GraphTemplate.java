@@ -1,0 +1,21 @@
+package dev.weft.internal.graph;
+
+import dev.weft.array.NdArray;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A graph whose shapes or axes depend on the values of some small inputs. */
+public non-sealed interface GraphTemplate extends GraphSource {
+    /** Returns every input, in order, the deciding ones included. */
+    Map<String, TensorType> inputTypes();
+
+    /** Returns the outputs' names, in order. Their types are known only after specialising. */
+    List<String> outputNames();
+
+    /** Returns the names of the inputs whose values decide a shape or an axis. */
+    Set<String> decidingInputs();
+
+    /** Returns the graph for these values of the deciding inputs. It still declares every input. */
+    IrGraph specialise(Map<String, NdArray> values);
+}

@@ -1,0 +1,67 @@
+package dev.weft.internal.graph;
+
+import dev.weft.internal.size.Guard;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A finished, immutable graph. All its nodes come from one builder.
+ *
+ * @param inputs every declared input, used or not, in order
+ * @param assignments the value that each variable takes when a run succeeds
+ */
+public record IrGraph(
+        List<Node> inputs,
+        Map<String, Node> outputs,
+        Map<StateVariable, Node> assignments,
+        List<Guard> guards,
+        List<IndexCheck> checks)
+        implements GraphSource {
+    public IrGraph {
+        inputs = List.copyOf(inputs);
+        outputs = Collections.unmodifiableMap(new LinkedHashMap<>(outputs));
+        assignments = Collections.unmodifiableMap(new LinkedHashMap<>(assignments));
+        guards = List.copyOf(guards);
+        checks = List.copyOf(checks);
+    }
+
+    /** Returns the nodes that a run must produce: outputs, assigned values and checked indices. */
+    public List<Node> roots() {
+        List<Node> roots = new ArrayList<>(outputs.values());
+        roots.addAll(assignments.values());
+        checks.forEach(check -> roots.add(check.indices()));
+        return roots;
+    }
+
+    /** Returns the inputs and every node that a root needs, each after its operands. It walks the graph each time. */
+    public List<Node> nodes() {
+        List<Node> roots = roots();
+        roots.addAll(inputs);
+        return ancestors(roots);
+    }
+
+    /** Returns the given nodes and all that they need, each after its operands. */
+    public static List<Node> ancestors(Collection<Node> roots) {
+        Set<Node> seen = new HashSet<>(roots);
+        Deque<Node> pending = new ArrayDeque<>(seen);
+        while (!pending.isEmpty()) {
+            for (Node operand : pending.pop().operands()) {
+                if (seen.add(operand)) {
+                    pending.push(operand);
+                }
+            }
+        }
+        List<Node> ordered = new ArrayList<>(seen);
+        ordered.sort(Comparator.comparingInt(Node::id));
+        return ordered;
+    }
+}

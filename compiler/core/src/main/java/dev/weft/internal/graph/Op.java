@@ -1,0 +1,268 @@
+package dev.weft.internal.graph;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.internal.size.Size;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A primitive with its attributes. Axes are never negative. */
+public sealed interface Op {
+    Kind kind();
+
+    /** A value that each run supplies. */
+    record Input(String name, TensorType type) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.INPUT;
+        }
+    }
+
+    /** A fixed value, which nobody writes to. Small ones compare by contents and large ones by storage. */
+    record Constant(NdArray value) implements Op {
+        private static final int COMPARED_BY_CONTENTS = 64;
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Constant that
+                    && (isSmall() || value.data() == that.value.data())
+                    && value.equals(that.value);
+        }
+
+        @Override
+        public int hashCode() {
+            return isSmall() ? value.hashCode() : System.identityHashCode(value.data());
+        }
+
+        private boolean isSmall() {
+            return value.size() <= COMPARED_BY_CONTENTS;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.CONSTANT;
+        }
+    }
+
+    /** The value that a state variable has when the run starts. */
+    record State(StateVariable variable) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.STATE;
+        }
+    }
+
+    /** A size, as an i64 of rank 0. */
+    record SizeValue(Size size) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.SIZE;
+        }
+    }
+
+    /** The i64 vector 0, 1, 2 and so on. */
+    record Iota(Size length) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.IOTA;
+        }
+    }
+
+    /**
+     * Random u32 words. With T(key, counter) for Threefry-2x32 of 20 rounds, and a 64-bit number as its low word and then
+     * its high word, the word at row-major position p is the first word of T(T(T(seed, step), stream), p).
+     */
+    record Random(int stream, List<Size> shape) implements Op {
+        public Random {
+            shape = List.copyOf(shape);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.RANDOM;
+        }
+    }
+
+    /** Applies a function to operands of one shape. Broadcasting is spelled out with {@link Expand}. */
+    record Apply(Fn fn) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.MAP;
+        }
+    }
+
+    /**
+     * Converts values, rounding once. Floats become integers by truncating and saturating, with 0 for NaN; integers
+     * wrap; whatever differs from zero is true; a complex number becomes a real one by losing its imaginary part.
+     */
+    record Cast(DType target) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.CAST;
+        }
+    }
+
+    /** Reads the bits of an integer or float as another such type of the same width. */
+    record Bitcast(DType target) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.BITCAST;
+        }
+    }
+
+    /** The operand itself, with no gradient. */
+    record StopGradient() implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.STOP_GRADIENT;
+        }
+    }
+
+    /** The same elements in row-major order under another shape. */
+    record Reshape(List<Size> shape) implements Op {
+        public Reshape {
+            shape = List.copyOf(shape);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.RESHAPE;
+        }
+    }
+
+    /** Axis i of the result is axis {@code axes[i]} of the operand. */
+    record Permute(List<Integer> axes) implements Op {
+        public Permute {
+            axes = List.copyOf(axes);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.PERMUTE;
+        }
+    }
+
+    /** Repeats axes of size 1. The rank stays. */
+    record Expand(List<Size> shape) implements Op {
+        public Expand {
+            shape = List.copyOf(shape);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.EXPAND;
+        }
+    }
+
+    /** Element i along the axis is the operand's element {@code start + i * step}. A flip has step -1. */
+    record Slice(int axis, Size start, long step, Size length) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.SLICE;
+        }
+    }
+
+    /** Extends an axis at both ends with the second operand, which has rank 0. */
+    record Pad(int axis, Size before, Size after) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.PAD;
+        }
+    }
+
+    /**
+     * Slides a window along an axis, which then counts the windows that fit; a new last axis runs through each.
+     * Element j of window i is the operand's element {@code i * stride + j * dilation}.
+     */
+    record Window(int axis, Size size, long stride, long dilation) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.WINDOW;
+        }
+    }
+
+    /** Joins the operands along an axis. */
+    record Concat(int axis) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.CONCAT;
+        }
+    }
+
+    /** Removes the axes, which ascend. It starts from the combiner's identity; 16-bit floats accumulate in f32. */
+    record Reduce(Combiner combiner, List<Integer> axes) implements Op {
+        public Reduce {
+            axes = List.copyOf(axes);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.REDUCE;
+        }
+    }
+
+    /** An inclusive, forward scan. Its first result is the first element; 16-bit floats accumulate in f32. */
+    record Scan(Combiner combiner, int axis) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.SCAN;
+        }
+    }
+
+    /**
+     * Multiplies [batch..., m, k] by [batch..., k, n]. The operands share a type and are cast to the result's before
+     * they are multiplied; 16-bit floats accumulate in f32.
+     */
+    record Contract(DType result) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.CONTRACT;
+        }
+    }
+
+    /** Cross-correlates [n, c, spatial...] with weights [out, c / groups, kernel...]. */
+    record Convolve(List<ConvolutionAxis> axes, int groups) implements Op {
+        public Convolve {
+            axes = List.copyOf(axes);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.CONVOLVE;
+        }
+    }
+
+    /**
+     * {@code softmax(scale * q k' + mask) v} for q [batch..., lq, d], k [batch..., lk, d], v [batch..., lk, dv] and an
+     * optional fourth operand, the mask [batch..., lq, lk]. If causal, query i sees keys 0 to i. A row whose scores are
+     * all negative infinity gives zeros or NaN, as the flag says.
+     */
+    record Attention(double scale, boolean causal, boolean zeroMaskedRows) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.ATTENTION;
+        }
+    }
+
+    /**
+     * NumPy's {@code take_along_axis} of data and integer indices, whose shapes agree on every other axis. Negative
+     * indices count from the end, and one out of range fails the run.
+     */
+    record Gather(int axis) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.GATHER;
+        }
+    }
+
+    /**
+     * Takes data, indices as for {@link Gather}, and updates of the indices' shape. The result is the data with each
+     * update combined into its place, in order along the axis, rounding each time.
+     */
+    record Scatter(int axis, Combiner combiner) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.SCATTER;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Number formats that Java lacks. */
+@NullMarked
+package dev.weft.internal.number;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,40 @@
+package dev.weft.internal.size;
+
+import dev.weft.error.InvalidInputException;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
+/**
+ * A fact about sizes that could not be proved when it was recorded, and is checked when sizes are bound.
+ *
+ * @param context what the failure means, such as {@code "add: shapes differ: [n] and [m]"}
+ */
+public record Guard(Size left, Relation relation, Size right, String context) {
+    /** How the left side must compare with the right. */
+    public enum Relation {
+        EQUAL,
+        AT_MOST
+    }
+
+    /** Throws unless the fact holds under the binding. */
+    public void check(ToLongFunction<String> bindings) {
+        long a = left.evaluate(bindings);
+        long b = right.evaluate(bindings);
+        if (relation == Relation.EQUAL ? a == b : a <= b) {
+            return;
+        }
+        TreeSet<String> names = new TreeSet<>(left.symbols());
+        names.addAll(right.symbols());
+        throw new InvalidInputException(context + " (needs " + this + ", but "
+                + names.stream()
+                        .map(name -> name + " is " + bindings.applyAsLong(name))
+                        .collect(Collectors.joining(" and "))
+                + ")");
+    }
+
+    @Override
+    public String toString() {
+        return left + (relation == Relation.EQUAL ? " == " : " <= ") + right;
+    }
+}

@@ -1,0 +1,389 @@
+package dev.weft.internal.size;
+
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.size.Atom.Compound;
+import dev.weft.internal.size.Atom.Operator;
+import dev.weft.internal.size.Atom.Symbol;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An integer known once the dynamic dimensions are bound: a polynomial over {@link Atom}s in normal form.
+ *
+ * <p>Equal sizes have equal values under every binding. Unequal ones may too; {@link Guard} covers that case.
+ */
+public final class Size implements Comparable<Size> {
+    public static final Size ZERO = new Size(List.of());
+    public static final Size ONE = of(1);
+
+    /** Graded order: highest degree first. Long division needs an order that multiplication preserves. */
+    private static final Comparator<List<Atom>> MONOMIAL_ORDER =
+            (a, b) -> a.size() != b.size() ? Integer.compare(b.size(), a.size()) : compareLists(a, b);
+
+    private final List<Term> terms;
+    private final int hash;
+
+    /** A coefficient, never zero, times a sorted list of atoms. */
+    public record Term(long coefficient, List<Atom> factors) implements Comparable<Term> {
+        @Override
+        public int compareTo(Term other) {
+            int order = MONOMIAL_ORDER.compare(factors, other.factors);
+            return order != 0 ? order : Long.compare(coefficient, other.coefficient);
+        }
+
+        /** Returns this term alone. */
+        public Size toSize() {
+            return new Size(List.of(this));
+        }
+    }
+
+    private Size(List<Term> terms) {
+        this.terms = terms;
+        this.hash = terms.hashCode();
+    }
+
+    public static Size of(long value) {
+        return new Size(value == 0 ? List.of() : List.of(new Term(value, List.of())));
+    }
+
+    public static Size symbol(String name) {
+        return of(new Symbol(name));
+    }
+
+    /** Returns a static shape. */
+    public static List<Size> listOf(long... values) {
+        List<Size> sizes = new ArrayList<>();
+        for (long value : values) {
+            sizes.add(of(value));
+        }
+        return List.copyOf(sizes);
+    }
+
+    public static Size product(Collection<Size> sizes) {
+        return sizes.contains(ZERO) ? ZERO : sizes.stream().reduce(ONE, Size::times);
+    }
+
+    private static Size of(Atom atom) {
+        return new Term(1, List.of(atom)).toSize();
+    }
+
+    /** Returns the summands, highest degree first. */
+    public List<Term> terms() {
+        return terms;
+    }
+
+    public boolean isConstant() {
+        return terms.isEmpty() || terms.get(0).factors.isEmpty();
+    }
+
+    /** Tells whether this is the given constant. */
+    public boolean is(long value) {
+        return isConstant() && constant() == value;
+    }
+
+    /** Returns the value of a size that {@linkplain #isConstant() is constant}. */
+    public long constant() {
+        if (!isConstant()) {
+            throw new IllegalStateException("size " + this + " is dynamic");
+        }
+        return terms.isEmpty() ? 0 : terms.get(0).coefficient;
+    }
+
+    /** Returns the dimension's name if this is one dynamic dimension and nothing else. */
+    public Optional<String> asSymbol() {
+        return asAtom() instanceof Symbol symbol ? Optional.of(symbol.name()) : Optional.empty();
+    }
+
+    public Size plus(long other) {
+        return plus(of(other));
+    }
+
+    public Size plus(Size other) {
+        if (other.terms.isEmpty() || terms.isEmpty()) {
+            return terms.isEmpty() ? other : this;
+        }
+        List<Term> all = new ArrayList<>(terms);
+        all.addAll(other.terms);
+        return normalise(all);
+    }
+
+    public Size minus(long other) {
+        return minus(of(other));
+    }
+
+    public Size minus(Size other) {
+        return plus(other.negate());
+    }
+
+    public Size negate() {
+        return times(-1);
+    }
+
+    public Size times(long other) {
+        return times(of(other));
+    }
+
+    public Size times(Size other) {
+        if (is(1) || other.is(1)) {
+            return is(1) ? other : this;
+        }
+        List<Term> products = new ArrayList<>();
+        for (Term left : terms) {
+            for (Term right : other.terms) {
+                List<Atom> factors = new ArrayList<>(left.factors);
+                factors.addAll(right.factors);
+                factors.sort(null);
+                products.add(new Term(multiply(left.coefficient, right.coefficient), List.copyOf(factors)));
+            }
+        }
+        return normalise(products);
+    }
+
+    public Size floorDiv(long divisor) {
+        return floorDiv(of(divisor));
+    }
+
+    /** Divides, rounding down. A factor common to both sides cancels, even one that may be zero. */
+    public Size floorDiv(Size divisor) {
+        if (divisor.is(0) || (isConstant() && divisor.isConstant())) {
+            return divisor.is(0) ? ZERO : of(Math.floorDiv(constant(), divisor.constant()));
+        }
+        Optional<Size> exact = divideExactly(divisor);
+        if (exact.isPresent()) {
+            return exact.get();
+        }
+        if (!divisor.isConstant() || divisor.constant() < 0) {
+            return of(new Compound(Operator.FLOOR_DIV, this, divisor));
+        }
+        Size rest = residue(divisor.constant());
+        Size whole = minus(rest).divideExactly(divisor).orElseThrow();
+        return rest.isConstant() ? whole : whole.plus(of(new Compound(Operator.FLOOR_DIV, rest, divisor)));
+    }
+
+    /** Divides by a positive number, rounding up. */
+    public Size ceilDiv(long divisor) {
+        return plus(divisor - 1).floorDiv(divisor);
+    }
+
+    public Size mod(long divisor) {
+        return mod(of(divisor));
+    }
+
+    public Size mod(Size divisor) {
+        if (divisor.is(0) || divideExactly(divisor).isPresent()) {
+            return ZERO;
+        }
+        if (isConstant() && divisor.isConstant()) {
+            return of(Math.floorMod(constant(), divisor.constant()));
+        }
+        Size rest = divisor.isConstant() && divisor.constant() > 0 ? residue(divisor.constant()) : this;
+        return rest.isConstant() && divisor.isConstant() ? rest : of(new Compound(Operator.MOD, rest, divisor));
+    }
+
+    public Size min(Size other) {
+        if (isAtMost(other) || other.isAtMost(this)) {
+            return isAtMost(other) ? this : other;
+        }
+        return commutative(Operator.MIN, other);
+    }
+
+    public Size max(Size other) {
+        if (isAtMost(other) || other.isAtMost(this)) {
+            return isAtMost(other) ? other : this;
+        }
+        return commutative(Operator.MAX, other);
+    }
+
+    /** Returns the polynomial that gives this one when multiplied by the divisor, if there is one. */
+    public Optional<Size> divideExactly(Size divisor) {
+        if (divisor.is(0)) {
+            return Optional.empty();
+        }
+        Term lead = divisor.terms.get(0);
+        Size quotient = ZERO;
+        Size rest = this;
+        while (!rest.terms.isEmpty()) {
+            Term top = rest.terms.get(0);
+            List<Atom> factors = new ArrayList<>(top.factors);
+            if (top.coefficient % lead.coefficient != 0
+                    || !lead.factors.stream().allMatch(factors::remove)) {
+                return Optional.empty();
+            }
+            Size step = new Term(top.coefficient / lead.coefficient, List.copyOf(factors)).toSize();
+            quotient = quotient.plus(step);
+            rest = rest.minus(step.times(divisor));
+        }
+        return Optional.of(quotient);
+    }
+
+    /** Tells whether this is provably zero or more. False means unknown. */
+    public boolean isNonNegative() {
+        return isConstant() ? constant() >= 0 : SignProver.isNonNegative(this);
+    }
+
+    /** Tells whether this is provably no greater than the other. False means unknown. */
+    public boolean isAtMost(Size other) {
+        if (isConstant() && other.isConstant()) {
+            return constant() <= other.constant();
+        }
+        // A bound such as Long.MAX_VALUE, which stands for "to the end", would overflow the difference.
+        return !hasHugeCoefficient()
+                && !other.hasHugeCoefficient()
+                && other.minus(this).isNonNegative();
+    }
+
+    /** Tells whether the two provably differ under every binding. */
+    public boolean differsFrom(Size other) {
+        return !equals(other) && (plus(1).isAtMost(other) || other.plus(1).isAtMost(this));
+    }
+
+    /** Returns the value under a binding of the dynamic dimensions. */
+    public long evaluate(ToLongFunction<String> bindings) {
+        long sum = 0;
+        for (Term term : terms) {
+            long product = term.coefficient;
+            for (Atom factor : term.factors) {
+                product = multiply(product, factor.evaluate(bindings));
+            }
+            sum = add(sum, product);
+        }
+        return sum;
+    }
+
+    /** Replaces each dynamic dimension by the size that the function gives for its name. */
+    public Size substitute(Function<String, Size> replacement) {
+        Size sum = ZERO;
+        for (Term term : terms) {
+            Size product = of(term.coefficient);
+            for (Atom factor : term.factors) {
+                product = product.times(
+                        factor instanceof Compound c
+                                ? c.operator()
+                                        .apply(
+                                                c.left().substitute(replacement),
+                                                c.right().substitute(replacement))
+                                : replacement.apply(((Symbol) factor).name()));
+            }
+            sum = sum.plus(product);
+        }
+        return sum;
+    }
+
+    /** Returns the names of the dynamic dimensions in this size, sorted. */
+    public Set<String> symbols() {
+        Set<String> names = new TreeSet<>();
+        for (Term term : terms) {
+            for (Atom factor : term.factors) {
+                if (factor instanceof Compound compound) {
+                    names.addAll(compound.left().symbols());
+                    names.addAll(compound.right().symbols());
+                } else {
+                    names.add(((Symbol) factor).name());
+                }
+            }
+        }
+        return names;
+    }
+
+    /** Orders by structure, not by value. */
+    @Override
+    public int compareTo(Size other) {
+        return compareLists(terms, other.terms);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Size that && hash == that.hash && terms.equals(that.terms);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        StringBuilder text = new StringBuilder();
+        for (Term term : terms) {
+            boolean negative = term.coefficient < 0;
+            text.append(text.isEmpty() ? (negative ? "-" : "") : (negative ? " - " : " + "));
+            List<String> parts = new ArrayList<>();
+            if (term.factors.isEmpty() || Math.abs(term.coefficient) != 1) {
+                parts.add(Long.toUnsignedString(Math.abs(term.coefficient)));
+            }
+            term.factors.forEach(factor -> parts.add(factor.toString()));
+            text.append(String.join("*", parts));
+        }
+        return terms.isEmpty() ? "0" : text.toString();
+    }
+
+    private @Nullable Atom asAtom() {
+        boolean single = terms.size() == 1
+                && terms.get(0).coefficient == 1
+                && terms.get(0).factors.size() == 1;
+        return single ? terms.get(0).factors.get(0) : null;
+    }
+
+    private boolean hasHugeCoefficient() {
+        return terms.stream().anyMatch(term -> term.coefficient > 1L << 61 || term.coefficient < -(1L << 61));
+    }
+
+    /** Returns this size with each coefficient reduced modulo a positive number. */
+    private Size residue(long modulus) {
+        return normalise(terms.stream()
+                .map(term -> new Term(Math.floorMod(term.coefficient, modulus), term.factors))
+                .toList());
+    }
+
+    private Size commutative(Operator operator, Size other) {
+        return of(compareTo(other) < 0 ? new Compound(operator, this, other) : new Compound(operator, other, this));
+    }
+
+    private static Size normalise(List<Term> terms) {
+        Map<List<Atom>, Long> sums = new TreeMap<>(MONOMIAL_ORDER);
+        terms.forEach(term -> sums.merge(term.factors, term.coefficient, Size::add));
+        List<Term> kept = new ArrayList<>();
+        sums.forEach((factors, coefficient) -> {
+            if (coefficient != 0) {
+                kept.add(new Term(coefficient, factors));
+            }
+        });
+        return new Size(List.copyOf(kept));
+    }
+
+    private static <T extends Comparable<T>> int compareLists(List<T> left, List<T> right) {
+        for (int i = 0; i < Math.min(left.size(), right.size()); i++) {
+            int order = left.get(i).compareTo(right.get(i));
+            if (order != 0) {
+                return order;
+            }
+        }
+        return Integer.compare(left.size(), right.size());
+    }
+
+    private static long add(long left, long right) {
+        try {
+            return Math.addExact(left, right);
+        } catch (ArithmeticException e) {
+            throw new InvalidInputException("a size exceeds 64 bits: " + left + " + " + right, e);
+        }
+    }
+
+    private static long multiply(long left, long right) {
+        try {
+            return Math.multiplyExact(left, right);
+        } catch (ArithmeticException e) {
+            throw new InvalidInputException("a size exceeds 64 bits: " + left + " * " + right, e);
+        }
+    }
+}
