@@ -1,0 +1,72 @@
+package dev.weft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import dev.weft.array.NdArray;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Imports inside the core point one way. */
+class LayeringTest {
+    /** From the top down. A package may use its own layer and those below; it includes its sub-packages. */
+    private static final List<List<String>> LAYERS = List.of(
+            List.of("dev.weft.nn", "dev.weft.optim"),
+            List.of("dev.weft.blas", "dev.weft.io"),
+            List.of("dev.weft"),
+            List.of("dev.weft.internal.exec"),
+            List.of("dev.weft.internal.schedule"),
+            List.of("dev.weft.internal.kernel"),
+            List.of("dev.weft.internal.pass", "dev.weft.internal.autodiff"),
+            List.of("dev.weft.internal.graph"),
+            List.of("dev.weft.array", "dev.weft.shape"),
+            List.of("dev.weft.internal.size", "dev.weft.internal.number", "dev.weft.error", "dev.weft.internal"));
+
+    private static final JavaClasses CORE =
+            new ClassFileImporter().importUrl(NdArray.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void everyPackageHasALayer() {
+        assertThat(CORE.stream().filter(type -> layer(type) < 0).map(JavaClass::getPackageName).distinct()).isEmpty();
+    }
+
+    @Test
+    void noLayerUsesOneAboveIt() {
+        assertThat(dependencies()
+                        .filter(use -> layer(use.getTargetClass()) < layer(use.getOriginClass()))
+                        .map(Dependency::getDescription))
+                .isEmpty();
+    }
+
+    @Test
+    void layersAndOptimisersAreWrittenOnThePublicApi() {
+        assertThat(dependencies()
+                        .filter(use -> layer(use.getOriginClass()) == 0)
+                        .filter(use -> use.getTargetClass().getPackageName().startsWith("dev.weft.internal"))
+                        .map(Dependency::getDescription))
+                .isEmpty();
+    }
+
+    @Test
+    void internalPackagesFormNoCycle() {
+        SlicesRuleDefinition.slices().matching("dev.weft.internal.(*)..").should().beFreeOfCycles().check(CORE);
+    }
+
+    private static Stream<Dependency> dependencies() {
+        return CORE.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> layer(use.getTargetClass()) >= 0);
+    }
+
+    private static int layer(JavaClass type) {
+        // Keeps one name after "dev.weft" or "dev.weft.internal".
+        String name = type.getPackageName().replaceFirst("^(dev\\.weft(?:\\.internal)?+\\.\\w+)\\..*", "$1");
+        return IntStream.range(0, LAYERS.size()).filter(i -> LAYERS.get(i).contains(name)).findFirst().orElse(-1);
+    }
+}
