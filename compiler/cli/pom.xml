@@ -51,6 +51,7 @@
   </dependencies>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -63,6 +64,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <regenerateFile>true</regenerateFile>
               <outputFile>${project.build.directory}/classpath.txt</outputFile>
             </configuration>
           </execution>
