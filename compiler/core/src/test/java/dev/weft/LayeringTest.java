@@ -28,12 +28,16 @@ class LayeringTest {
             List.of("dev.weft.array", "dev.weft.shape"),
             List.of("dev.weft.internal.size", "dev.weft.internal.number", "dev.weft.error", "dev.weft.internal"));
 
-    private static final JavaClasses CORE =
-            new ClassFileImporter().importUrl(NdArray.class.getProtectionDomain().getCodeSource().getLocation());
+    private static final JavaClasses CORE = new ClassFileImporter()
+            .importUrl(NdArray.class.getProtectionDomain().getCodeSource().getLocation());
 
     @Test
     void everyPackageHasALayer() {
-        assertThat(CORE.stream().filter(type -> layer(type) < 0).map(JavaClass::getPackageName).distinct()).isEmpty();
+        assertThat(CORE.stream()
+                        .filter(type -> layer(type) < 0)
+                        .map(JavaClass::getPackageName)
+                        .distinct())
+                .isEmpty();
     }
 
     @Test
@@ -55,7 +59,11 @@ class LayeringTest {
 
     @Test
     void internalPackagesFormNoCycle() {
-        SlicesRuleDefinition.slices().matching("dev.weft.internal.(*)..").should().beFreeOfCycles().check(CORE);
+        SlicesRuleDefinition.slices()
+                .matching("dev.weft.internal.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(CORE);
     }
 
     private static Stream<Dependency> dependencies() {
@@ -67,6 +75,9 @@ class LayeringTest {
     private static int layer(JavaClass type) {
         // Keeps one name after "dev.weft" or "dev.weft.internal".
         String name = type.getPackageName().replaceFirst("^(dev\\.weft(?:\\.internal)?+\\.\\w+)\\..*", "$1");
-        return IntStream.range(0, LAYERS.size()).filter(i -> LAYERS.get(i).contains(name)).findFirst().orElse(-1);
+        return IntStream.range(0, LAYERS.size())
+                .filter(i -> LAYERS.get(i).contains(name))
+                .findFirst()
+                .orElse(-1);
     }
 }

@@ -4,8 +4,6 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import java.lang.reflect.Array;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 
 /**
  * Converts NumPy's default types to the one that a graph takes. Those types are rarely anyone's choice, whereas any
@@ -26,7 +24,9 @@ final class InputConversion {
         }
         NdArray result = NdArray.zeros(target, array.shape());
         for (int i = 0; i < array.size(); i++) {
-            NdArray element = source == DType.I64 ? NdArray.scalar(target, array.getLong(i)) : NdArray.scalar(target, array.getDouble(i));
+            NdArray element = source == DType.I64
+                    ? NdArray.scalar(target, array.getLong(i))
+                    : NdArray.scalar(target, array.getDouble(i));
             if (!fits(array, i, element)) {
                 throw new InvalidInputException("input '" + name + "' must be " + target + ", but element " + i
                         + " of the file's " + source + " values is " + Array.get(array.data(), i)
@@ -49,6 +49,8 @@ final class InputConversion {
             return result == value && value < (converted.dtype() == DType.U64 ? 0x1p64 : 0x1p63);
         }
         long value = array.getLong(position);
-        return converted.getLong(0) == value && result == (double) value && (!converted.dtype().isFloat() || result < 0x1p63);
+        return converted.getLong(0) == value
+                && result == (double) value
+                && (!converted.dtype().isFloat() || result < 0x1p63);
     }
 }

@@ -23,8 +23,11 @@ class InputConversionTest {
     @ParameterizedTest
     @CsvSource({"-128,I8", "255,U8", "4294967295,U32", "1,BOOL", "16777216,F32", "2048,F16", "7,U64"})
     void keepsWholeNumbersThatFit(long value, DType target) {
-        assertThat(InputConversion.convert("x", NdArray.scalar(value), target).getLong(0)).isEqualTo(value);
-        assertThat(InputConversion.convert("x", NdArray.scalar((double) value), target).getLong(0)).isEqualTo(value);
+        assertThat(InputConversion.convert("x", NdArray.scalar(value), target).getLong(0))
+                .isEqualTo(value);
+        assertThat(InputConversion.convert("x", NdArray.scalar((double) value), target)
+                        .getLong(0))
+                .isEqualTo(value);
     }
 
     @ParameterizedTest

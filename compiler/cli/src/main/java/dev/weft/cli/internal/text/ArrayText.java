@@ -94,13 +94,15 @@ public final class ArrayText {
         IntFunction<String> digits = position -> dtype == DType.U64
                 ? Long.toUnsignedString(array.getLong(position))
                 : Long.toString(array.getLong(position));
-        int width = Arrays.stream(visible).map(i -> digits.apply(i).length()).max().orElse(0);
+        int width =
+                Arrays.stream(visible).map(i -> digits.apply(i).length()).max().orElse(0);
         return position -> Table.padLeft(digits.apply(position), width);
     }
 
     private static IntFunction<String> floatFormat(
             DType dtype, int[] visible, IntToDoubleFunction value, boolean plusSign) {
-        FloatColumn column = new FloatColumn(dtype, Arrays.stream(visible).mapToDouble(value).toArray(), plusSign);
+        FloatColumn column =
+                new FloatColumn(dtype, Arrays.stream(visible).mapToDouble(value).toArray(), plusSign);
         return position -> column.format(value.applyAsDouble(position));
     }
 }

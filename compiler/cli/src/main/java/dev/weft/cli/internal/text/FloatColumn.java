@@ -26,15 +26,20 @@ final class FloatColumn {
         this.dtype = dtype;
         plus = plusSign ? "+" : "";
         scientific = needsExponent(dtype, values);
-        List<Digits> finite = Arrays.stream(values).filter(Double::isFinite).mapToObj(v -> digits(v, 0)).toList();
-        fractionWidth = finite.stream().mapToInt(d -> d.fraction().length()).max().orElse(0);
+        List<Digits> finite = Arrays.stream(values)
+                .filter(Double::isFinite)
+                .mapToObj(v -> digits(v, 0))
+                .toList();
+        fractionWidth =
+                finite.stream().mapToInt(d -> d.fraction().length()).max().orElse(0);
         exponentWidth = finite.stream().anyMatch(d -> Math.abs(d.exponent()) > 99) ? 3 : 2;
         int widestWord = Arrays.stream(values)
                 .filter(value -> !Double.isFinite(value))
                 .mapToInt(value -> word(value).length())
                 .max()
                 .orElse(0);
-        int widestWhole = finite.stream().mapToInt(d -> d.whole().length()).max().orElse(0);
+        int widestWhole =
+                finite.stream().mapToInt(d -> d.whole().length()).max().orElse(0);
         wholeWidth = Math.max(widestWhole, widestWord - tailWidth());
     }
 

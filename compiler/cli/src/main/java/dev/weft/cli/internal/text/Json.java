@@ -30,7 +30,8 @@ public final class Json {
                 .withArrayEmptySeparator("")
                 .withObjectEmptySeparator("");
         try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
-            json.setPrettyPrinter(new DefaultPrettyPrinter(separators).withObjectIndenter(new DefaultIndenter("  ", "\n")));
+            json.setPrettyPrinter(
+                    new DefaultPrettyPrinter(separators).withObjectIndenter(new DefaultIndenter("  ", "\n")));
             write(json, this);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -22,12 +22,16 @@ public final class Table {
 
     public void print(PrintWriter out) {
         int[] widths = new int[alignments.length()];
-        Arrays.setAll(widths, c -> rows.stream().mapToInt(row -> row.get(c).length()).max().orElse(0));
+        Arrays.setAll(
+                widths,
+                c -> rows.stream().mapToInt(row -> row.get(c).length()).max().orElse(0));
         for (List<String> row : rows) {
             String[] cells = new String[widths.length];
             Arrays.setAll(
                     cells,
-                    c -> alignments.charAt(c) == 'r' ? padLeft(row.get(c), widths[c]) : padRight(row.get(c), widths[c]));
+                    c -> alignments.charAt(c) == 'r'
+                            ? padLeft(row.get(c), widths[c])
+                            : padRight(row.get(c), widths[c]));
             out.println(String.join("  ", cells).stripTrailing());
         }
     }

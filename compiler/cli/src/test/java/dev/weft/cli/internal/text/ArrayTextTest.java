@@ -20,20 +20,29 @@ class ArrayTextTest {
     Stream<DynamicTest> printsAsNumPyDoes() throws IOException {
         try (InputStream in = getClass().getResourceAsStream("numpy-printing.txt")) {
             String fixture = new String(in.readAllBytes(), StandardCharsets.UTF_8);
-            return Arrays.stream(fixture.split("(?m)^# ")).skip(1).map(text -> text.split("\n", 2)).map(parts ->
-                    dynamicTest(parts[0], () -> assertThat(ArrayText.of(parse(parts[0])) + "\n").isEqualTo(parts[1])));
+            return Arrays.stream(fixture.split("(?m)^# "))
+                    .skip(1)
+                    .map(text -> text.split("\n", 2))
+                    .map(parts -> dynamicTest(
+                            parts[0],
+                            () -> assertThat(ArrayText.of(parse(parts[0])) + "\n")
+                                    .isEqualTo(parts[1])));
         }
     }
 
     @Test
     void scalesQuantities() {
-        assertThat(Stream.of(0L, 999L, 1000L, 999_999L, 90_387_606L, Long.MAX_VALUE).map(n -> Quantities.scaled(n, "B")))
+        assertThat(Stream.of(0L, 999L, 1000L, 999_999L, 90_387_606L, Long.MAX_VALUE)
+                        .map(n -> Quantities.scaled(n, "B")))
                 .containsExactly("0 B", "999 B", "1.00 kB", "1.00 MB", "90.4 MB", "9.22 EB");
     }
 
     private static NdArray parse(String header) {
         String[] fields = header.split(" ");
-        long[] shape = Arrays.stream(fields[1].split(",")).filter(s -> !s.isEmpty()).mapToLong(Long::parseLong).toArray();
+        long[] shape = Arrays.stream(fields[1].split(","))
+                .filter(s -> !s.isEmpty())
+                .mapToLong(Long::parseLong)
+                .toArray();
         NdArray array = NdArray.zeros(DType.parse(fields[0]), shape);
         String[] values = fields[2].split(",");
         for (int i = 0; i < Array.getLength(array.data()); i++) {
