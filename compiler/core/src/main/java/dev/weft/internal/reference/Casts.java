@@ -1,0 +1,77 @@
+package dev.weft.internal.reference;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import java.util.Arrays;
+
+/** Conversions between element types. */
+final class Casts {
+    /** The low bits of a long that a double may have no room for. */
+    private static final long LOW_BITS = (1L << 11) - 1;
+
+    private Casts() {}
+
+    static NdArray cast(NdArray x, DType target) {
+        DType source = x.dtype();
+        int count = (int) x.size();
+        if (source == target) {
+            return x;
+        }
+        if (source.isComplex() && target.isComplex()) {
+            return Storage.ofDoubles(target, x.toDoubleArray(), x.shape());
+        }
+        if (Storage.isWhole(source) && Storage.isWhole(target)) {
+            return Storage.ofLongs(target, x.toLongArray(), x.shape());
+        }
+        if (Storage.isWhole(target)) {
+            double[] parts = x.toDoubleArray();
+            int width = source.isComplex() ? 2 : 1;
+            long[] whole = new long[count];
+            for (int i = 0; i < count; i++) {
+                boolean nonZero = parts[width * i] != 0 || parts[width * i + width - 1] != 0;
+                whole[i] = target == DType.BOOL
+                        ? (nonZero ? 1 : 0)
+                        : NdArray.scalar(target, parts[width * i]).getLong(0);
+            }
+            return Storage.ofLongs(target, whole, x.shape());
+        }
+        int width = target.isComplex() ? 2 : 1;
+        boolean roundsAgain = source.isInteger() && target.realType() != DType.F64;
+        double[] values = new double[width * count];
+        for (int i = 0; i < count; i++) {
+            values[width * i] = roundsAgain ? sticky(x.getLong(i), source.isUnsigned()) : x.getDouble(i);
+        }
+        return Storage.ofDoubles(target, values, x.shape());
+    }
+
+    static NdArray bitcast(NdArray x, DType target) {
+        if (x.dtype().storageType() == target.storageType()) {
+            return NdArray.of(target, x.data(), x.shape());
+        }
+        NdArray result = NdArray.zeros(target, x.shape());
+        if (x.data() instanceof float[] floats) {
+            Arrays.setAll((int[]) result.data(), i -> Float.floatToRawIntBits(floats[i]));
+        } else if (x.data() instanceof double[] doubles) {
+            Arrays.setAll((long[]) result.data(), i -> Double.doubleToRawLongBits(doubles[i]));
+        } else if (x.data() instanceof long[] longs) {
+            Arrays.setAll((double[]) result.data(), i -> Double.longBitsToDouble(longs[i]));
+        } else {
+            float[] floats = (float[]) result.data();
+            for (int i = 0; i < floats.length; i++) {
+                floats[i] = Float.intBitsToFloat((int) x.getLong(i));
+            }
+        }
+        return result;
+    }
+
+    /** Returns a double that any narrower float rounds as it would round the integer itself. */
+    private static double sticky(long value, boolean unsigned) {
+        boolean negative = !unsigned && value < 0;
+        long magnitude = negative ? -value : value;
+        if (magnitude >>> 53 == 0) {
+            return (double) value;
+        }
+        double folded = (double) ((magnitude >>> 11) | ((magnitude & LOW_BITS) == 0 ? 0 : 1)) * 0x1p11;
+        return negative ? -folded : folded;
+    }
+}

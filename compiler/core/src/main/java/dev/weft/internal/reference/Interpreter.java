@@ -1,0 +1,122 @@
+package dev.weft.internal.reference;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.StateVariable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/**
+ * Evaluates a graph one primitive at a time, storing every value in full.
+ *
+ * <p>Where a primitive leaves the order of rounding open (sums, products, contractions, attention, elementary
+ * functions), it is computed in f64 and rounded at the end, so the result is close to the true value.
+ */
+public final class Interpreter {
+    /** What a run computed. The state variables themselves are left as they were. */
+    public record Result(Map<String, NdArray> outputs, Map<StateVariable, NdArray> assignments) {}
+
+    private Interpreter() {}
+
+    /** Returns the outputs of a graph whose inputs carry all its dimensions, with seed and step 0. */
+    public static Map<String, NdArray> run(IrGraph graph, Map<String, NdArray> inputs) {
+        return run(graph, inputs, Environment.EMPTY).outputs();
+    }
+
+    /** Runs a graph. The environment need only bind the dimensions that no input carries. */
+    public static Result run(IrGraph graph, Map<String, NdArray> inputs, Environment given) {
+        Environment environment = bind(graph, inputs, given);
+        List<Node> nodes = graph.nodes();
+        Set<Node> roots = new HashSet<>(graph.roots());
+        Map<Node, List<IndexCheck>> checks =
+                graph.checks().stream().collect(Collectors.groupingBy(IndexCheck::indices));
+        Map<Node, Node> lastUser = new HashMap<>();
+        nodes.forEach(node -> node.operands().forEach(operand -> lastUser.put(operand, node)));
+
+        Map<Node, NdArray> values = new HashMap<>();
+        for (Node node : nodes) {
+            NdArray value = node.kind() == Kind.INPUT
+                    ? InputBinder.valueOf(node, inputs)
+                    : evaluate(node, node.operands().stream().map(values::get).toList(), environment);
+            for (IndexCheck check : checks.getOrDefault(node, List.of())) {
+                Indexing.resolve(value, environment.evaluate(check.bound()), check.operation());
+            }
+            values.put(node, value);
+            node.operands().stream()
+                    .filter(operand -> node.equals(lastUser.get(operand)) && !roots.contains(operand))
+                    .forEach(values::remove);
+        }
+        return new Result(copies(graph.outputs(), values), copies(graph.assignments(), values));
+    }
+
+    /** Checks the inputs and the guards, and returns the environment with the dimensions that the inputs carry. */
+    public static Environment bind(IrGraph graph, Map<String, NdArray> inputs, Environment given) {
+        Environment environment = InputBinder.bind(graph.inputs(), inputs, given);
+        graph.guards().forEach(guard -> guard.check(environment::dimension));
+        return environment;
+    }
+
+    /** Evaluates one node that has static sizes and is neither an input nor random. */
+    public static NdArray evaluate(Node node, List<NdArray> operands) {
+        return evaluate(node, operands, Environment.EMPTY);
+    }
+
+    /** Evaluates one node other than an input. The result may share storage with an operand or a constant. */
+    public static NdArray evaluate(Node node, List<NdArray> operands, Environment environment) {
+        return evaluate(node.op(), operands, node.type().evaluate(environment::dimension), environment);
+    }
+
+    /** Evaluates a primitive, given the shape of its result. The element types are those of the operands. */
+    public static NdArray evaluate(Op op, List<NdArray> operands, long[] shape, Environment environment) {
+        return switch (op.kind()) {
+            case INPUT -> throw new IllegalArgumentException("an input has no value of its own");
+            case CONSTANT -> ((Op.Constant) op).value();
+            case STATE -> ((Op.State) op).variable().snapshot();
+            case SIZE -> NdArray.scalar(environment.evaluate(((Op.SizeValue) op).size()));
+            case IOTA -> NdArray.of(LongStream.range(0, Layout.count(shape)).toArray(), shape);
+            case RANDOM ->
+                NdArray.of(
+                        DType.U32,
+                        Threefry.words(
+                                environment.seed(), environment.step(), ((Op.Random) op).stream(), Layout.count(shape)),
+                        shape);
+            case MAP -> Maps.apply(((Op.Apply) op).fn(), operands);
+            case CAST -> Casts.cast(operands.get(0), ((Op.Cast) op).target());
+            case BITCAST -> Casts.bitcast(operands.get(0), ((Op.Bitcast) op).target());
+            case STOP_GRADIENT, RESHAPE -> operands.get(0).reshape(shape);
+            case PERMUTE -> Views.permute(operands.get(0), ((Op.Permute) op).axes(), shape);
+            case EXPAND -> Views.expand(operands.get(0), shape);
+            case SLICE -> Views.slice(operands.get(0), (Op.Slice) op, shape, environment);
+            case PAD -> Views.pad(operands.get(0), operands.get(1), (Op.Pad) op, shape, environment);
+            case WINDOW -> Views.window(operands.get(0), (Op.Window) op, shape);
+            case CONCAT -> Views.concat(operands, ((Op.Concat) op).axis(), shape);
+            case REDUCE -> Folds.reduce(operands.get(0), (Op.Reduce) op, shape);
+            case SCAN -> Folds.scan(operands.get(0), (Op.Scan) op);
+            case CONTRACT -> Products.contract(operands.get(0), operands.get(1), ((Op.Contract) op).result(), shape);
+            case CONVOLVE ->
+                Convolution.convolve(operands.get(0), operands.get(1), (Op.Convolve) op, shape, environment);
+            case ATTENTION -> Attention.attend(operands, (Op.Attention) op, shape);
+            case GATHER -> Indexing.gather(operands.get(0), operands.get(1), ((Op.Gather) op).axis());
+            case SCATTER -> Indexing.scatter(operands.get(0), operands.get(1), operands.get(2), (Op.Scatter) op);
+        };
+    }
+
+    private static <K> Map<K, NdArray> copies(Map<K, Node> nodes, Map<Node, NdArray> values) {
+        Map<K, NdArray> result = new LinkedHashMap<>();
+        nodes.forEach((key, node) ->
+                result.put(key, Objects.requireNonNull(values.get(node)).copy()));
+        return result;
+    }
+}
