@@ -70,7 +70,11 @@ public final class Size implements Comparable<Size> {
     }
 
     public static Size product(Collection<Size> sizes) {
-        return sizes.contains(ZERO) ? ZERO : sizes.stream().reduce(ONE, Size::times);
+        Size product = sizes.contains(ZERO) ? ZERO : ONE;
+        for (Size size : sizes) {
+            product = product.times(size);
+        }
+        return product;
     }
 
     private static Size of(Atom atom) {
@@ -112,6 +116,9 @@ public final class Size implements Comparable<Size> {
         if (other.terms.isEmpty() || terms.isEmpty()) {
             return terms.isEmpty() ? other : this;
         }
+        if (isConstant() && other.isConstant()) {
+            return of(add(constant(), other.constant()));
+        }
         List<Term> all = new ArrayList<>(terms);
         all.addAll(other.terms);
         return normalise(all);
@@ -136,6 +143,9 @@ public final class Size implements Comparable<Size> {
     public Size times(Size other) {
         if (is(1) || other.is(1)) {
             return is(1) ? other : this;
+        }
+        if (isConstant() && other.isConstant()) {
+            return of(multiply(constant(), other.constant()));
         }
         List<Term> products = new ArrayList<>();
         for (Term left : terms) {

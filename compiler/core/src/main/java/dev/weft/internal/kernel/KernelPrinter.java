@@ -1,0 +1,48 @@
+package dev.weft.internal.kernel;
+
+/** Prints a kernel in full. Two scheduled kernels with the same text are the same kernel, so the text is a cache key. */
+public final class KernelPrinter {
+    private KernelPrinter() {}
+
+    public static String print(Kernel kernel) {
+        StringBuilder text = new StringBuilder().append(kernel.shape());
+        for (var nest : kernel.nests()) {
+            text.append(" (");
+            nest.forEach(loop -> text.append(' ').append(loop).append('<').append(loop.extent()));
+            text.append(" )");
+        }
+        if (kernel instanceof ScatterKernel scatter) {
+            text.append(' ').append(scatter.combiner());
+        }
+        if (kernel instanceof RowKernel row) {
+            text.append(" row stores: ").append(row.rowStores().size());
+        }
+        for (Expr expr : kernel.expressions()) {
+            text.append("\n  ").append(expr).append(':').append(expr.dtype()).append(" = ");
+            text.append(describe(expr));
+            expr.operands().forEach(operand -> text.append(' ').append(operand));
+        }
+        kernel.operands().forEach(operand -> text.append("\n  operand ").append(operand));
+        kernel.stores().forEach(store -> text.append("\n  ").append(store));
+        return text.append('\n').toString();
+    }
+
+    private static String describe(Expr expr) {
+        return switch (expr.tag()) {
+            case CONSTANT -> "0x" + Long.toHexString(expr.longValue());
+            case LOAD -> {
+                Form.Load load = expr.form(Form.Load.class);
+                yield load.buffer() + "[" + load.index() + "]"
+                        + (load.guards().isEmpty() ? "" : " if " + load.guards());
+            }
+            case POSITION -> expr.indices().get(0).toString();
+            case HOLDS -> expr.indices().get(0) + " >= 0";
+            case APPLY -> expr.form(Form.Apply.class).fn().toString();
+            case CAST -> "cast";
+            case BITCAST -> "bitcast";
+            case REDUCE -> "reduce " + expr.form(Form.Reduce.class).combiner();
+            case SCAN -> "scan " + expr.form(Form.Scan.class).combiner();
+            case PRODUCT -> "product";
+        };
+    }
+}

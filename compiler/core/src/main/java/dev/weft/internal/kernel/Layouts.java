@@ -1,0 +1,59 @@
+package dev.weft.internal.kernel;
+
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Moves between coordinates and row-major positions. */
+public final class Layouts {
+    private Layouts() {}
+
+    public static Index flatten(List<Index> coordinates, List<Size> shape) {
+        Index position = Index.ZERO;
+        for (int axis = 0; axis < shape.size(); axis++) {
+            position = position.times(shape.get(axis)).plus(coordinates.get(axis));
+        }
+        return IndexSimplifier.recombine(position);
+    }
+
+    /** Returns the row-major position of an iteration in a nest of loops. */
+    public static Index flatten(List<Var> loops) {
+        return flatten(Index.listOf(loops), Var.extents(loops));
+    }
+
+    public static List<Index> unflatten(Index position, List<Size> shape) {
+        List<Index> coordinates = new ArrayList<>(Collections.nCopies(shape.size(), Index.ZERO));
+        int outermost = 0;
+        while (outermost < shape.size() && shape.get(outermost).is(1)) {
+            outermost++;
+        }
+        Size stride = Size.ONE;
+        for (int axis = shape.size() - 1; axis >= outermost; axis--) {
+            Index quotient = position.floorDiv(stride);
+            coordinates.set(axis, axis == outermost ? quotient : quotient.mod(shape.get(axis)));
+            stride = stride.times(shape.get(axis));
+        }
+        return coordinates;
+    }
+
+    /** Returns the coordinates of the same row-major position in another shape. */
+    public static List<Index> reshape(List<Index> coordinates, List<Size> from, List<Size> to) {
+        // Runs of axes with equal products map to each other alone, which keeps divisions local.
+        for (int i = 1; i < from.size(); i++) {
+            Size leading = Size.product(from.subList(0, i));
+            for (int j = 1; j < to.size(); j++) {
+                if (leading.equals(Size.product(to.subList(0, j)))) {
+                    List<Index> result = new ArrayList<>(
+                            unflatten(flatten(coordinates.subList(0, i), from.subList(0, i)), to.subList(0, j)));
+                    result.addAll(reshape(
+                            coordinates.subList(i, from.size()),
+                            from.subList(i, from.size()),
+                            to.subList(j, to.size())));
+                    return result;
+                }
+            }
+        }
+        return unflatten(flatten(coordinates, from), to);
+    }
+}

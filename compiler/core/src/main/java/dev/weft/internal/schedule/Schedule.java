@@ -1,0 +1,12 @@
+package dev.weft.internal.schedule;
+
+import dev.weft.internal.graph.Node;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A graph as launches, each after those whose values it reads. Each root of the graph ends in {@code new Value(root)}.
+ *
+ * @param refusals for each node that has users but was not fused into them, the reason
+ */
+public record Schedule(List<Step> steps, Map<Node, Refusal> refusals) {}

@@ -1,0 +1,36 @@
+package dev.weft.internal.schedule;
+
+import dev.weft.array.DType;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.size.Size;
+
+/**
+ * A node's elements in memory, dense and row-major. An input, constant or state is its own value; steps compute any
+ * other. Several steps may each write a part of one value.
+ */
+public record Value(Node node) {
+    /** Where a value's contents come from. */
+    public enum Origin {
+        INPUT,
+        CONSTANT,
+        STATE,
+        COMPUTED
+    }
+
+    public Origin origin() {
+        return switch (node.kind()) {
+            case INPUT -> Origin.INPUT;
+            case CONSTANT -> Origin.CONSTANT;
+            case STATE -> Origin.STATE;
+            default -> Origin.COMPUTED;
+        };
+    }
+
+    public DType dtype() {
+        return node.dtype();
+    }
+
+    public Size count() {
+        return node.type().count();
+    }
+}
