@@ -1,0 +1,138 @@
+package dev.weft.internal.io;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+
+/** The safetensors format: the length of a JSON header, that header, and every array's little-endian bytes. */
+public final class SafetensorsCodec {
+    private static final String METADATA = "__metadata__";
+
+    private SafetensorsCodec() {}
+
+    /** What a file holds, in the header's order. */
+    public record Decoded(Map<String, NdArray> arrays, Map<String, String> metadata) {}
+
+    private record Slot(String name, DType dtype, JsonValue shape, long begin, long end) {}
+
+    public static Decoded read(ByteSource source) throws IOException {
+        Map<String, String> metadata = new LinkedHashMap<>();
+        List<Slot> slots = new ArrayList<>();
+        readHeader(source).members().forEach((name, entry) -> {
+            if (name.equals(METADATA)) {
+                entry.members().forEach((key, value) -> metadata.put(key, value.asString()));
+            } else {
+                slots.add(slot(name, entry));
+            }
+        });
+        List<Slot> stored = slots.stream()
+                .sorted(Comparator.comparingLong(Slot::begin).thenComparingLong(Slot::end))
+                .toList();
+        long bytes = checkContiguous(stored);
+        source.expect(bytes, "the data");
+        Memory.require(bytes, "the data");
+        Map<String, NdArray> read = new HashMap<>();
+        for (Slot slot : stored) {
+            String what = "the array " + Text.quote(slot.name());
+            read.put(
+                    slot.name(),
+                    RawArrays.read(source, slot.dtype(), slot.shape().asLongs(), ByteOrder.LITTLE_ENDIAN, what));
+        }
+        Map<String, NdArray> arrays = new LinkedHashMap<>();
+        slots.forEach(slot -> arrays.put(slot.name(), read.get(slot.name())));
+        return new Decoded(Collections.unmodifiableMap(arrays), Collections.unmodifiableMap(metadata));
+    }
+
+    public static void write(OutputStream out, Map<String, NdArray> arrays, Map<String, String> metadata)
+            throws IOException {
+        Map<String, Object> header = new LinkedHashMap<>();
+        if (!metadata.isEmpty()) {
+            header.put(METADATA, new TreeMap<>(metadata));
+        }
+        // The header keeps the caller's order. The data goes widest first, which aligns every array without gaps.
+        arrays.keySet().forEach(name -> header.put(name, Map.of()));
+        List<Map.Entry<String, NdArray>> stored = arrays.entrySet().stream()
+                .sorted(Comparator.comparingInt(
+                        entry -> -entry.getValue().dtype().bytes()))
+                .toList();
+        long offset = 0;
+        for (Map.Entry<String, NdArray> entry : stored) {
+            header.put(entry.getKey(), describe(entry.getKey(), entry.getValue(), offset));
+            offset += RawArrays.bytes(entry.getValue());
+        }
+        byte[] json = Json.compact(header);
+        int padding = Math.floorMod(-json.length, Long.BYTES);
+        RawArrays.writeLittleEndian(out, (long) json.length + padding, Long.BYTES);
+        out.write(json);
+        out.write(" ".repeat(padding).getBytes(StandardCharsets.US_ASCII));
+        for (Map.Entry<String, NdArray> entry : stored) {
+            RawArrays.write(out, entry.getValue());
+        }
+    }
+
+    private static JsonValue readHeader(ByteSource source) throws IOException {
+        long length = source.readLittleEndian(Long.BYTES, "the header");
+        if (length < 0 || length > Limits.MAX_SAFETENSORS_HEADER_BYTES) {
+            throw new InvalidInputException(
+                    "damaged or not a safetensors file: the header claims " + Long.toUnsignedString(length)
+                            + " bytes, and the limit is " + Limits.MAX_SAFETENSORS_HEADER_BYTES);
+        }
+        return Json.parse(source.readBytes(length, "the header"), "the header");
+    }
+
+    private static Slot slot(String name, JsonValue entry) {
+        try {
+            DType dtype = entry.get("dtype").asEnum(DType.class);
+            JsonValue shape = entry.get("shape");
+            long[] offsets = entry.get("data_offsets").asLongs();
+            long bytes = Memory.bytes(dtype, shape.asLongs());
+            if (offsets.length != 2 || offsets[0] < 0 || offsets[1] < 0 || offsets[1] - offsets[0] != bytes) {
+                throw new InvalidInputException(dtype + Arrays.toString(shape.asLongs()) + " takes "
+                        + Memory.describe(bytes) + ", which its 'data_offsets' do not span");
+            }
+            return new Slot(name, dtype, shape, offsets[0], offsets[1]);
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException("array " + Text.quote(name) + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Returns the length of the data, which the format requires the arrays to cover exactly once. */
+    private static long checkContiguous(List<Slot> stored) {
+        long end = 0;
+        for (Slot slot : stored) {
+            if (slot.begin() != end) {
+                throw new InvalidInputException("array " + Text.quote(slot.name()) + " starts at offset " + slot.begin()
+                        + (slot.begin() < end ? " and overlaps another" : " and leaves a gap after " + end));
+            }
+            end = slot.end();
+        }
+        return end;
+    }
+
+    private static Map<String, Object> describe(String name, NdArray array, long offset) {
+        if (name.equals(METADATA) || array.dtype() == DType.C128) {
+            throw new InvalidInputException(
+                    "safetensors cannot hold the " + array.dtype() + " array " + Text.quote(name) + ". Use .npz.");
+        }
+        Limits.checkRank(array.rank());
+        Map<String, Object> entry = new LinkedHashMap<>();
+        entry.put("dtype", array.dtype().name());
+        entry.put("shape", LongStream.of(array.shape()).boxed().toList());
+        entry.put("data_offsets", List.of(offset, offset + RawArrays.bytes(array)));
+        return entry;
+    }
+}

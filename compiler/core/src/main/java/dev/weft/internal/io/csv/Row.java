@@ -1,0 +1,29 @@
+package dev.weft.internal.io.csv;
+
+import dev.weft.internal.io.Text;
+import java.util.List;
+
+/** The cells of one record, trimmed, without the empty ones at its end. */
+record Row(long line, List<String> cells) {
+    /** Returns a cell, which is empty beyond the row's end. */
+    String cell(int column) {
+        return column < cells.size() ? cells.get(column) : "";
+    }
+
+    int width() {
+        return cells.size();
+    }
+
+    long numbers() {
+        return cells.stream().filter(NumberStyle::isNumber).count();
+    }
+
+    long filled() {
+        return cells.stream().filter(cell -> !cell.isEmpty()).count();
+    }
+
+    /** Returns a cell's place and contents, to start a message with. */
+    String locate(int column) {
+        return "line " + line + ", column " + (column + 1) + ": " + Text.quote(cell(column));
+    }
+}

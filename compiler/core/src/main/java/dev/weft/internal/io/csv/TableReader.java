@@ -1,0 +1,84 @@
+package dev.weft.internal.io.csv;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.io.ByteSource;
+import dev.weft.internal.io.CheckedStore;
+import dev.weft.internal.io.Memory;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.function.Consumer;
+
+/** Reads a table of numbers as a matrix: one walk finds its layout, and a second fills an array of that size. */
+public final class TableReader {
+    /** Beyond this many digits before the point, no integer type holds a number. */
+    private static final int MAX_INTEGER_DIGITS = 20;
+
+    private final NumberStyle style;
+    private final int[] columns;
+    private final NdArray table;
+    private final CheckedStore store;
+    private int position;
+
+    private TableReader(TableLayout layout, NumberStyle style, DType dtype) {
+        this.style = style;
+        this.columns = layout.columns();
+        this.table = Memory.allocate(dtype, new long[] {layout.rows(), columns.length}, "the table");
+        this.store = new CheckedStore(table);
+    }
+
+    /**
+     * Returns the table as [rows, columns].
+     *
+     * @param notices takes a sentence for each part of the file that was taken for something other than data
+     */
+    public static NdArray read(ByteSource source, DType dtype, Consumer<String> notices) throws IOException {
+        Document document = Document.of(new EncodedText(source.readRest("the text")));
+        TableLayout layout = TableLayout.of(document);
+        TableReader reader = new TableReader(layout, layout.style(document.separator()), dtype);
+        document.walk(row -> {
+            if (row.line() >= layout.firstLine()) {
+                reader.add(row);
+            }
+            return true;
+        });
+        layout.report(notices);
+        return reader.table;
+    }
+
+    private void add(Row row) {
+        for (int column : columns) {
+            String number = style.normalise(row.cell(column));
+            if (number == null) {
+                throw new InvalidInputException("line " + row.line() + " has no value in column " + (column + 1)
+                        + ", and the table has " + columns.length + " columns. Write nan for a missing value.");
+            }
+            if (!put(number)) {
+                throw new InvalidInputException(row.locate(column) + " does not fit " + table.dtype());
+            }
+            position++;
+        }
+    }
+
+    private boolean put(String number) {
+        boolean finite = !number.endsWith("Infinity") && !number.endsWith("NaN");
+        if (!table.dtype().realType().isFloat()) {
+            return finite && putInteger(new BigDecimal(number).stripTrailingZeros());
+        }
+        // Going through a double would round an f32 twice.
+        double value = table.dtype().realType() == DType.F32 ? Float.parseFloat(number) : Double.parseDouble(number);
+        return Double.isFinite(value) == finite && store.putRounded(position, value);
+    }
+
+    private boolean putInteger(BigDecimal number) {
+        if (number.scale() > 0 || number.precision() - number.scale() > MAX_INTEGER_DIGITS) {
+            return false;
+        }
+        BigInteger value = number.toBigInteger();
+        boolean unsigned = value.signum() >= 0;
+        return value.bitLength() <= (unsigned ? Long.SIZE : Long.SIZE - 1)
+                && store.putExact(position, value.longValue(), unsigned);
+    }
+}
