@@ -1,0 +1,236 @@
+package dev.weft;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.Internal;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.GraphPrinter;
+import dev.weft.internal.graph.GraphSource;
+import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.TensorType;
+import dev.weft.internal.ops.Creation;
+import dev.weft.internal.ops.Scalars;
+import dev.weft.internal.size.Size;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records operations on tensors, to be compiled into a program. One thread at a time may record.
+ *
+ * <p>A loaded model is a graph like any other, unless the values of its inputs decide its shapes. Such a graph can
+ * only be compiled, saved, or called with constants for those inputs.
+ */
+public final class Graph {
+    private final Recording recording = new Recording();
+    private final Map<String, Tensor> inputs = new LinkedHashMap<>();
+    private final Map<String, Tensor> outputs = new LinkedHashMap<>();
+    private @Nullable GraphTemplate template;
+
+    /** Creates an empty graph. */
+    public Graph() {}
+
+    /** Returns a graph that holds what a reader or an importer made. */
+    @Internal
+    public static Graph of(GraphSource source) {
+        Graph graph = new Graph();
+        if (source instanceof GraphTemplate template) {
+            template.inputTypes().forEach(graph::declare);
+            graph.template = template;
+        } else {
+            Map<String, Node> arguments = new HashMap<>();
+            for (Node input : ((IrGraph) source).inputs()) {
+                String name = input.op(Op.Input.class).name();
+                arguments.put(name, graph.declare(name, input.type()).node());
+            }
+            graph.recording.call(source, arguments).forEach((name, node) -> graph.output(name, graph.wrap(node)));
+        }
+        return graph;
+    }
+
+    /** Returns the graph as it stands. Later recording does not change the result. */
+    @Internal
+    public GraphSource source() {
+        return template != null ? template : recording.build();
+    }
+
+    /** Returns the builder that this graph records into. */
+    @Internal
+    public GraphBuilder builder() {
+        return recording().builder();
+    }
+
+    /** Returns the tensor for a node of {@link #builder()}. */
+    @Internal
+    public Tensor wrap(Node node) {
+        return new Tensor(this, node, Shape.ofSizes(node.shape()));
+    }
+
+    /** Returns a tensor's node, and refuses a tensor of another graph. */
+    @Internal
+    public Node nodeOf(String operation, AbstractTensor<?> tensor) {
+        if (tensor.graph() != this) {
+            throw new InvalidInputException(operation + ": the tensor " + tensor
+                    + " belongs to another graph. Use Graph.call to bring one graph into another.");
+        }
+        return tensor.node();
+    }
+
+    /** Declares an input of fixed lengths, which each run supplies. */
+    public Tensor input(String name, DType dtype, long... lengths) {
+        return input(name, dtype, Shape.of(lengths));
+    }
+
+    /** Declares an input, which each run supplies and which binds the dynamic dimensions that it has. */
+    public Tensor input(String name, DType dtype, Shape shape) {
+        if (inputs.containsKey(name)) {
+            throw new InvalidInputException("input '" + name + "' is declared twice. Give each input its own name.");
+        }
+        Tensor input = new Tensor(this, builder().input(name, dtype, shape.sizes()), shape);
+        inputs.put(name, input);
+        return input;
+    }
+
+    /** Declares an output, which each run returns. */
+    public void output(String name, AbstractTensor<?> value) {
+        recording().output(name, nodeOf("output", value));
+        outputs.put(name, value.untyped());
+    }
+
+    /** Returns the inputs by name, in the order in which they were declared. */
+    public Map<String, Tensor> inputs() {
+        return Collections.unmodifiableMap(new LinkedHashMap<>(inputs));
+    }
+
+    /** Returns the outputs by name, in the order in which they were declared. */
+    public Map<String, Tensor> outputs() {
+        requireKnownShapes();
+        return Collections.unmodifiableMap(new LinkedHashMap<>(outputs));
+    }
+
+    /** Returns the names of the outputs, which are known even where their shapes are not. */
+    public List<String> outputNames() {
+        return List.copyOf(template != null ? template.outputNames() : outputs.keySet());
+    }
+
+    /**
+     * Inlines another graph, with a tensor of this one for each of its inputs, and returns its outputs by name.
+     *
+     * <p>Its dynamic dimensions take the sizes of the arguments, its assignments become this graph's, and each call
+     * draws its own random numbers.
+     */
+    public Map<String, Tensor> call(Graph other, Map<String, ? extends AbstractTensor<?>> arguments) {
+        if (!arguments.keySet().equals(other.inputs.keySet())) {
+            throw new InvalidInputException("call: the graph takes the inputs " + other.inputs.keySet()
+                    + ", but was given " + new TreeSet<>(arguments.keySet()));
+        }
+        Map<String, Node> nodes = new HashMap<>();
+        arguments.forEach((name, tensor) -> nodes.put(name, nodeOf("call", tensor)));
+        Map<String, Tensor> results = new LinkedHashMap<>();
+        recording().call(other.source(), nodes).forEach((name, node) -> results.put(name, wrap(node)));
+        return Collections.unmodifiableMap(results);
+    }
+
+    /** Records a copy of an array, so that later writes to the array change nothing. */
+    public Tensor constant(NdArray value) {
+        return wrap(builder().constant(value.copy()));
+    }
+
+    /** Returns zeros. Like every filled tensor, they take no storage. */
+    public Tensor zeros(DType dtype, long... lengths) {
+        return zeros(dtype, Shape.of(lengths));
+    }
+
+    /** Returns zeros. */
+    public Tensor zeros(DType dtype, Shape shape) {
+        return full(dtype, shape, 0);
+    }
+
+    /** Returns ones. */
+    public Tensor ones(DType dtype, long... lengths) {
+        return ones(dtype, Shape.of(lengths));
+    }
+
+    /** Returns ones. */
+    public Tensor ones(DType dtype, Shape shape) {
+        return full(dtype, shape, 1);
+    }
+
+    /** Returns one value throughout. */
+    public Tensor full(DType dtype, Shape shape, double value) {
+        return wrap(Scalars.of(builder(), "full", dtype, value)).broadcastTo(shape);
+    }
+
+    /** Returns one value throughout. */
+    public Tensor full(DType dtype, Shape shape, long value) {
+        return wrap(Scalars.of(builder(), "full", dtype, value)).broadcastTo(shape);
+    }
+
+    /** Returns the i64 values from 0 up to, and without, the end. */
+    public Tensor arange(long end) {
+        return wrap(builder().iota(Size.of(Math.max(end, 0))));
+    }
+
+    /** Returns the i64 values from the start up to, and without, the end. */
+    public Tensor arange(long start, long end, long step) {
+        return wrap(Creation.arange(builder(), start, end, step));
+    }
+
+    /** Returns the values from the start up to, and without, the end. They are computed in f64 and rounded once. */
+    public Tensor arange(DType dtype, double start, double end, double step) {
+        return wrap(Creation.arange(builder(), dtype, start, end, step));
+    }
+
+    /** Returns the identity matrix. */
+    public Tensor eye(DType dtype, long size) {
+        return eye(dtype, size, size);
+    }
+
+    /** Returns a matrix with ones on the main diagonal and zeros elsewhere. */
+    public Tensor eye(DType dtype, long rows, long columns) {
+        return wrap(Creation.eye(
+                builder(), dtype, Dim.of(rows).size(), Dim.of(columns).size()));
+    }
+
+    /** Returns a value on and above a diagonal of the last two axes, and zeros below. 0 is the main diagonal. */
+    public Tensor upperTriangle(DType dtype, Shape shape, double value, long diagonal) {
+        return full(dtype, shape, value).triu(diagonal);
+    }
+
+    /** Returns a value on and below a diagonal of the last two axes, and zeros above. 0 is the main diagonal. */
+    public Tensor lowerTriangle(DType dtype, Shape shape, double value, long diagonal) {
+        return full(dtype, shape, value).tril(diagonal);
+    }
+
+    /** Returns the graph's primitives, one a line. The form is for reading and may change. */
+    @Override
+    public String toString() {
+        return template != null ? "graph of " + inputs + " to " + outputNames() : GraphPrinter.print(recording.build());
+    }
+
+    Recording recording() {
+        requireKnownShapes();
+        return recording;
+    }
+
+    private Tensor declare(String name, TensorType type) {
+        return input(name, type.dtype(), Shape.ofSizes(type.shape()));
+    }
+
+    private void requireKnownShapes() {
+        if (template != null) {
+            throw new InvalidInputException("the values of the inputs " + template.decidingInputs()
+                    + " decide this graph's shapes. Compile it as it is, or call it with constants for them.");
+        }
+    }
+}

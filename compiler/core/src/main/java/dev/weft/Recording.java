@@ -1,0 +1,82 @@
+package dev.weft;
+
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.GraphSource;
+import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.StateVariable;
+import dev.weft.internal.ops.Broadcasting;
+import dev.weft.internal.ops.Inliner;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+
+/** What a {@link Graph} has recorded so far: its nodes, its roots, and the random streams in use. */
+final class Recording {
+    private final GraphBuilder builder = new GraphBuilder();
+    private final Map<String, Node> outputs = new LinkedHashMap<>();
+    private final Map<StateVariable, Node> assignments = new LinkedHashMap<>();
+    private int nextStream;
+
+    GraphBuilder builder() {
+        return builder;
+    }
+
+    int newStream() {
+        return nextStream++;
+    }
+
+    void output(String name, Node value) {
+        if (outputs.putIfAbsent(name, value) != null) {
+            throw new InvalidInputException("output '" + name + "' is declared twice. Give each output its own name.");
+        }
+    }
+
+    void assign(StateVariable variable, Node value) {
+        Supplier<String> context = () -> "assign: state '" + variable.name() + "' holds " + variable.type() + ", not "
+                + value.type() + ". Cast or reshape the value.";
+        if (value.dtype() != variable.type().dtype()) {
+            throw new InvalidInputException(context.get());
+        }
+        Node fitted = Broadcasting.exactly(builder, value, variable.type().shape(), context);
+        if (assignments.putIfAbsent(variable, fitted) != null) {
+            throw new InvalidInputException("assign: state '" + variable.name()
+                    + "' is assigned twice, and a run would lose one value. Combine them and assign once.");
+        }
+    }
+
+    /** Inlines a graph with its assignments, and returns its outputs. */
+    Map<String, Node> call(GraphSource callee, Map<String, Node> arguments) {
+        IrGraph graph = resolve(callee, arguments);
+        Inliner.Result result = Inliner.inline(builder, graph, arguments, nextStream);
+        nextStream = result.nextStream();
+        result.assignments().forEach(this::assign);
+        return result.outputs();
+    }
+
+    IrGraph build() {
+        return builder.build(outputs, assignments);
+    }
+
+    private static IrGraph resolve(GraphSource callee, Map<String, Node> arguments) {
+        if (!(callee instanceof GraphTemplate template)) {
+            return (IrGraph) callee;
+        }
+        Map<String, NdArray> values = new HashMap<>();
+        for (String name : template.decidingInputs()) {
+            Node argument = Objects.requireNonNull(arguments.get(name));
+            if (!(argument.op() instanceof Op.Constant constant)) {
+                throw new InvalidInputException("call: input '" + name
+                        + "' decides a shape or an axis, so its value must be known. Pass a Graph.constant.");
+            }
+            values.put(name, constant.value());
+        }
+        return template.specialise(values);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.weft.internal.ops;
+
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * NumPy's broadcasting over symbolic sizes.
+ *
+ * <p>Only the constant 1 stretches. A dynamic size must equal the size that it meets, which becomes a guard.
+ */
+public final class Broadcasting {
+    private Broadcasting() {}
+
+    /** Returns the operands, all in one shape. */
+    public static List<Node> together(GraphBuilder b, String operation, List<Node> operands) {
+        List<Size> shape = common(operands.stream().map(Node::shape).toList());
+        Supplier<String> context = () -> operation + ": shapes do not broadcast: "
+                + operands.stream().map(x -> x.shape().toString()).collect(Collectors.joining(" and "))
+                + ". Counted from the end, sizes must be equal or 1.";
+        return operands.stream().map(x -> to(b, x, shape, context)).toList();
+    }
+
+    /** Returns the shape that the given ones broadcast to if they do, which {@link #to} checks. */
+    public static List<Size> common(List<List<Size>> shapes) {
+        int rank = shapes.stream().mapToInt(List::size).max().orElse(0);
+        List<Size> common = new ArrayList<>(Collections.nCopies(rank, Size.ONE));
+        for (List<Size> shape : shapes) {
+            for (int i = 0; i < shape.size(); i++) {
+                int axis = rank - shape.size() + i;
+                common.set(axis, common(common.get(axis), shape.get(i)));
+            }
+        }
+        return common;
+    }
+
+    /** Of two sizes that must broadcast, returns the one to keep. Kernels gain from a constant. */
+    public static Size common(Size first, Size second) {
+        return first.is(1) || (!first.isConstant() && second.isConstant() && !second.is(1)) ? second : first;
+    }
+
+    public static Node to(GraphBuilder b, String operation, Node x, List<Size> shape) {
+        return to(
+                b,
+                x,
+                shape,
+                () -> operation + ": cannot broadcast " + x.shape() + " to " + shape
+                        + ". Counted from the end, each size must be the target's or 1.");
+    }
+
+    public static Node to(GraphBuilder b, Node x, List<Size> shape, Supplier<String> context) {
+        int missing = shape.size() - x.rank();
+        if (missing < 0) {
+            throw new InvalidInputException(context.get());
+        }
+        Node result = x;
+        for (int axis = 0; axis < x.rank(); axis++) {
+            if (!x.dim(axis).is(1)) {
+                result = coerce(b, result, axis, shape.get(missing + axis), context);
+            }
+        }
+        return b.broadcast(result, shape);
+    }
+
+    /** Gives the operand a shape that must equal its own. Nothing stretches. */
+    public static Node exactly(GraphBuilder b, Node x, List<Size> shape, Supplier<String> context) {
+        if (x.rank() != shape.size()) {
+            throw new InvalidInputException(context.get());
+        }
+        Node result = x;
+        for (int axis = 0; axis < x.rank(); axis++) {
+            result = coerce(b, result, axis, shape.get(axis), context);
+        }
+        return result;
+    }
+
+    private static Node coerce(GraphBuilder b, Node x, int axis, Size size, Supplier<String> context) {
+        return x.dim(axis).equals(size) ? x : b.coerce(x, axis, size, context);
+    }
+}

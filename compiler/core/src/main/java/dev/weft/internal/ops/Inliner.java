@@ -1,0 +1,180 @@
+package dev.weft.internal.ops;
+
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.ConvolutionAxis;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.StateVariable;
+import dev.weft.internal.size.Guard;
+import dev.weft.internal.size.Size;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Copies one graph into another builder, with that builder's nodes for its inputs. */
+public final class Inliner {
+    private final GraphBuilder builder;
+    private final IrGraph callee;
+    private final int firstStream;
+    private final Map<String, Size> dimensions = new HashMap<>();
+    private final Map<Node, Node> copies = new HashMap<>();
+
+    /**
+     * The callee's roots, in the caller's builder.
+     *
+     * @param nextStream the first random stream that the copy leaves free
+     */
+    public record Result(Map<String, Node> outputs, Map<StateVariable, Node> assignments, int nextStream) {}
+
+    private Inliner(GraphBuilder builder, IrGraph callee, int firstStream) {
+        this.builder = builder;
+        this.callee = callee;
+        this.firstStream = firstStream;
+    }
+
+    /**
+     * Inlines a graph. A dynamic dimension that an input carries becomes the argument's size; others keep their names.
+     *
+     * @param arguments a node for each input
+     * @param firstStream what to add to the number of each random stream
+     */
+    public static Result inline(GraphBuilder builder, IrGraph callee, Map<String, Node> arguments, int firstStream) {
+        Inliner inliner = new Inliner(builder, callee, firstStream);
+        inliner.bind(arguments);
+        return inliner.copy();
+    }
+
+    private void bind(Map<String, Node> arguments) {
+        for (Node input : callee.inputs()) {
+            Node argument = argumentFor(input, arguments);
+            if (argument.dtype() != input.dtype() || argument.rank() != input.rank()) {
+                throw new InvalidInputException(mismatch(input, argument));
+            }
+            for (int axis = 0; axis < input.rank(); axis++) {
+                Size given = argument.dim(axis);
+                input.dim(axis).asSymbol().ifPresent(name -> dimensions.putIfAbsent(name, given));
+            }
+        }
+        for (Node input : callee.inputs()) {
+            Node argument = argumentFor(input, arguments);
+            copies.put(
+                    input,
+                    Broadcasting.exactly(builder, argument, rebound(input.shape()), () -> mismatch(input, argument)));
+        }
+    }
+
+    private Result copy() {
+        for (Guard guard : callee.guards()) {
+            builder.guards()
+                    .require(new Guard(
+                            rebound(guard.left()), guard.relation(), rebound(guard.right()), guard.context()));
+        }
+        int nextStream = firstStream;
+        for (Node node : callee.nodes()) {
+            if (node.kind() == Kind.INPUT) {
+                continue;
+            }
+            Node copy = builder.add(
+                    rebound(node), node.operands().stream().map(this::copyOf).toList());
+            // Inferring a size from rebound operands may give another expression than rebinding the size does.
+            copies.put(
+                    node,
+                    Broadcasting.exactly(
+                            builder,
+                            copy,
+                            rebound(node.shape()),
+                            () -> "call: " + node.kind() + " gives " + copy.shape() + " in place of " + node.shape()));
+            if (copy.op() instanceof Op.Random random) {
+                nextStream = Math.max(nextStream, random.stream() + 1);
+            }
+        }
+        for (IndexCheck check : callee.checks()) {
+            builder.addCheck(new IndexCheck(copyOf(check.indices()), rebound(check.bound()), check.operation()));
+        }
+        return new Result(copiesOf(callee.outputs()), copiesOf(callee.assignments()), nextStream);
+    }
+
+    private Op rebound(Node node) {
+        return switch (node.kind()) {
+            case SIZE -> new Op.SizeValue(rebound(node.op(Op.SizeValue.class).size()));
+            case IOTA -> new Op.Iota(rebound(node.dim(0)));
+            case RANDOM -> new Op.Random(firstStream + node.op(Op.Random.class).stream(), rebound(node.shape()));
+            case RESHAPE -> new Op.Reshape(rebound(node.shape()));
+            case EXPAND -> new Op.Expand(rebound(node.shape()));
+            case SLICE -> {
+                Op.Slice slice = node.op(Op.Slice.class);
+                yield new Op.Slice(slice.axis(), rebound(slice.start()), slice.step(), rebound(slice.length()));
+            }
+            case PAD -> {
+                Op.Pad pad = node.op(Op.Pad.class);
+                yield new Op.Pad(pad.axis(), rebound(pad.before()), rebound(pad.after()));
+            }
+            case WINDOW -> {
+                Op.Window window = node.op(Op.Window.class);
+                yield new Op.Window(window.axis(), rebound(window.size()), window.stride(), window.dilation());
+            }
+            case CONVOLVE -> {
+                Op.Convolve convolve = node.op(Op.Convolve.class);
+                yield new Op.Convolve(
+                        convolve.axes().stream().map(this::rebound).toList(), convolve.groups());
+            }
+            case INPUT,
+                    CONSTANT,
+                    STATE,
+                    MAP,
+                    CAST,
+                    BITCAST,
+                    STOP_GRADIENT,
+                    PERMUTE,
+                    CONCAT,
+                    REDUCE,
+                    SCAN,
+                    CONTRACT,
+                    ATTENTION,
+                    GATHER,
+                    SCATTER -> node.op();
+        };
+    }
+
+    private ConvolutionAxis rebound(ConvolutionAxis axis) {
+        return new ConvolutionAxis(
+                axis.stride(),
+                rebound(axis.padBefore()),
+                rebound(axis.padAfter()),
+                axis.dilation(),
+                axis.inputDilation());
+    }
+
+    private List<Size> rebound(List<Size> shape) {
+        return shape.stream().map(this::rebound).toList();
+    }
+
+    private Size rebound(Size size) {
+        return size.isConstant() ? size : size.substitute(name -> dimensions.getOrDefault(name, Size.symbol(name)));
+    }
+
+    private Node copyOf(Node node) {
+        return Objects.requireNonNull(copies.get(node));
+    }
+
+    private <K> Map<K, Node> copiesOf(Map<K, Node> roots) {
+        Map<K, Node> result = new LinkedHashMap<>();
+        roots.forEach((key, node) -> result.put(key, copyOf(node)));
+        return result;
+    }
+
+    private static Node argumentFor(Node input, Map<String, Node> arguments) {
+        return Objects.requireNonNull(arguments.get(input.op(Op.Input.class).name()));
+    }
+
+    private static String mismatch(Node input, Node argument) {
+        return "call: input '" + input.op(Op.Input.class).name() + "' takes " + input.type() + ", not "
+                + argument.type() + ". Cast or reshape the argument.";
+    }
+}

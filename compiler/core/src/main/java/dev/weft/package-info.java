@@ -1,0 +1,5 @@
+/** Graphs, tensors and the programs compiled from them. */
+@NullMarked
+package dev.weft;
+
+import org.jspecify.annotations.NullMarked;

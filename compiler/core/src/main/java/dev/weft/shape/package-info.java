@@ -1,0 +1,5 @@
+/** Dimensions, shapes and constant axes. */
+@NullMarked
+package dev.weft.shape;
+
+import org.jspecify.annotations.NullMarked;
