@@ -32,6 +32,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <weft.root>${maven.multiModuleProjectDirectory}</weft.root>
+    <jcuda.version>12.6.0</jcuda.version>
     <jmh.version>1.37</jmh.version>
     <minilm.version>1.19.0-beta29</minilm.version>
   </properties>
@@ -124,6 +125,24 @@
         <groupId>net.java.dev.jna</groupId>
         <artifactId>jna</artifactId>
         <version>5.19.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jcuda</groupId>
+        <artifactId>jcuda</artifactId>
+        <version>${jcuda.version}</version>
+        <!-- JCuda asks for the natives of the building machine, which on most platforms do not exist. -->
+        <exclusions>
+          <exclusion>
+            <groupId>org.jcuda</groupId>
+            <artifactId>jcuda-natives</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.jcuda</groupId>
+        <artifactId>jcuda-natives</artifactId>
+        <version>${jcuda.version}</version>
+        <classifier>linux-x86_64</classifier>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>

@@ -1,0 +1,116 @@
+package dev.weft.cuda.internal.driver;
+
+import static dev.weft.cuda.internal.driver.Driver.check;
+
+import java.util.ArrayList;
+import java.util.List;
+import jcuda.Pointer;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphExec;
+import jcuda.driver.CUresult;
+import jcuda.driver.CUstream;
+import jcuda.driver.CUstreamCaptureMode;
+import jcuda.driver.CUstream_flags;
+import jcuda.driver.JCudaDriver;
+
+/** A queue of work that the device does in order. For one thread at a time. */
+public final class Stream extends Resource {
+    private final Gpu gpu;
+    private final CUstream stream;
+
+    /** What queued work refers to, kept from the cleaner until that work is done. */
+    private final List<Object> inUse = new ArrayList<>();
+
+    private Stream(Gpu gpu, CUstream stream) {
+        super(gpu, "cuStreamDestroy", () -> JCudaDriver.cuStreamDestroy(stream));
+        this.gpu = gpu;
+        this.stream = stream;
+    }
+
+    public static Stream create(Gpu gpu) {
+        gpu.makeCurrent();
+        CUstream stream = new CUstream();
+        check(JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING), "cuStreamCreate");
+        return new Stream(gpu, stream);
+    }
+
+    /**
+     * Queues a launch on a one-dimensional grid. Each argument is an address or an integer; the driver reads as many
+     * of its low bytes as the parameter has.
+     */
+    public void launch(LoadedKernel kernel, int blocks, int threads, long[] arguments) {
+        Pointer[] pointers = new Pointer[arguments.length];
+        for (int i = 0; i < pointers.length; i++) {
+            pointers[i] = Pointer.to(new long[] {arguments[i]});
+        }
+        use(kernel);
+        int result = JCudaDriver.cuLaunchKernel(
+                kernel.function(), blocks, 1, 1, threads, 1, 1, 0, stream, Pointer.to(pointers), null);
+        if (result != CUresult.CUDA_SUCCESS) {
+            check(result, "cuLaunchKernel of " + kernel);
+        }
+    }
+
+    public void upload(PinnedMemory from, int fromOffset, DeviceMemory to, long toOffset, int bytes) {
+        use(to);
+        check(JCudaDriver.cuMemcpyHtoDAsync(to.at(toOffset), from.at(fromOffset), bytes, stream), "cuMemcpyHtoDAsync");
+    }
+
+    public void download(DeviceMemory from, long fromOffset, PinnedMemory to, int toOffset, int bytes) {
+        use(from);
+        check(JCudaDriver.cuMemcpyDtoHAsync(to.at(toOffset), from.at(fromOffset), bytes, stream), "cuMemcpyDtoHAsync");
+    }
+
+    public void copy(DeviceMemory from, long fromOffset, DeviceMemory to, long toOffset, long bytes) {
+        inUse.add(from);
+        use(to);
+        check(JCudaDriver.cuMemcpyDtoDAsync(to.at(toOffset), from.at(fromOffset), bytes, stream), "cuMemcpyDtoDAsync");
+    }
+
+    /**
+     * Records what {@code work} queues on this stream, without doing it. The work may not allocate, load kernels or
+     * wait; other threads may.
+     */
+    public Recording record(Runnable work) {
+        gpu.makeCurrent();
+        check(
+                JCudaDriver.cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
+                "cuStreamBeginCapture");
+        CUgraph graph = new CUgraph();
+        try {
+            work.run();
+        } catch (RuntimeException | Error e) {
+            // The stream is useless until its capture has ended.
+            if (JCudaDriver.cuStreamEndCapture(stream, graph) == CUresult.CUDA_SUCCESS) {
+                check(JCudaDriver.cuGraphDestroy(graph), "cuGraphDestroy");
+            }
+            throw e;
+        }
+        check(JCudaDriver.cuStreamEndCapture(stream, graph), "cuStreamEndCapture");
+        try {
+            CUgraphExec executable = new CUgraphExec();
+            check(JCudaDriver.cuGraphInstantiate(executable, graph, 0L), "cuGraphInstantiate");
+            return new Recording(gpu, executable);
+        } finally {
+            check(JCudaDriver.cuGraphDestroy(graph), "cuGraphDestroy");
+        }
+    }
+
+    public void replay(Recording recording) {
+        use(recording);
+        check(JCudaDriver.cuGraphLaunch(recording.graph(), stream), "cuGraphLaunch");
+    }
+
+    /** Waits for all queued work, and reports a failure in any of it. */
+    public void synchronize() {
+        gpu.makeCurrent();
+        int result = JCudaDriver.cuStreamSynchronize(stream);
+        inUse.clear();
+        check(result, "cuStreamSynchronize");
+    }
+
+    private void use(Object resource) {
+        gpu.makeCurrent();
+        inUse.add(resource);
+    }
+}
