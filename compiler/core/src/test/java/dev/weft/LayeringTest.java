@@ -20,7 +20,7 @@ class LayeringTest {
             List.of("dev.weft.nn", "dev.weft.optim"),
             List.of("dev.weft.blas", "dev.weft.io"),
             List.of("dev.weft"),
-            List.of("dev.weft.internal.exec"),
+            List.of("dev.weft.internal.exec", "dev.weft.internal.io"),
             List.of("dev.weft.internal.schedule"),
             List.of("dev.weft.internal.kernel"),
             List.of("dev.weft.internal.pass", "dev.weft.internal.autodiff"),
