@@ -1,0 +1,62 @@
+package dev.weft.internal.schedule;
+
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Layouts;
+import dev.weft.internal.kernel.Var;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One kernel's need for a node's element at some coordinates, and how that need is met. */
+final class Access {
+    /** Which part of its kernel the element is needed in. */
+    enum Role {
+        BODY,
+        LEFT_OPERAND,
+        RIGHT_OPERAND
+    }
+
+    /**
+     * Where an element is needed. Accesses of one node at one site are one access.
+     *
+     * @param guards the coordinates mean something only where each of these is zero or more
+     */
+    record Site(Group group, Role role, List<Index> coordinates, List<Index> guards) {
+        Site at(List<Index> newCoordinates) {
+            return new Site(group, role, newCoordinates, guards);
+        }
+    }
+
+    final Node node;
+    Site site;
+
+    /** Whether the kernel comes by each element more than once, as through a broadcast. */
+    boolean repeated;
+
+    /** The accesses that the element is computed from, or null if it is loaded from memory. */
+    @Nullable
+    List<Access> operands;
+
+    /** The equal access that stands in for this one. */
+    @Nullable
+    Access twin;
+
+    /** For a gather, the variable that stands for the looked-up position until the kernel is assembled. */
+    @Nullable
+    Var lookup;
+
+    Access(Node node, Site site, boolean repeated) {
+        this.node = node;
+        this.site = site;
+        this.repeated = repeated;
+    }
+
+    Group group() {
+        return site.group();
+    }
+
+    /** Returns the element's row-major position in the node. */
+    Index position() {
+        return Layouts.flatten(site.coordinates(), node.shape());
+    }
+}

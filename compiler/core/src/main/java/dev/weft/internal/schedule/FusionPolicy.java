@@ -1,0 +1,140 @@
+package dev.weft.internal.schedule;
+
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Kernel.Shape;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.schedule.Access.Role;
+import dev.weft.internal.size.Size;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** The cost model: says when a legal fusion would not pay. Budgets are in additions per element, as in {@link Cone}. */
+final class FusionPolicy {
+    /** A fused concat evaluates every piece for every element, so longer ones are written piece by piece. */
+    static final int MOST_FUSED_PIECES = 8;
+
+    /** Work that is cheaper than the memory traffic of storing its result. */
+    private static final int TRIVIAL_COST = 4;
+
+    /** What may be redone for each repeat of an element, and for each repeat outside the innermost loop. */
+    private static final int REPEAT_BUDGET = 40;
+
+    private static final int HOISTED_BUDGET = 128;
+
+    /** What may be redone each time a contraction fetches a tile of an operand. */
+    private static final int OPERAND_BUDGET = 8;
+
+    // Limits on one kernel, which keep its compile time and its argument list bounded.
+    private static final int KERNEL_COST = 4096;
+    private static final int KERNEL_ACCESSES = 1024;
+    private static final int KERNEL_BUFFERS = 48;
+    private static final int KERNEL_REDUCTIONS = 12;
+    private static final int INDEX_DIVISIONS = 40;
+    private static final int INDEX_GUARDS = 16;
+
+    private final Map<Node, Cone> cones;
+
+    FusionPolicy(List<Node> nodes) {
+        this.cones = Cone.ofAll(nodes);
+    }
+
+    Cone cone(Node node) {
+        return Objects.requireNonNull(cones.get(node));
+    }
+
+    /** Says why a map or view should not be computed anew at each of its accesses. */
+    Optional<Refusal> refuseInlining(Node node, List<Access> accesses) {
+        Cone cone = cone(node);
+        for (Access access : accesses) {
+            if (isTooComplex(access.site)) {
+                return Optional.of(Refusal.INDEX_TOO_COMPLEX);
+            }
+            if (node.kind().isPureView() || cone.cost() == 0) {
+                continue;
+            }
+            if (isBetterComputedOnce(access)) {
+                return Optional.of(Refusal.CONSTANT);
+            }
+            boolean trivial = cone.loads() == 0 ? cone.cost() <= REPEAT_BUDGET : isTrivial(cone);
+            if (isFull(access.group()) && !(trivial && cone.loads() == 0)) {
+                return Optional.of(Refusal.KERNEL_FULL);
+            }
+            if (!trivial && accesses.size() > 1 && !isCheapWithinOneKernel(cone, accesses)) {
+                return Optional.of(Refusal.SHARED);
+            }
+            if (!trivial && access.repeated) {
+                boolean operand = access.site.role() != Role.BODY;
+                if (cone.endsContraction() || (operand && cone.endsRow())) {
+                    return Optional.of(Refusal.EPILOGUE);
+                }
+                if (cone.cost() > (operand ? OPERAND_BUDGET : isHoisted(access) ? HOISTED_BUDGET : REPEAT_BUDGET)) {
+                    return Optional.of(Refusal.REPEATED);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Says why a node should not be computed, once, by the kernel of this access. */
+    Optional<Refusal> refuseJoining(Access access) {
+        Group group = access.group();
+        Cone cone = cone(access.node);
+        if (isFull(group)) {
+            return Optional.of(Refusal.KERNEL_FULL);
+        }
+        if (cone.constant() && !cone(group.root).constant()) {
+            return Optional.of(Refusal.CONSTANT);
+        }
+        if (cone.endsContraction() && group.shape != Shape.POINTWISE) {
+            return Optional.of(Refusal.SHAPE_TAKEN);
+        }
+        return Optional.empty();
+    }
+
+    private boolean isBetterComputedOnce(Access access) {
+        Cone cone = cone(access.node);
+        if (!cone.constant() || cone(access.group().root).constant() || cone.loads() == 0) {
+            return false;
+        }
+        // A constant right operand is packed once anyway, and computing a broadcast once would only enlarge it.
+        boolean packed = access.site.role() == Role.RIGHT_OPERAND && cone.cost() <= OPERAND_BUDGET;
+        return !packed && access.node.type().count().isAtMost(Size.of(cone.largestConstant()));
+    }
+
+    private static boolean isTrivial(Cone cone) {
+        return cone.loads() == 1 && cone.cost() <= TRIVIAL_COST && !cone.endsKernel();
+    }
+
+    private static boolean isCheapWithinOneKernel(Cone cone, List<Access> accesses) {
+        Group group = accesses.get(0).group();
+        return !cone.endsKernel()
+                && (long) cone.cost() * (accesses.size() - 1) <= REPEAT_BUDGET
+                && accesses.stream().allMatch(access -> access.group() == group);
+    }
+
+    private static boolean isHoisted(Access access) {
+        List<Var> loops = access.group().loops;
+        for (int i = loops.size() - 1; i >= 0; i--) {
+            Var loop = loops.get(i);
+            if (!loop.extent().is(1)) {
+                return access.site.coordinates().stream().noneMatch(index -> index.hasLeaf(loop::equals));
+            }
+        }
+        return true;
+    }
+
+    private static boolean isFull(Group group) {
+        return group.cost >= KERNEL_COST
+                || group.accesses.size() >= KERNEL_ACCESSES
+                || group.frontier.size() + group.outputs.size() >= KERNEL_BUFFERS
+                || group.reductions >= KERNEL_REDUCTIONS;
+    }
+
+    private static boolean isTooComplex(Access.Site site) {
+        return site.guards().size() > INDEX_GUARDS
+                || site.coordinates().stream().mapToInt(Index::divisions).sum() > INDEX_DIVISIONS;
+    }
+}

@@ -1,0 +1,182 @@
+package dev.weft.internal.schedule;
+
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Kernel.Shape;
+import dev.weft.internal.kernel.Layouts;
+import dev.weft.internal.kernel.Part;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.schedule.Access.Role;
+import dev.weft.internal.schedule.Access.Site;
+import dev.weft.internal.schedule.Group.Output;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Decides whether a node with loops of its own can join a group, and reshapes the group when it does.
+ *
+ * <p>Everything rests on one test: an access <em>covers</em> some loops if their iterations and the node's elements
+ * correspond one to one.
+ */
+final class Legality {
+    private Legality() {}
+
+    /** Tells whether the access's group could also store the whole node. */
+    static boolean canStore(Access access) {
+        Group group = access.group();
+        if (!isPlain(access) || group.shape == Shape.SCATTER) {
+            return false;
+        }
+        group.splitLoopsFor(access);
+        return covers(access, group.loops) || isOncePerRow(access);
+    }
+
+    static boolean isOncePerRow(Access access) {
+        Group group = access.group();
+        return group.shape == Shape.ROW && covers(access, group.rows());
+    }
+
+    /** Makes a reduction, scan or contraction part of its access's group, and returns its operands' accesses. */
+    static Optional<List<Access>> join(Access access) {
+        if (!isPlain(access)) {
+            return Optional.empty();
+        }
+        Group group = access.group();
+        group.splitLoopsFor(access);
+        if (access.node.op() instanceof Op.Reduce reduce) {
+            return joinReduction(access, reduce.axes());
+        }
+        if (group.shape != Shape.POINTWISE) {
+            return Optional.empty();
+        }
+        return access.node.op() instanceof Op.Scan scan ? joinScan(access, scan.axis()) : joinContraction(access);
+    }
+
+    private static Optional<List<Access>> joinReduction(Access access, List<Integer> axes) {
+        Group group = access.group();
+        Node operand = access.node.operand(0);
+        List<Size> reduced = axes.stream().map(operand::dim).toList();
+        if (group.shape == Shape.POINTWISE) {
+            Set<Part> used = access.position().terms().keySet();
+            List<Var> others = moving(group.loops).stream()
+                    .filter(loop -> !used.contains(loop))
+                    .toList();
+            if (!covers(access, group.loops.stream().filter(used::contains).toList())) {
+                return Optional.empty();
+            } else if (others.isEmpty()) {
+                group.outputs.replaceAll(
+                        output -> new Output(output.target(), output.position(), output.source(), true));
+                List<Var> columns = group.newVariables(reduced);
+                group.loops.addAll(columns);
+                becomeRowKernel(group, columns, columns);
+            } else if (Var.count(others).equals(Size.product(reduced))) {
+                becomeRowKernel(group, others, others);
+            } else {
+                return Optional.empty();
+            }
+        } else if (!isOncePerRow(access) || !Var.count(group.columns).equals(Size.product(reduced))) {
+            return Optional.empty();
+        }
+        group.reductions++;
+        Iterator<Index> along = Layouts.reshape(Index.listOf(group.columns), Var.extents(group.columns), reduced)
+                .iterator();
+        List<Index> coordinates = new ArrayList<>(access.site.coordinates());
+        axes.forEach(axis -> coordinates.add(axis, along.next()));
+        return Optional.of(List.of(new Access(operand, access.site.at(coordinates), false)));
+    }
+
+    private static Optional<List<Access>> joinScan(Access access, int axis) {
+        Group group = access.group();
+        Size length = access.node.dim(axis);
+        Index along = access.site.coordinates().get(axis);
+        List<Var> candidates = length.is(1) ? List.of(group.newVariable(length)) : moving(group.loops);
+        for (Var loop : candidates) {
+            boolean backwards = !along.equals(Index.of(loop));
+            List<Index> forwards = OperandSites.with(access.site.coordinates(), axis, Index.of(loop));
+            if (loop.extent().equals(length)
+                    && (!backwards || along.equals(flipped(loop)))
+                    && covers(new Access(access.node, access.site.at(forwards), false), group.loops)) {
+                Var column = backwards ? group.newVariable(length) : loop;
+                if (backwards) {
+                    group.replacements.put(loop, flipped(column));
+                }
+                becomeRowKernel(group, List.of(loop), List.of(column));
+                return Optional.of(List.of(new Access(access.node.operand(0), access.site, false)));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<List<Access>> joinContraction(Access access) {
+        Group group = access.group();
+        Node node = access.node;
+        Optional<List<Var>> order = coveringOrder(access, group.loops);
+        if (order.isEmpty()) {
+            return Optional.empty();
+        }
+        List<Var> own = group.newVariables(node.shape());
+        Var k = group.newVariable(node.operand(0).dim(-1));
+        List<Index> at = Index.listOf(own);
+        Iterator<Index> rebased =
+                Layouts.reshape(at, node.shape(), Var.extents(order.get())).iterator();
+        order.get().forEach(loop -> group.replacements.put(loop, rebased.next()));
+        int m = node.rank() - 2;
+        group.shape = Shape.CONTRACTION;
+        group.anchor = access;
+        group.nests = List.of(own.subList(0, m), List.of(own.get(m)), List.of(own.get(m + 1)), List.of(k));
+        Site left = new Site(group, Role.LEFT_OPERAND, OperandSites.with(at, m + 1, Index.of(k)), List.of());
+        Site right = new Site(group, Role.RIGHT_OPERAND, OperandSites.with(at, m, Index.of(k)), List.of());
+        return Optional.of(List.of(new Access(node.operand(0), left, true), new Access(node.operand(1), right, true)));
+    }
+
+    private static void becomeRowKernel(Group group, List<Var> columns, List<Var> finalColumns) {
+        group.shape = Shape.ROW;
+        group.columns = columns;
+        group.nests = List.of(group.rows(), finalColumns);
+    }
+
+    private static Index flipped(Var loop) {
+        return Index.of(loop).negate().plus(loop.extent().minus(1));
+    }
+
+    private static boolean isPlain(Access access) {
+        return access.site.role() == Role.BODY && access.site.guards().isEmpty();
+    }
+
+    private static boolean covers(Access access, Collection<Var> loops) {
+        return coveringOrder(access, loops).isPresent();
+    }
+
+    /** Returns the loops, outermost first, in the order in which they count through the node's elements. */
+    private static Optional<List<Var>> coveringOrder(Access access, Collection<Var> loops) {
+        Index position = access.position();
+        List<Var> remaining = moving(loops);
+        if (!position.offset().is(0) || position.terms().size() != remaining.size()) {
+            return Optional.empty();
+        }
+        List<Var> order = new ArrayList<>();
+        Map<Size, List<Var>> byWeight = remaining.stream().collect(Collectors.groupingBy(position::weight));
+        Size stride = Size.ONE;
+        while (order.size() < remaining.size()) {
+            List<Var> next = byWeight.getOrDefault(stride, List.of());
+            if (next.size() != 1 || stride.is(0)) {
+                return Optional.empty();
+            }
+            order.add(0, next.get(0));
+            stride = stride.times(next.get(0).extent());
+        }
+        return stride.equals(access.node.type().count()) ? Optional.of(order) : Optional.empty();
+    }
+
+    private static List<Var> moving(Collection<Var> loops) {
+        return loops.stream().filter(loop -> !loop.extent().is(1)).toList();
+    }
+}
