@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>dev.weft</module.name>
+    <typed.sources>${project.build.directory}/generated-sources/typed</typed.sources>
   </properties>
 
   <dependencies>
@@ -32,4 +33,38 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-typed-tensors</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>dev.weft.typegen.TypeGenerator</mainClass>
+              <arguments>
+                <argument>${typed.sources}</argument>
+              </arguments>
+              <includeProjectDependencies>false</includeProjectDependencies>
+              <includePluginDependencies>true</includePluginDependencies>
+              <sourceRoot>${typed.sources}</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+        <dependencies>
+          <dependency>
+            <groupId>dev.weft</groupId>
+            <artifactId>weft-typegen</artifactId>
+            <version>${project.version}</version>
+          </dependency>
+        </dependencies>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -31,6 +31,11 @@ final class AxisNames {
         return inherit(product, Shape.of(right.rank() == 1 ? rows : Axes.append(rows, List.of(right.dim(-1)))));
     }
 
+    /** Names the axes of a convolution's result. */
+    static Shape ofConvolution(Node result, Shape input, Dim<?> channels) {
+        return inherit(result, Shape.of(Axes.with(input.dims(), 1, channels)));
+    }
+
     /** Gives a tensor the dimensions that the caller claims, once their sizes and any names are found to agree. */
     static Tensor rename(String operation, AbstractTensor<?> tensor, Shape claimed) {
         Supplier<String> shapes = () -> tensor.shape() + " and " + claimed;

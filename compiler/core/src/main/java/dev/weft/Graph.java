@@ -13,6 +13,7 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.ops.Creation;
+import dev.weft.internal.ops.Randoms;
 import dev.weft.internal.ops.Scalars;
 import dev.weft.internal.size.Size;
 import dev.weft.shape.Dim;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A loaded model is a graph like any other, unless the values of its inputs decide its shapes. Such a graph can
  * only be compiled, saved, or called with constants for those inputs.
  */
-public final class Graph {
+public final class Graph extends TypedFactories {
     private final Recording recording = new Recording();
     private final Map<String, Tensor> inputs = new LinkedHashMap<>();
     private final Map<String, Tensor> outputs = new LinkedHashMap<>();
@@ -92,6 +93,7 @@ public final class Graph {
     }
 
     /** Declares an input, which each run supplies and which binds the dynamic dimensions that it has. */
+    @Override
     public Tensor input(String name, DType dtype, Shape shape) {
         if (inputs.containsKey(name)) {
             throw new InvalidInputException("input '" + name + "' is declared twice. Give each input its own name.");
@@ -142,6 +144,7 @@ public final class Graph {
     }
 
     /** Records a copy of an array, so that later writes to the array change nothing. */
+    @Override
     public Tensor constant(NdArray value) {
         return wrap(builder().constant(value.copy()));
     }
@@ -167,11 +170,13 @@ public final class Graph {
     }
 
     /** Returns one value throughout. */
+    @Override
     public Tensor full(DType dtype, Shape shape, double value) {
         return wrap(Scalars.of(builder(), "full", dtype, value)).broadcastTo(shape);
     }
 
     /** Returns one value throughout. */
+    @Override
     public Tensor full(DType dtype, Shape shape, long value) {
         return wrap(Scalars.of(builder(), "full", dtype, value)).broadcastTo(shape);
     }
@@ -210,6 +215,64 @@ public final class Graph {
     /** Returns a value on and below a diagonal of the last two axes, and zeros above. 0 is the main diagonal. */
     public Tensor lowerTriangle(DType dtype, Shape shape, double value, long diagonal) {
         return full(dtype, shape, value).tril(diagonal);
+    }
+
+    /** Returns a value of rank 0. */
+    public Tensor0 scalar(DType dtype, double value) {
+        return full(dtype, Shape.of(), value).as();
+    }
+
+    /** Returns a value of rank 0. */
+    public Tensor0 scalar(DType dtype, long value) {
+        return full(dtype, Shape.of(), value).as();
+    }
+
+    /** Returns the length of a dimension as an i64 value. */
+    public Tensor0 size(Dim<?> dim) {
+        return wrap(builder().size(dim.size())).as();
+    }
+
+    /** Returns the i64 positions along a dimension: 0, 1, 2 and so on. */
+    public <A> Tensor1<A> arange(Dim<A> dim) {
+        return wrap(builder().iota(dim.size())).as(dim);
+    }
+
+    /** Returns a matrix with ones on the main diagonal and zeros elsewhere. */
+    public <A, B> Tensor2<A, B> eye(DType dtype, Dim<A> rows, Dim<B> columns) {
+        return wrap(Creation.eye(builder(), dtype, rows.size(), columns.size())).as(rows, columns);
+    }
+
+    /** Returns floats drawn evenly from [0, 1), anew in each run. */
+    public Tensor uniform(DType dtype, long... lengths) {
+        return uniform(dtype, Shape.of(lengths));
+    }
+
+    /** Returns floats drawn evenly from [0, 1), anew in each run. */
+    @Override
+    public Tensor uniform(DType dtype, Shape shape) {
+        return new Tensor(this, Randoms.uniform(builder(), recording.newStream(), dtype, shape.sizes()), shape);
+    }
+
+    /** Returns floats drawn from the standard normal distribution, anew in each run. */
+    public Tensor normal(DType dtype, long... lengths) {
+        return normal(dtype, Shape.of(lengths));
+    }
+
+    /** Returns floats drawn from the standard normal distribution, anew in each run. */
+    @Override
+    public Tensor normal(DType dtype, Shape shape) {
+        return new Tensor(this, Randoms.normal(builder(), recording.newStream(), dtype, shape.sizes()), shape);
+    }
+
+    /** Returns random u64 values, anew in each run. */
+    public Tensor randomU64(long... lengths) {
+        return randomU64(Shape.of(lengths));
+    }
+
+    /** Returns random u64 values, anew in each run. */
+    @Override
+    public Tensor randomU64(Shape shape) {
+        return new Tensor(this, Randoms.u64(builder(), recording.newStream(), shape.sizes()), shape);
     }
 
     /** Returns the graph's primitives, one a line. The form is for reading and may change. */

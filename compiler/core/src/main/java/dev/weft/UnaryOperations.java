@@ -8,6 +8,7 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Activations;
 import dev.weft.internal.ops.ComplexNumbers;
 import dev.weft.internal.ops.Elementwise;
+import dev.weft.internal.ops.Randoms;
 import dev.weft.internal.ops.Scalars;
 import dev.weft.internal.ops.Types;
 import dev.weft.shape.Shape;
@@ -303,6 +304,11 @@ public abstract class UnaryOperations<S extends AbstractTensor<S>> {
     /** Reads the bits of an integer or float as another such type of the same width. */
     public final S bitcast(DType target) {
         return like(builder().bitcast(node, target));
+    }
+
+    /** Zeroes each element with a probability and scales the rest by {@code 1 / (1 - p)}, anew in each run. */
+    public final S dropout(double probability) {
+        return like(Randoms.dropout(builder(), graph.recording().newStream(), node, probability));
     }
 
     /** Returns zeros of this type and shape. */

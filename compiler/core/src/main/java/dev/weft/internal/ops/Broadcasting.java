@@ -68,6 +68,17 @@ public final class Broadcasting {
         return b.broadcast(result, shape);
     }
 
+    /** Repeats a vector to a shape, in which it runs along the axis. */
+    public static Node alongAxis(GraphBuilder b, String operation, Node vector, List<Size> shape, int axis) {
+        Node fitted = exactly(
+                b,
+                vector,
+                List.of(shape.get(axis)),
+                () -> operation + ": " + vector.shape() + " is not a vector as long as axis " + axis + " of " + shape);
+        return b.expand(
+                b.reshape(fitted, Axes.with(Collections.nCopies(shape.size(), Size.ONE), axis, fitted.dim(0))), shape);
+    }
+
     /** Gives the operand a shape that must equal its own. Nothing stretches. */
     public static Node exactly(GraphBuilder b, Node x, List<Size> shape, Supplier<String> context) {
         if (x.rank() != shape.size()) {

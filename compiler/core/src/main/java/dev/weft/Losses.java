@@ -1,0 +1,84 @@
+package dev.weft;
+
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.ops.LossTerms;
+
+/**
+ * Loss functions, which mean what they mean in PyTorch. Without a {@link Reduction} each returns the mean.
+ *
+ * <p>A target has the prediction's type and shape, and does not broadcast. 16-bit floats round once, at the end.
+ */
+public final class Losses {
+    private Losses() {}
+
+    /** Returns the squared error. */
+    public static <S extends AbstractTensor<S>> Tensor0 mse(S prediction, S target) {
+        return mse(prediction, target, Reduction.MEAN).as();
+    }
+
+    /** Returns the squared error. */
+    public static <S extends AbstractTensor<S>> Tensor mse(S prediction, S target, Reduction reduction) {
+        Node wanted = prediction.graph().nodeOf("mse", target);
+        return reduce(prediction, LossTerms.squaredError(prediction.builder(), prediction.node(), wanted), reduction);
+    }
+
+    /** Returns the absolute error. */
+    public static <S extends AbstractTensor<S>> Tensor0 mae(S prediction, S target) {
+        return mae(prediction, target, Reduction.MEAN).as();
+    }
+
+    /** Returns the absolute error. */
+    public static <S extends AbstractTensor<S>> Tensor mae(S prediction, S target, Reduction reduction) {
+        Node wanted = prediction.graph().nodeOf("mae", target);
+        return reduce(prediction, LossTerms.absoluteError(prediction.builder(), prediction.node(), wanted), reduction);
+    }
+
+    /** Returns a loss that is quadratic for errors below delta and linear beyond. */
+    public static <S extends AbstractTensor<S>> Tensor0 huber(S prediction, S target, double delta) {
+        return huber(prediction, target, delta, Reduction.MEAN).as();
+    }
+
+    /** Returns a loss that is quadratic for errors below delta and linear beyond. */
+    public static <S extends AbstractTensor<S>> Tensor huber(
+            S prediction, S target, double delta, Reduction reduction) {
+        Node wanted = prediction.graph().nodeOf("huber", target);
+        return reduce(prediction, LossTerms.huber(prediction.builder(), prediction.node(), wanted, delta), reduction);
+    }
+
+    /** Returns the cross entropy between {@code sigmoid(logits)} and probabilities, without overflow. */
+    public static <S extends AbstractTensor<S>> Tensor0 binaryCrossEntropyWithLogits(S logits, S target) {
+        return binaryCrossEntropyWithLogits(logits, target, Reduction.MEAN).as();
+    }
+
+    /** Returns the cross entropy between {@code sigmoid(logits)} and probabilities, without overflow. */
+    public static <S extends AbstractTensor<S>> Tensor binaryCrossEntropyWithLogits(
+            S logits, S target, Reduction reduction) {
+        Node wanted = logits.graph().nodeOf("binaryCrossEntropyWithLogits", target);
+        return reduce(logits, LossTerms.binaryCrossEntropy(logits.builder(), logits.node(), wanted), reduction);
+    }
+
+    /**
+     * Returns the cross entropy between the softmax of the logits, whose last axis holds the classes, and a target.
+     *
+     * @param target integer labels, in the logits' shape without its last axis; or probabilities, in the logits' shape
+     */
+    public static Tensor0 crossEntropy(AbstractTensor<?> logits, AbstractTensor<?> target) {
+        return crossEntropy(logits, target, Reduction.MEAN).as();
+    }
+
+    /** As {@link #crossEntropy(AbstractTensor, AbstractTensor)}, with another reduction over the samples. */
+    public static Tensor crossEntropy(AbstractTensor<?> logits, AbstractTensor<?> target, Reduction reduction) {
+        Node wanted = logits.graph().nodeOf("crossEntropy", target);
+        return reduce(logits, LossTerms.crossEntropy(logits.builder(), logits.node(), wanted), reduction);
+    }
+
+    private static Tensor reduce(AbstractTensor<?> prediction, Node wideTerms, Reduction reduction) {
+        Tensor terms = prediction.graph().wrap(wideTerms);
+        Tensor loss = switch (reduction) {
+            case MEAN -> terms.mean();
+            case SUM -> terms.sum();
+            case NONE -> terms;
+        };
+        return loss.cast(prediction.dtype());
+    }
+}
