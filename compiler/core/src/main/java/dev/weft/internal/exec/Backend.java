@@ -1,0 +1,30 @@
+package dev.weft.internal.exec;
+
+import dev.weft.internal.kernel.Kernel;
+import java.util.List;
+
+/**
+ * What a runtime provides: memory, compiled kernels and lanes to launch them on. It is used from many threads.
+ *
+ * <p>Work moves as early as it can. A step is {@linkplain #prepare prepared} once per program, {@linkplain
+ * PreparedStep#bind bound} once per set of sizes, and {@linkplain BoundStep#launch launched} in each run.
+ */
+public interface Backend {
+    /** Returns a kernel's self-contained source. It needs no hardware and no {@link #connect()}. */
+    KernelSource source(Kernel kernel);
+
+    /**
+     * Reaches the hardware, or throws an exception that says what is missing. It comes before any method below, and
+     * may be called again.
+     */
+    void connect();
+
+    /** Returns where the buffers live. Backends on one physical device must return the same object. */
+    Memory memory();
+
+    /** Compiles steps, in parallel if that helps, and returns them in the same order. */
+    List<PreparedStep> prepare(List<StepRequest> steps);
+
+    /** Opens a lane, which one workspace keeps for many runs. */
+    Lane openLane();
+}

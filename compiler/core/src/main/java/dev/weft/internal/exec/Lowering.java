@@ -1,0 +1,104 @@
+package dev.weft.internal.exec;
+
+import dev.weft.array.NdArray;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.kernel.KernelPrinter;
+import dev.weft.internal.pass.Pass;
+import dev.weft.internal.pass.Pipeline;
+import dev.weft.internal.schedule.Schedule;
+import dev.weft.internal.schedule.Scheduler;
+import dev.weft.internal.schedule.Step;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** A graph taken through every stage that needs no device: passes, fusion, launch order and memory plan. */
+public final class Lowering {
+    private final Signature signature;
+    private final IrGraph graph;
+    private final Schedule schedule;
+    private final LaunchOrder order;
+    private final Planner planner;
+
+    private Lowering(IrGraph recorded, List<Pass> passes) {
+        CheckedGraph checked = CheckedGraph.of(Pipeline.run(recorded, passes));
+        this.signature = Signature.of(recorded);
+        this.graph = withoutFinalReshapes(checked.graph());
+        this.schedule = Scheduler.schedule(graph);
+        this.order = new LaunchOrder(graph, schedule);
+        this.planner = new Planner(graph, order, checked.demands());
+        Pipeline.dump("kernels", this::printKernels);
+    }
+
+    /** Lowers a graph only to look at it. */
+    public static Lowering of(IrGraph graph) {
+        return of(graph, new RandomState(0));
+    }
+
+    public static Lowering of(IrGraph graph, RandomState random) {
+        return new Lowering(graph, Pipeline.passes(random.seedVariable(), random.stepVariable()));
+    }
+
+    /** Lowers a graph that draws no random numbers, and whose indices the caller has proved to be in range. */
+    public static Lowering ofTrusted(IrGraph graph) {
+        return new Lowering(graph, Pipeline.trustingPasses());
+    }
+
+    /** Returns the graph after the passes, to which the schedule's nodes belong. */
+    public IrGraph graph() {
+        return graph;
+    }
+
+    public Schedule schedule() {
+        return schedule;
+    }
+
+    /** Returns the launches of one run, in order. Steps that run only at compile time are not among them. */
+    public List<Step> steps() {
+        List<Step> steps = new ArrayList<>(order.compute());
+        steps.addAll(order.commit());
+        return steps;
+    }
+
+    Signature signature() {
+        return signature;
+    }
+
+    Plan plan() {
+        return planner.plan();
+    }
+
+    Map<Integer, NdArray> constants() {
+        return planner.constants();
+    }
+
+    /** Buffers are flat, so a root may as well be what it is a reshape of, and needs no kernel to say so. */
+    private static IrGraph withoutFinalReshapes(IrGraph graph) {
+        return new IrGraph(
+                graph.inputs(), flatten(graph.outputs()), flatten(graph.assignments()), graph.guards(), graph.checks());
+    }
+
+    private static <K> Map<K, Node> flatten(Map<K, Node> roots) {
+        Map<K, Node> flat = new LinkedHashMap<>(roots);
+        flat.replaceAll((key, node) -> withoutReshape(node));
+        return flat;
+    }
+
+    static Node withoutReshape(Node node) {
+        return node.kind() == Kind.RESHAPE ? node.operand(0) : node;
+    }
+
+    private String printKernels() {
+        return print("once", order.setup()) + print("compute", order.compute()) + print("commit", order.commit());
+    }
+
+    private static String print(String phase, List<Step> steps) {
+        return steps.stream()
+                .map(step -> phase + ": " + step.summary() + "\n" + KernelPrinter.print(step.kernel()))
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,59 @@
+package dev.weft.internal.pass;
+
+import dev.weft.array.DType;
+import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import java.util.List;
+
+/** Decomposes attention into two contractions around a softmax. Between them, 16-bit floats stay in f32. */
+final class AttentionLowering {
+    private AttentionLowering() {}
+
+    static IrGraph run(IrGraph graph) {
+        return Pass.rewriteWhere(graph, node -> node.kind() == Kind.ATTENTION, AttentionLowering::lower);
+    }
+
+    private static Node lower(GraphBuilder builder, Node node, List<Node> operands) {
+        Op.Attention op = node.op(Op.Attention.class);
+        Node scores = scores(builder, op, operands);
+        List<Integer> keyAxis = List.of(node.rank() - 1);
+        Node largest = builder.reduce(Combiner.MAX, scores, keyAxis);
+        Node weights =
+                builder.map(Fn.EXP, builder.map(Fn.SUB, scores, builder.unreduce(largest, keyAxis, scores.shape())));
+        Node total = builder.unreduce(builder.reduce(Combiner.SUM, weights, keyAxis), keyAxis, scores.shape());
+        Node result =
+                builder.contract(builder.map(Fn.DIV, weights, total), builder.cast(operands.get(2), scores.dtype()));
+        if (op.zeroMaskedRows()) {
+            Node rowMax = builder.unreduce(largest, keyAxis, result.shape());
+            Node masked = builder.map(Fn.EQ, rowMax, builder.filledLike(rowMax, Double.NEGATIVE_INFINITY));
+            result = builder.map(Fn.WHERE, masked, builder.filledLike(result, 0), result);
+        }
+        return builder.cast(result, node.dtype());
+    }
+
+    private static Node scores(GraphBuilder builder, Op.Attention op, List<Node> operands) {
+        Node queries = operands.get(0);
+        int last = queries.rank() - 1;
+        DType working = queries.dtype().isHalf() ? DType.F32 : queries.dtype();
+        Node scores = builder.add(new Op.Contract(working), queries, builder.swapAxes(operands.get(1), last - 1, last));
+        scores = builder.map(Fn.MUL, scores, builder.filledLike(scores, op.scale()));
+        if (operands.size() > 3) {
+            scores = builder.map(Fn.ADD, scores, builder.cast(operands.get(3), working));
+        }
+        if (op.causal()) {
+            Node seen = builder.map(Fn.LE, position(builder, scores, last), position(builder, scores, last - 1));
+            scores = builder.map(Fn.WHERE, seen, scores, builder.filledLike(scores, Double.NEGATIVE_INFINITY));
+        }
+        return scores;
+    }
+
+    /** Positions are i32, as wide as the scores' lanes. No sequence whose scores can be stored is too long for that. */
+    private static Node position(GraphBuilder builder, Node scores, int axis) {
+        return builder.cast(builder.iota(scores.shape(), axis), DType.I32);
+    }
+}

@@ -1,0 +1,6 @@
+package dev.weft.internal.pass;
+
+import dev.weft.internal.graph.Node;
+
+/** The real and imaginary parts of a complex tensor. */
+record Parts(Node re, Node im) {}

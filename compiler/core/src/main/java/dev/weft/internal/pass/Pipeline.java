@@ -1,0 +1,64 @@
+package dev.weft.internal.pass;
+
+import dev.weft.internal.graph.GraphPrinter;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.StateVariable;
+import dev.weft.internal.graph.Verifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The passes, in order. With {@code -Dweft.dump=true} every stage of every compilation goes to standard error. */
+public final class Pipeline {
+    private Pipeline() {}
+
+    /** Returns every pass. The two variables are i64 scalars, which only a graph that draws random numbers uses. */
+    public static List<Pass> passes(StateVariable seed, StateVariable step) {
+        List<Pass> passes = new ArrayList<>(List.of(
+                new Pass("check-indices", IndexChecking::run),
+                new Pass("lower-random", graph -> RandomLowering.run(graph, seed, step))));
+        passes.addAll(trustingPasses());
+        return passes;
+    }
+
+    /** Returns the passes for a graph that draws no random numbers and whose indices are known to be in range. */
+    public static List<Pass> trustingPasses() {
+        return List.of(
+                new Pass("lower-convolution", ConvolutionLowering::run),
+                new Pass("lower-attention", AttentionLowering::run),
+                new Pass("lower-complex", ComplexLowering::run),
+                new Pass("simplify", Simplifier::run),
+                new Pass("shape-contractions", ContractionShaping::run));
+    }
+
+    /** Applies the passes, verifying what each changes. */
+    public static IrGraph run(IrGraph recorded, List<Pass> passes) {
+        dump("recorded", () -> GraphPrinter.print(recorded));
+        IrGraph graph = recorded;
+        for (Pass pass : passes) {
+            IrGraph result = pass.function().apply(graph);
+            boolean changed = result != graph;
+            dump(pass.name(), () -> changed ? GraphPrinter.print(result) : "unchanged\n");
+            if (changed) {
+                verify(result, pass);
+            }
+            graph = result;
+        }
+        return graph;
+    }
+
+    /** Prints a stage if the user asked to see them. */
+    public static void dump(String stage, Supplier<String> text) {
+        if (Boolean.getBoolean("weft.dump")) {
+            System.err.print("== " + stage + "\n" + text.get());
+        }
+    }
+
+    private static void verify(IrGraph graph, Pass pass) {
+        try {
+            Verifier.verify(graph);
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException("after the pass " + pass.name() + ": " + e.getMessage(), e);
+        }
+    }
+}
