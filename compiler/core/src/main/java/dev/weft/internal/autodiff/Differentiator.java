@@ -1,0 +1,106 @@
+package dev.weft.internal.autodiff;
+
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Node;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+
+/**
+ * Walks from a loss back to its inputs, once, and sums what each node's users pass down to it.
+ *
+ * <p>Gradients are ordinary nodes, so they can be differentiated in turn and are fused like any others. For a complex
+ * value z the gradient is {@code dL/d(re z) + i dL/d(im z)}, the direction of steepest ascent, as in PyTorch.
+ */
+public final class Differentiator {
+    private final GraphBuilder b;
+    private final Set<Node> targets;
+    private final Set<Node> varying = new HashSet<>();
+    private final Map<Node, Node> gradients = new HashMap<>();
+
+    private Differentiator(GraphBuilder b, List<Node> targets) {
+        this.b = b;
+        this.targets = new HashSet<>(targets);
+    }
+
+    /** Returns the gradient of a loss of one element with respect to each target, in the target's type and shape. */
+    public static List<Node> gradients(GraphBuilder b, Node loss, List<Node> targets) {
+        List<Node> nodes = IrGraph.ancestors(List.of(loss));
+        Differentiability.require(nodes, targets);
+        Differentiator walk = new Differentiator(b, targets);
+        nodes.forEach(walk::markIfVarying);
+        walk.gradients.put(loss, b.filledLike(loss, 1));
+        for (int i = nodes.size() - 1; i >= 0; i--) {
+            walk.passDown(nodes.get(i));
+        }
+        return targets.stream()
+                .map(target -> walk.gradients.getOrDefault(target, b.filledLike(target, 0)))
+                .toList();
+    }
+
+    private void markIfVarying(Node node) {
+        if (targets.contains(node)
+                || (Differentiability.passesGradient(node)
+                        && node.operands().stream().anyMatch(varying::contains))) {
+            varying.add(node);
+        }
+    }
+
+    private void passDown(Node node) {
+        Node gradient = gradients.get(node);
+        if (gradient == null || !Differentiability.passesGradient(node)) {
+            return;
+        }
+        Optional<Softmax> softmax =
+                Softmax.endingAt(b, node, targets).filter(found -> varying.contains(found.logits()));
+        if (softmax.isPresent()) {
+            accumulate(softmax.get().logits(), softmax.get().gradient(b, gradient));
+            return;
+        }
+        if (node.operands().stream().noneMatch(varying::contains)) {
+            return;
+        }
+        IntFunction<Node> byOperand = rule(node, gradient);
+        for (int position = 0; position < node.operands().size(); position++) {
+            Node operand = node.operand(position);
+            if (varying.contains(operand) && !operand.type().count().is(0)) {
+                accumulate(operand, node.type().count().is(0) ? b.filledLike(operand, 0) : byOperand.apply(position));
+            }
+        }
+    }
+
+    private void accumulate(Node node, Node share) {
+        gradients.merge(node, share, (sum, more) -> b.map(Fn.ADD, sum, more));
+    }
+
+    /** Returns the share of a node's gradient that goes to the operand at each position. */
+    private IntFunction<Node> rule(Node node, Node g) {
+        Node x = node.operand(0);
+        return switch (node.kind()) {
+            case MAP -> position -> new MapGradients(b).of(node, position, g);
+            case CAST -> position -> b.cast(g, x.dtype());
+            case RESHAPE -> position -> b.reshape(g, x.shape());
+            case PERMUTE -> position -> new ViewGradients(b).permute(node, g);
+            case EXPAND -> position -> new ViewGradients(b).expand(node, g);
+            case SLICE -> position -> new ViewGradients(b).slice(node, g);
+            case PAD -> position -> new ViewGradients(b).pad(node, position, g);
+            case CONCAT -> new ViewGradients(b).concat(node, g)::get;
+            case WINDOW -> position -> new WindowGradient(b, node).of(g);
+            case REDUCE -> position -> new ReductionGradients(b).of(node, g);
+            case SCAN -> position -> new ScanGradients(b).of(node, g);
+            case CONTRACT -> position -> new ProductGradients(b).contract(node, position, g);
+            case CONVOLVE -> position -> new ProductGradients(b).convolve(node, position, g);
+            case ATTENTION -> position -> new AttentionGradient(b, node).of(position, g);
+            case GATHER -> position -> new IndexGradients(b).gather(node, g);
+            case SCATTER -> position -> new IndexGradients(b).scatter(node, position, g);
+            case INPUT, CONSTANT, STATE, SIZE, IOTA, RANDOM, BITCAST, STOP_GRADIENT ->
+                throw new IllegalStateException("no gradient passes through " + node);
+        };
+    }
+}

@@ -1,0 +1,87 @@
+package dev.weft.internal.autodiff;
+
+import dev.weft.internal.graph.ConvolutionAxis;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Axes;
+import dev.weft.internal.ops.Broadcasting;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The gradients of contractions and convolutions, each of which is one more of its kind. */
+final class ProductGradients extends Formulas {
+    private static final int FIRST_SPATIAL_AXIS = 2;
+
+    ProductGradients(GraphBuilder b) {
+        super(b);
+    }
+
+    Node contract(Node y, int position, Node g) {
+        Node other = transpose(b.cast(y.operand(1 - position), y.dtype()));
+        Node share = position == 0 ? b.contract(g, other) : b.contract(other, g);
+        return b.cast(share, y.operand(position).dtype());
+    }
+
+    Node convolve(Node y, int position, Node g) {
+        Op.Convolve op = y.op(Op.Convolve.class);
+        return position == 0
+                ? byInput(op, y.operand(0), y.operand(1), g)
+                : byWeights(op, y.operand(0), y.operand(1), g);
+    }
+
+    /** Convolves the gradient with the mirrored filters; the stride and the input's dilation change places. */
+    private Node byInput(Op.Convolve op, Node x, Node weights, Node g) {
+        Node filters = regroup(weights, op.groups());
+        List<ConvolutionAxis> walks = new ArrayList<>();
+        for (ConvolutionAxis walk : op.axes()) {
+            int axis = FIRST_SPATIAL_AXIS + walks.size();
+            Size before = weights.dim(axis).minus(1).times(walk.dilation()).minus(walk.padBefore());
+            ConvolutionAxis back =
+                    new ConvolutionAxis(walk.inputDilation(), before, Size.ZERO, walk.dilation(), walk.stride());
+            walks.add(endingAfter(x.dim(axis), back, g.dim(axis), weights.dim(axis)));
+            filters = b.flip(filters, axis);
+        }
+        return fitted(b.add(new Op.Convolve(walks, op.groups()), g, filters), x);
+    }
+
+    /** Slides the gradient over the input, summing over the batch; the stride and the dilation change places. */
+    private Node byWeights(Op.Convolve op, Node x, Node weights, Node g) {
+        List<ConvolutionAxis> walks = new ArrayList<>();
+        for (ConvolutionAxis walk : op.axes()) {
+            int axis = FIRST_SPATIAL_AXIS + walks.size();
+            ConvolutionAxis across = new ConvolutionAxis(
+                    walk.dilation(), walk.padBefore(), Size.ZERO, walk.stride(), walk.inputDilation());
+            walks.add(endingAfter(weights.dim(axis), across, x.dim(axis), g.dim(axis)));
+        }
+        Node images = b.swapAxes(regroup(b.swapAxes(x, 0, 1), op.groups()), 0, 1);
+        Node share = b.add(new Op.Convolve(walks, op.groups()), images, b.swapAxes(g, 0, 1));
+        return fitted(b.swapAxes(share, 0, 1), weights);
+    }
+
+    /** Turns [groups * p, q, ...] into [groups * q, p, ...]. */
+    private Node regroup(Node x, int groups) {
+        if (groups == 1) {
+            return b.swapAxes(x, 0, 1);
+        }
+        Node split = b.reshape(
+                x, Axes.splice(x.shape(), 0, List.of(Size.of(groups), x.dim(0).floorDiv(groups))));
+        return mergeWithNext(b.swapAxes(split, 1, 2), 0);
+    }
+
+    /** Sets the padding after the input, which may crop it, so that the walk takes exactly this many steps. */
+    private static ConvolutionAxis endingAfter(Size steps, ConvolutionAxis walk, Size input, Size taps) {
+        Size needed = steps.minus(1)
+                .times(walk.stride())
+                .plus(taps.minus(1).times(walk.dilation()))
+                .plus(1);
+        Size after = needed.minus(walk.paddedLength(input));
+        return new ConvolutionAxis(walk.stride(), walk.padBefore(), after, walk.dilation(), walk.inputDilation());
+    }
+
+    private Node fitted(Node share, Node operand) {
+        return Broadcasting.exactly(
+                b, share, operand.shape(), () -> "grad: a convolution does not cover " + operand.shape());
+    }
+}

@@ -1,0 +1,64 @@
+package dev.weft.internal.autodiff;
+
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The gradients of views. Each is a view again, or a sum where the view repeats, so all of them fuse. */
+final class ViewGradients extends Formulas {
+    ViewGradients(GraphBuilder b) {
+        super(b);
+    }
+
+    Node permute(Node node, Node g) {
+        List<Integer> axes = node.op(Op.Permute.class).axes();
+        return b.permute(g, GraphBuilder.allAxes(g).stream().map(axes::indexOf).toList());
+    }
+
+    Node expand(Node node, Node g) {
+        Node x = node.operand(0);
+        List<Integer> repeated = GraphBuilder.allAxes(x).stream()
+                .filter(axis -> !x.dim(axis).equals(node.dim(axis)))
+                .toList();
+        return b.reshape(sum(g, repeated), x.shape());
+    }
+
+    Node slice(Node node, Node g) {
+        Op.Slice slice = node.op(Op.Slice.class);
+        int axis = slice.axis();
+        boolean backwards = slice.step() < 0;
+        Size lowest = backwards ? slice.start().plus(slice.length().minus(1).times(slice.step())) : slice.start();
+        long step = slice.length().is(1) ? 1 : Math.abs(slice.step());
+        return place(
+                spread(backwards ? b.flip(g, axis) : g, axis, step),
+                axis,
+                lowest,
+                node.operand(0).dim(axis));
+    }
+
+    Node pad(Node node, int position, Node g) {
+        Op.Pad pad = node.op(Op.Pad.class);
+        int axis = pad.axis();
+        Size length = node.operand(0).dim(axis);
+        if (position == 0) {
+            return b.slice(g, axis, pad.before(), 1, length);
+        }
+        Node before = b.slice(g, axis, Size.ZERO, 1, pad.before());
+        Node after = b.slice(g, axis, pad.before().plus(length), 1, pad.after());
+        return sum(b.concat(List.of(before, after), axis), GraphBuilder.allAxes(g));
+    }
+
+    List<Node> concat(Node node, Node g) {
+        int axis = node.op(Op.Concat.class).axis();
+        List<Node> shares = new ArrayList<>();
+        Size start = Size.ZERO;
+        for (Node piece : node.operands()) {
+            shares.add(b.slice(g, axis, start, 1, piece.dim(axis)));
+            start = start.plus(piece.dim(axis));
+        }
+        return shares;
+    }
+}
