@@ -60,11 +60,11 @@ public final class ByteSource {
     }
 
     /** Returns the regular file that holds these bytes and no others, if there is one. */
-    Optional<Path> file() {
+    public Optional<Path> file() {
         return Optional.ofNullable(file);
     }
 
-    InputStream stream() {
+    public InputStream stream() {
         return in;
     }
 

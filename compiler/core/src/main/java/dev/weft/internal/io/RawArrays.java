@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Moves elements between bytes and arrays in small chunks, so that no second copy of an array exists. */
-final class RawArrays {
+public final class RawArrays {
     private static final int CHUNK_BYTES = 1 << 16;
 
     private RawArrays() {}
@@ -55,7 +55,8 @@ final class RawArrays {
                 bytes);
     }
 
-    private static void decode(ByteBuffer chunk, Object data, int start, int count) {
+    /** Copies so many elements from the chunk into a storage array. */
+    public static void decode(ByteBuffer chunk, Object data, int start, int count) {
         if (data instanceof float[] floats) {
             chunk.asFloatBuffer().get(floats, start, count);
         } else if (data instanceof double[] doubles) {

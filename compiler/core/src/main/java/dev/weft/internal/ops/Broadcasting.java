@@ -40,9 +40,13 @@ public final class Broadcasting {
         return common;
     }
 
-    /** Of two sizes that must broadcast, returns the one to keep. Kernels gain from a constant. */
+    /** Of two sizes that must broadcast, returns the one to keep. Kernels gain from the simpler. */
     public static Size common(Size first, Size second) {
-        return first.is(1) || (!first.isConstant() && second.isConstant() && !second.is(1)) ? second : first;
+        return first.is(1) || (!second.is(1) && complexity(second) < complexity(first)) ? second : first;
+    }
+
+    private static int complexity(Size size) {
+        return size.isConstant() ? 0 : size.asSymbol().isPresent() ? 1 : 2;
     }
 
     public static Node to(GraphBuilder b, String operation, Node x, List<Size> shape) {

@@ -20,6 +20,11 @@ public final class Indexing {
     /** NumPy's {@code take}: the indices' axes replace the given one. */
     public static Node take(GraphBuilder b, String operation, Node x, int axis, Node indices) {
         check(b, operation, indices, x.dim(axis));
+        return takeUnchecked(b, x, axis, indices);
+    }
+
+    /** As {@link #take}, for indices that lie in range by construction. */
+    public static Node takeUnchecked(GraphBuilder b, Node x, int axis, Node indices) {
         Size count = indices.type().count();
         Node line = b.reshape(indices, Axes.with(Collections.nCopies(x.rank(), Size.ONE), axis, count));
         Node taken = b.add(new Op.Gather(axis), x, b.expand(line, Axes.with(x.shape(), axis, count)));
@@ -75,7 +80,7 @@ public final class Indexing {
     }
 
     /** Checks the indices as the caller gave them, before broadcasting repeats or drops any. */
-    private static void check(GraphBuilder b, String operation, Node indices, Size bound) {
+    public static void check(GraphBuilder b, String operation, Node indices, Size bound) {
         Types.require(operation, indices, indices.dtype().isInteger(), "integer indices");
         b.addCheck(new IndexCheck(indices, bound, operation));
     }
