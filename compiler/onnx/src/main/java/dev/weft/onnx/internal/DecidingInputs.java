@@ -1,0 +1,64 @@
+package dev.weft.onnx.internal;
+
+import dev.weft.array.DType;
+import dev.weft.internal.graph.TensorType;
+import dev.weft.onnx.internal.model.Limits;
+import dev.weft.onnx.internal.model.OnnxGraph;
+import dev.weft.onnx.internal.model.OnnxNode;
+import dev.weft.onnx.internal.ops.Operators;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the inputs whose values flow into a shape, an axis or a condition. */
+final class DecidingInputs {
+    private static final int MOST_ELEMENTS = Limits.RANK * 2;
+
+    private final Set<String> needed = new HashSet<>();
+
+    private DecidingInputs() {}
+
+    /** Returns those that a program can specialise on, in the graph's order. */
+    static Set<String> of(OnnxGraph graph) {
+        DecidingInputs search = new DecidingInputs();
+        search.walkBack(graph);
+        Set<String> deciding = new LinkedHashSet<>();
+        graph.inputs().forEach((name, type) -> {
+            if (search.needed.contains(name) && isSmall(type)) {
+                deciding.add(name);
+            }
+        });
+        return deciding;
+    }
+
+    /** Tells whether an input is a setting rather than data. A vector of unknown length is taken for a shape. */
+    static boolean isSmall(TensorType type) {
+        if (!type.isStatic()) {
+            return type.rank() == 1 && type.dtype() == DType.I64;
+        }
+        return type.count().constant() <= MOST_ELEMENTS;
+    }
+
+    private void walkBack(OnnxGraph graph) {
+        for (int i = graph.nodes().size() - 1; i >= 0; i--) {
+            OnnxNode node = graph.nodes().get(i);
+            boolean resultNeeded = node.outputs().stream().anyMatch(needed::contains);
+            if (node.operator().equals(GraphLowering.IF)) {
+                needed.addAll(node.inputs());
+                for (OnnxGraph branch : node.subgraphs()) {
+                    needed.addAll(resultNeeded ? branch.outputs() : List.of());
+                    walkBack(branch);
+                }
+            }
+            Operators.find(node.operator()).ifPresent(operator -> {
+                for (int position = 0; position < node.inputs().size(); position++) {
+                    if (operator.needsAtCompileTime(position) || (resultNeeded && operator.readsValueOf(position))) {
+                        needed.add(node.inputs().get(position));
+                    }
+                }
+            });
+            needed.remove("");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.weft.onnx.internal;
+
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.io.Memory;
+import dev.weft.onnx.internal.model.Attribute;
+import dev.weft.onnx.internal.model.Limits;
+import dev.weft.onnx.internal.model.OnnxFunction;
+import dev.weft.onnx.internal.model.OnnxGraph;
+import dev.weft.onnx.internal.model.OnnxModel;
+import dev.weft.onnx.internal.model.OnnxNode;
+import dev.weft.onnx.internal.model.UnsupportedModelException;
+import dev.weft.onnx.internal.model.Weight;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Replaces each call of a local function by its body, and stamps every node with the opset that it is read under. */
+final class FunctionInliner {
+    private static final int NODE_BYTES = 256;
+    private static final int NAME_BYTES = 64;
+
+    /** Starts the names made for a body's values. Were a model to use it too, the clash would be reported. */
+    private static final String PRIVATE_MARK = "::call";
+
+    private final OnnxModel model;
+    private final Memory.Meter meter = new Memory.Meter("the model");
+    private int nodeCount;
+
+    /**
+     * Where a node stands: in the main graph, or in one call.
+     *
+     * @param prefix sets the call's own values apart; empty in the main graph
+     * @param arguments the caller's names for the function's inputs
+     */
+    private record Frame(
+            String prefix, Map<String, String> arguments, Map<String, Attribute> attributes, int opset, int depth) {
+        String rename(String name) {
+            return prefix.isEmpty() || name.isEmpty() ? name : arguments.getOrDefault(name, prefix + name);
+        }
+
+        Frame deeper() {
+            Limits.require(depth + 1, Limits.NESTING, "levels of subgraphs and function calls");
+            return new Frame(prefix, arguments, attributes, opset, depth + 1);
+        }
+    }
+
+    private FunctionInliner(OnnxModel model) {
+        this.model = model;
+    }
+
+    static OnnxGraph inline(OnnxModel model) {
+        return new FunctionInliner(model).graph(model.graph(), new Frame("", Map.of(), Map.of(), model.opset(), 0));
+    }
+
+    private OnnxGraph graph(OnnxGraph graph, Frame frame) {
+        List<OnnxNode> nodes = new ArrayList<>();
+        graph.nodes().forEach(node -> expand(node, frame, nodes));
+        Map<String, Weight> initialisers = new LinkedHashMap<>();
+        graph.initialisers().forEach((name, weight) -> initialisers.put(rename(name, frame), weight));
+        return new OnnxGraph(graph.inputs(), initialisers, nodes, rename(graph.outputs(), frame));
+    }
+
+    private void expand(OnnxNode node, Frame frame, List<OnnxNode> expanded) {
+        Limits.require(++nodeCount, Limits.NODES, "nodes, with local functions expanded");
+        meter.add(NODE_BYTES + (long) NAME_BYTES * node.attributes().size());
+        OnnxNode placed = new OnnxNode(
+                node.name(),
+                node.operator(),
+                frame.opset(),
+                rename(node.inputs(), frame),
+                rename(node.outputs(), frame),
+                attributes(node, frame));
+        OnnxFunction function = model.functions().get(node.operator());
+        if (function == null) {
+            expanded.add(placed);
+        } else {
+            call(function, placed, frame.deeper().depth(), expanded);
+        }
+    }
+
+    private void call(OnnxFunction function, OnnxNode call, int depth, List<OnnxNode> expanded) {
+        if (call.inputs().size() > function.inputs().size()
+                || call.outputs().size() > function.outputs().size()) {
+            throw new InvalidInputException(call + " has more inputs or outputs than the function that it calls");
+        }
+        meter.add((long) NAME_BYTES
+                * (function.inputs().size() + function.defaults().size()));
+        Map<String, String> arguments = new HashMap<>();
+        for (int i = 0; i < function.inputs().size(); i++) {
+            arguments.put(
+                    function.inputs().get(i),
+                    i < call.inputs().size() ? call.inputs().get(i) : "");
+        }
+        Map<String, Attribute> attributes = new HashMap<>(function.defaults());
+        attributes.putAll(call.attributes());
+        int opset = function.opset() == 0 ? model.opset() : function.opset();
+        Frame body = new Frame(PRIVATE_MARK + nodeCount + "/", arguments, attributes, opset, depth);
+        function.nodes().forEach(node -> expand(node, body, expanded));
+        for (int i = 0; i < call.outputs().size(); i++) {
+            if (!call.outputs().get(i).isEmpty()) {
+                List<String> result = List.of(rename(function.outputs().get(i), body));
+                List<String> target = List.of(call.outputs().get(i));
+                expanded.add(new OnnxNode(call.name(), "Identity", Limits.NEWEST_OPSET, result, target, Map.of()));
+            }
+        }
+    }
+
+    private Map<String, Attribute> attributes(OnnxNode node, Frame frame) {
+        Map<String, Attribute> resolved = new LinkedHashMap<>();
+        node.attributes().forEach((name, attribute) -> {
+            if (attribute instanceof Attribute.Reference reference) {
+                Attribute given = frame.attributes().get(reference.name());
+                if (given instanceof Attribute.Subgraph) {
+                    throw new UnsupportedModelException(node + ": unsupported: a graph passed to a local function");
+                }
+                if (given != null) {
+                    resolved.put(name, given);
+                }
+            } else if (attribute instanceof Attribute.Subgraph subgraph) {
+                resolved.put(name, new Attribute.Subgraph(graph(subgraph.graph(), frame.deeper())));
+            } else {
+                resolved.put(name, attribute);
+            }
+        });
+        return resolved.isEmpty() ? Map.of() : resolved;
+    }
+
+    private List<String> rename(List<String> names, Frame frame) {
+        return frame.prefix().isEmpty()
+                ? names
+                : names.stream().map(name -> rename(name, frame)).toList();
+    }
+
+    private String rename(String name, Frame frame) {
+        meter.add(NAME_BYTES + 2L * name.length());
+        return frame.rename(name);
+    }
+}

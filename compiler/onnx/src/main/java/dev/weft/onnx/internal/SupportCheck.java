@@ -1,0 +1,70 @@
+package dev.weft.onnx.internal;
+
+import dev.weft.error.InvalidInputException;
+import dev.weft.onnx.internal.model.Limits;
+import dev.weft.onnx.internal.model.OnnxGraph;
+import dev.weft.onnx.internal.model.OnnxNode;
+import dev.weft.onnx.internal.model.UnsupportedModelException;
+import dev.weft.onnx.internal.ops.Operators;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Names at once everything in a graph that Weft lacks. */
+final class SupportCheck {
+    private static final int MOST_LISTED = 100;
+
+    /** The first opset that is read, for operators whose earliest form differs and is written by no current tool. */
+    private static final Map<String, Integer> OLDEST_OPSET =
+            Map.of("Cast", 6, "GlobalLpPool", 2, "LpPool", 2, "Pad", 2, "Split", 2, "Tile", 6, "Upsample", 7);
+
+    private static final Set<String> RANDOM = Set.of(
+            "Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike");
+
+    private SupportCheck() {}
+
+    /** Throws if the graph is sure to meet something unsupported. A branch that is never taken may hold anything. */
+    static void require(OnnxGraph graph, Set<String> unsupportedTypes) {
+        if (unsupportedTypes.isEmpty()
+                && graph.nodes().stream().allMatch(node -> lack(node).isEmpty())) {
+            return;
+        }
+        Set<String> lacking = new TreeSet<>();
+        collect(graph, lacking);
+        List<String> parts = new ArrayList<>();
+        if (!lacking.isEmpty()) {
+            parts.add((lacking.size() == 1 ? "unsupported operator: " : "unsupported operators: ")
+                    + lacking.stream().limit(MOST_LISTED).collect(Collectors.joining(", "))
+                    + (lacking.size() > MOST_LISTED ? " and " + (lacking.size() - MOST_LISTED) + " more" : ""));
+        }
+        if (!unsupportedTypes.isEmpty()) {
+            parts.add("unsupported: " + String.join(", ", unsupportedTypes));
+        }
+        throw new UnsupportedModelException(String.join("; ", parts) + ". See docs/onnx.md for what Weft imports.");
+    }
+
+    private static void collect(OnnxGraph graph, Set<String> lacking) {
+        for (OnnxNode node : graph.nodes()) {
+            lack(node).ifPresent(lacking::add);
+            node.subgraphs().forEach(subgraph -> collect(subgraph, lacking));
+        }
+    }
+
+    private static Optional<String> lack(OnnxNode node) {
+        String name = node.operator();
+        if (!name.equals(GraphLowering.IF) && Operators.find(name).isEmpty()) {
+            return Optional.of(RANDOM.contains(name) ? name + " (random output)" : name);
+        }
+        if (node.opset() == 0) {
+            throw new InvalidInputException("the model names no version of ONNX's operator set. Is it truncated?");
+        }
+        if (node.opset() > Limits.NEWEST_OPSET || node.opset() < OLDEST_OPSET.getOrDefault(name, 1)) {
+            return Optional.of(name + " of opset " + node.opset());
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,254 @@
+package dev.weft.onnx.internal.lower;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.size.Size;
+import dev.weft.onnx.internal.model.Attribute;
+import dev.weft.onnx.internal.model.ElementTypes;
+import dev.weft.onnx.internal.model.Limits;
+import dev.weft.onnx.internal.model.OnnxGraph;
+import dev.weft.onnx.internal.model.OnnxNode;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** One node while it is lowered: its operands as graph nodes, and checked access to its attributes. */
+public final class Call {
+    private final OnnxNode node;
+    private final List<Optional<Node>> operands;
+    private final GraphBuilder builder;
+    private final StaticValues statics;
+
+    public Call(OnnxNode node, List<Optional<Node>> operands, GraphBuilder builder, StaticValues statics) {
+        this.node = node;
+        this.operands = operands;
+        this.builder = builder;
+        this.statics = statics;
+    }
+
+    public GraphBuilder builder() {
+        return builder;
+    }
+
+    public Arithmetic math() {
+        return new Arithmetic(builder, operator());
+    }
+
+    public StaticValues statics() {
+        return statics;
+    }
+
+    public String operator() {
+        return node.operator();
+    }
+
+    public int opset() {
+        return node.opset();
+    }
+
+    public int outputCount() {
+        return node.outputs().size();
+    }
+
+    public boolean wantsOutput(int position) {
+        return position < outputCount() && !node.outputs().get(position).isEmpty();
+    }
+
+    public Optional<Node> optionalInput(int position) {
+        return position < operands.size() ? operands.get(position) : Optional.empty();
+    }
+
+    public boolean hasInput(int position) {
+        return optionalInput(position).isPresent();
+    }
+
+    public Node input(int position) {
+        return optionalInput(position)
+                .orElseThrow(() -> new InvalidInputException("input " + position + " is missing"));
+    }
+
+    /** Returns an operand that must have at least the given rank. */
+    public Node input(int position, int leastRank) {
+        Node input = input(position);
+        require(input.rank() >= leastRank, "input " + position + " needs rank " + leastRank + " or more");
+        return input;
+    }
+
+    /** Returns the operands of an operator that takes one or more. */
+    public List<Node> inputs() {
+        return IntStream.range(0, Math.max(1, operands.size()))
+                .mapToObj(this::input)
+                .toList();
+    }
+
+    /** Returns the elements of an operand that gives sizes, which may be dynamic. */
+    public List<Size> sizes(int position) {
+        return statics.sizes(input(position)).orElseThrow(() -> notStatic(position));
+    }
+
+    /** Returns the elements of an operand that has one for each axis of the result. */
+    public List<Size> shape(int position) {
+        List<Size> shape = sizes(position);
+        Limits.require(shape.size(), Limits.RANK, "axes");
+        Sizes.requireManageable(shape);
+        return shape;
+    }
+
+    /** Returns the value of an operand that must be a constant. */
+    public NdArray constant(int position) {
+        NdArray value = statics.constant(input(position)).orElseThrow(() -> notStatic(position));
+        Limits.require(value.size(), Limits.STATIC_ELEMENTS, "elements in input " + position);
+        return value;
+    }
+
+    /** Returns the one element of an operand that must be a constant. */
+    public NdArray constantScalar(int position) {
+        NdArray value = constant(position);
+        require(value.size() == 1, "input " + position + " must hold one value");
+        return value;
+    }
+
+    /** Returns the one element of an operand, with rank 0. */
+    public Node scalarInput(int position) {
+        return builder.reshape(input(position), List.of());
+    }
+
+    /** Returns integers that early opsets give as an attribute and later ones as a constant operand. */
+    public Optional<List<Long>> integers(String name, int position) {
+        if (has(name) || !hasInput(position)) {
+            return integers(name);
+        }
+        return Optional.of(
+                Arrays.stream(constant(position).toLongArray()).boxed().toList());
+    }
+
+    /** Returns sizes that early opsets give as an attribute and later ones as an operand. */
+    public List<Size> sizes(String name, int position) {
+        return integers(name)
+                .map(values -> values.stream().map(Size::of).toList())
+                .orElseGet(() -> sizes(position));
+    }
+
+    public boolean has(String name) {
+        return node.attributes().containsKey(name);
+    }
+
+    public Optional<List<Long>> integers(String name) {
+        return attribute(name, Attribute.Integers.class).map(Attribute.Integers::values);
+    }
+
+    public long integer(String name) {
+        return single(name, integers(name).orElseThrow(() -> missing(name)));
+    }
+
+    public long integer(String name, long fallback) {
+        return has(name) ? integer(name) : fallback;
+    }
+
+    /** Returns an attribute that counts something and must be at least 1. */
+    public long positive(String name) {
+        long value = integer(name);
+        require(value >= 1 && value <= Integer.MAX_VALUE, "attribute '" + name + "' is " + value);
+        return value;
+    }
+
+    public boolean flag(String name, boolean fallback) {
+        return integer(name, fallback ? 1 : 0) != 0;
+    }
+
+    public Optional<List<Float>> reals(String name) {
+        return attribute(name, Attribute.Floats.class).map(Attribute.Floats::values);
+    }
+
+    public double real(String name, float fallback) {
+        return reals(name).map(values -> single(name, values)).orElse(fallback);
+    }
+
+    public String text(String name, String fallback) {
+        return attribute(name, Attribute.Text.class).map(Attribute.Text::value).orElse(fallback);
+    }
+
+    public Optional<NdArray> tensor(String name) {
+        return attribute(name, Attribute.Tensor.class)
+                .map(tensor -> tensor.weight().value());
+    }
+
+    public OnnxGraph graph(String name) {
+        return attribute(name, Attribute.Subgraph.class)
+                .orElseThrow(() -> missing(name))
+                .graph();
+    }
+
+    /** Returns the element type that an attribute names; 0 stands for the fallback. */
+    public DType type(String name, DType fallback) {
+        long code = integer(name, 0);
+        return code == 0 ? fallback : ElementTypes.of(code);
+    }
+
+    /** Returns the attribute {@code axis} as an axis of the tensor. */
+    public int axis(Node x, long fallback) {
+        return resolveAxis(integer("axis", fallback), x.rank());
+    }
+
+    public int resolveAxis(long axis, int rank) {
+        require(axis >= -rank && axis < rank, "there is no axis " + axis + " at rank " + rank);
+        return (int) (axis < 0 ? axis + rank : axis);
+    }
+
+    public List<Integer> resolveAxes(List<Long> axes, int rank) {
+        List<Integer> resolved =
+                axes.stream().map(axis -> resolveAxis(axis, rank)).toList();
+        require(new HashSet<>(resolved).size() == resolved.size(), "an axis is repeated");
+        return resolved;
+    }
+
+    public void require(boolean condition, String complaint) {
+        if (!condition) {
+            throw invalid(complaint);
+        }
+    }
+
+    /** Returns the failure for operands or attributes that the operator does not allow. */
+    public InvalidInputException invalid(String complaint) {
+        String types = operands.stream()
+                .limit(8)
+                .map(operand -> operand.map(value -> value.type().toString()).orElse("none"))
+                .collect(Collectors.joining(", "));
+        return new InvalidInputException(complaint + (types.isEmpty() ? "" : ". The inputs are " + types));
+    }
+
+    /** Returns the failure for a text attribute that has none of its allowed values. */
+    public InvalidInputException unknownChoice(String name) {
+        return new InvalidInputException("attribute '" + name + "' cannot be '" + text(name, "") + "'");
+    }
+
+    private NotStaticException notStatic(int position) {
+        return new NotStaticException(
+                "input " + position + " ('" + node.inputs().get(position) + "')", input(position));
+    }
+
+    private <T extends Attribute> Optional<T> attribute(String name, Class<T> kind) {
+        Attribute attribute = node.attributes().get(name);
+        if (attribute != null && !kind.isInstance(attribute)) {
+            throw new InvalidInputException("attribute '" + name + "' has the wrong type");
+        }
+        return Optional.ofNullable(kind.cast(attribute));
+    }
+
+    private static <T> T single(String name, List<T> values) {
+        if (values.size() != 1) {
+            throw new InvalidInputException("attribute '" + name + "' must hold one value");
+        }
+        return values.get(0);
+    }
+
+    private static InvalidInputException missing(String name) {
+        return new InvalidInputException("attribute '" + name + "' is missing");
+    }
+}

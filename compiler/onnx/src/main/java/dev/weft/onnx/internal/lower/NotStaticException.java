@@ -1,0 +1,44 @@
+package dev.weft.onnx.internal.lower;
+
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.TensorType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** An operator needs a value at compile time, and that value is not known. */
+public final class NotStaticException extends InvalidInputException {
+    private static final long serialVersionUID = 1L;
+
+    private final transient Map<String, TensorType> sources;
+
+    NotStaticException(String what, Node value) {
+        this(what, inputsOf(value));
+    }
+
+    private NotStaticException(String what, Map<String, TensorType> sources) {
+        super(what + " must be known at compile time, but "
+                + (sources.isEmpty()
+                        ? "cannot be worked out from constants and dimensions. Export the model with fixed sizes."
+                        : "depends on the data in " + sources.keySet()));
+        this.sources = sources;
+    }
+
+    /** Returns the graph's inputs from which the value is computed. */
+    public Map<String, TensorType> sources() {
+        return sources;
+    }
+
+    private static Map<String, TensorType> inputsOf(Node value) {
+        Map<String, TensorType> inputs = new LinkedHashMap<>();
+        for (Node node : IrGraph.ancestors(List.of(value))) {
+            if (node.op() instanceof Op.Input input) {
+                inputs.put(input.name(), input.type());
+            }
+        }
+        return inputs;
+    }
+}

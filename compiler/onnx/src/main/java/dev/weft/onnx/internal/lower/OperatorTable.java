@@ -1,0 +1,70 @@
+package dev.weft.onnx.internal.lower;
+
+import dev.weft.internal.graph.Node;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** The supported operators by name. Each family enters its own. */
+public final class OperatorTable {
+    private final Map<String, Operator> operators = new HashMap<>();
+
+    /** How one operator is lowered, and what it needs to know of its operands. */
+    public static final class Operator {
+        private final Function<Call, List<Node>> lowering;
+        private Set<Integer> staticInputs = Set.of();
+        private Set<Integer> typeOnlyInputs = Set.of();
+
+        private Operator(Function<Call, List<Node>> lowering) {
+            this.lowering = lowering;
+        }
+
+        /** Declares the operands whose values the lowering may ask for. */
+        public void withStaticInputs(Integer... positions) {
+            staticInputs = Set.of(positions);
+        }
+
+        /** Declares the operands of which only the type and shape count. */
+        public void withTypeOnlyInputs(Integer... positions) {
+            typeOnlyInputs = Set.of(positions);
+        }
+
+        public boolean needsAtCompileTime(int position) {
+            return staticInputs.contains(position);
+        }
+
+        public boolean readsValueOf(int position) {
+            return !typeOnlyInputs.contains(position);
+        }
+
+        /** Returns the outputs in order. Those at the end that the node does not ask for may be left out. */
+        public List<Node> lower(Call call) {
+            return lowering.apply(call);
+        }
+    }
+
+    /** Enters an operator with one output. */
+    public Operator add(String name, Function<Call, Node> lowering) {
+        return addMultiple(name, call -> List.of(lowering.apply(call)));
+    }
+
+    public Operator addMultiple(String name, Function<Call, List<Node>> lowering) {
+        Operator operator = new Operator(lowering);
+        if (operators.put(name, operator) != null) {
+            throw new IllegalStateException(name + " is entered twice");
+        }
+        return operator;
+    }
+
+    public Optional<Operator> find(String name) {
+        return Optional.ofNullable(operators.get(name));
+    }
+
+    public Set<String> names() {
+        return new TreeSet<>(operators.keySet());
+    }
+}

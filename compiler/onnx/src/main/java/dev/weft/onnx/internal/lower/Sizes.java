@@ -1,0 +1,73 @@
+package dev.weft.onnx.internal.lower;
+
+import dev.weft.internal.size.Atom;
+import dev.weft.internal.size.Size;
+import dev.weft.onnx.internal.model.Limits;
+import dev.weft.onnx.internal.model.UnsupportedModelException;
+import java.util.List;
+
+/** Conditions on sizes, written as sizes that are 0 or 1. They fold away wherever the outcome can be proved. */
+public final class Sizes {
+    private Sizes() {}
+
+    public static Size less(Size left, Size right) {
+        if (right.isAtMost(left)) {
+            return Size.ZERO;
+        }
+        return left.isConstant() && right.isConstant()
+                ? Size.ONE
+                : right.minus(left).max(Size.ZERO).min(Size.ONE);
+    }
+
+    public static Size equal(Size left, Size right) {
+        return Size.ONE.minus(less(left, right)).minus(less(right, left));
+    }
+
+    public static Size choose(Size condition, Size ifTrue, Size ifFalse) {
+        if (condition.isConstant()) {
+            return condition.is(0) ? ifFalse : ifTrue;
+        }
+        return ifFalse.plus(condition.times(ifTrue.minus(ifFalse)));
+    }
+
+    /** Divides, rounding towards zero. */
+    public static Size truncatedQuotient(Size dividend, Size divisor) {
+        if (divisor.isConstant() && divisor.constant() < 0) {
+            return truncatedQuotient(dividend.negate(), divisor.negate());
+        }
+        Size negative = less(dividend.times(divisor.isNonNegative() ? Size.ONE : divisor), Size.ZERO);
+        return choose(negative, dividend.negate().floorDiv(divisor).negate(), dividend.floorDiv(divisor));
+    }
+
+    /** Tells whether the expression is within {@link Limits#SIZE_TERMS}. */
+    public static boolean isManageable(Size size) {
+        return remainingAfter(size, Limits.SIZE_TERMS) >= 0;
+    }
+
+    /** Throws if a size, or the product of them all, would be too large an expression to work with. */
+    public static void requireManageable(List<Size> shape) {
+        double summands = 1;
+        for (Size size : shape) {
+            summands *= isManageable(size) ? Math.max(1, size.terms().size()) : Double.POSITIVE_INFINITY;
+        }
+        if (summands > Limits.SIZE_TERMS) {
+            throw new UnsupportedModelException("a shape is an expression of more than " + Limits.SIZE_TERMS
+                    + " terms. Export the model with fixed sizes.");
+        }
+    }
+
+    private static int remainingAfter(Size size, int allowance) {
+        int left = allowance;
+        for (Size.Term term : size.terms()) {
+            for (Atom factor : term.factors()) {
+                if (--left < 0) {
+                    return left;
+                }
+                if (factor instanceof Atom.Compound compound) {
+                    left = remainingAfter(compound.right(), remainingAfter(compound.left(), left));
+                }
+            }
+        }
+        return left;
+    }
+}

@@ -1,0 +1,13 @@
+package dev.weft.onnx.internal.model;
+
+import dev.weft.internal.graph.TensorType;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A model's main graph, or a subgraph.
+ *
+ * @param inputs the values that a run supplies, in order; an initialiser that is also listed as an input is not one
+ */
+public record OnnxGraph(
+        Map<String, TensorType> inputs, Map<String, Weight> initialisers, List<OnnxNode> nodes, List<String> outputs) {}

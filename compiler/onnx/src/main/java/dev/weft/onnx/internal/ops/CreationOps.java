@@ -1,0 +1,145 @@
+package dev.weft.onnx.internal.ops;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.ops.Reshaping;
+import dev.weft.internal.ops.Slicing;
+import dev.weft.internal.reference.Storage;
+import dev.weft.internal.size.Size;
+import dev.weft.onnx.internal.lower.Arithmetic;
+import dev.weft.onnx.internal.lower.Call;
+import dev.weft.onnx.internal.lower.OperatorTable;
+import dev.weft.onnx.internal.model.UnsupportedModelException;
+import java.util.List;
+import java.util.Optional;
+
+/** Tensors made from attributes, shapes and positions. */
+final class CreationOps {
+    private CreationOps() {}
+
+    static void register(OperatorTable table) {
+        table.add("Constant", call -> call.builder().constant(constant(call)));
+        table.add("ConstantOfShape", CreationOps::constantOfShape).withStaticInputs(0);
+        table.add("Shape", CreationOps::shape).withTypeOnlyInputs(0);
+        table.add("Size", call -> call.builder().size(call.input(0).type().count()))
+                .withTypeOnlyInputs(0);
+        table.add("Range", CreationOps::range).withStaticInputs(0, 1, 2);
+        table.add("EyeLike", CreationOps::eyeLike).withTypeOnlyInputs(0);
+        table.add("Trilu", CreationOps::trilu);
+        table.add("OneHot", CreationOps::oneHot).withStaticInputs(1);
+    }
+
+    private static NdArray constant(Call call) {
+        if (call.has("value_int")) {
+            return NdArray.scalar(call.integer("value_int"));
+        }
+        if (call.has("value_float")) {
+            return NdArray.scalar((float) call.real("value_float", 0));
+        }
+        return call.tensor("value")
+                .or(() -> call.integers("value_ints")
+                        .map(values -> NdArray.of(
+                                values.stream().mapToLong(Long::longValue).toArray(), values.size())))
+                .or(() -> call.reals("value_floats")
+                        .map(values -> Storage.ofDoubles(
+                                DType.F32,
+                                values.stream().mapToDouble(Float::doubleValue).toArray(),
+                                values.size())))
+                .orElseThrow(() -> new UnsupportedModelException("unsupported: a constant that is not dense numbers"));
+    }
+
+    private static Node constantOfShape(Call call) {
+        GraphBuilder b = call.builder();
+        NdArray value = call.tensor("value").orElse(NdArray.scalar(0f));
+        call.require(value.size() == 1, "attribute 'value' must hold one value");
+        return b.broadcast(b.constant(value.reshape()), call.shape(0));
+    }
+
+    private static Node shape(Call call) {
+        List<Size> shape = call.input(0).shape();
+        int start = clipped(call.integer("start", 0), shape.size());
+        int end = clipped(call.integer("end", shape.size()), shape.size());
+        return call.statics().vector(shape.subList(start, Math.max(start, end)));
+    }
+
+    private static int clipped(long axis, int rank) {
+        return (int) Math.max(0, Math.min(axis < 0 ? axis + rank : axis, rank));
+    }
+
+    private static Node range(Call call) {
+        GraphBuilder b = call.builder();
+        Arithmetic math = call.math();
+        Node start = call.statics().simplify(call.scalarInput(0));
+        Node step = call.scalarInput(2);
+        Node positions = b.cast(b.iota(rangeLength(call)), start.dtype());
+        Node offsets = call.constantScalar(2).getDouble(0) == 1 ? positions : math.mul(positions, step);
+        boolean fromZero = call.statics().sizes(start).equals(Optional.of(List.of(Size.ZERO)));
+        return fromZero ? offsets : math.add(offsets, start);
+    }
+
+    private static Size rangeLength(Call call) {
+        double step = call.constantScalar(2).getDouble(0);
+        call.require(step != 0, "the step is 0");
+        boolean constant = call.statics().constant(call.input(0)).isPresent()
+                && call.statics().constant(call.input(1)).isPresent();
+        if (constant && call.input(0).dtype().isFloat()) {
+            Node span = call.math().sub(call.scalarInput(1), call.scalarInput(0));
+            double length =
+                    Math.ceil(call.statics().constant(span).orElseThrow().getDouble(0) / step);
+            call.require(Double.isFinite(length), "the range is not finite");
+            return Size.of((long) Math.max(0, length));
+        }
+        Size shortfall = call.sizes(0).get(0).minus(call.sizes(1).get(0));
+        long stride = call.sizes(2).get(0).constant();
+        return shortfall
+                .times(-Long.signum(stride))
+                .ceilDiv(Math.absExact(stride))
+                .max(Size.ZERO);
+    }
+
+    private static Node eyeLike(Call call) {
+        GraphBuilder b = call.builder();
+        Node x = call.input(0);
+        call.require(x.rank() == 2, "the input must be a matrix");
+        Node onDiagonal = call.math().apply(Fn.EQ, diagonals(b, x), Size.of(call.integer("k", 0)));
+        return b.cast(onDiagonal, call.type("dtype", x.dtype()));
+    }
+
+    private static Node trilu(Call call) {
+        Arithmetic math = call.math();
+        Node x = call.input(0, 2);
+        Node diagonals = diagonals(call.builder(), x);
+        Node limit = call.hasInput(1) ? call.scalarInput(1) : math.number(diagonals, 0);
+        Node kept =
+                call.flag("upper", true) ? math.apply(Fn.LE, limit, diagonals) : math.apply(Fn.LE, diagonals, limit);
+        return math.where(kept, x, 0);
+    }
+
+    /** Returns, for each place in the last two axes, how far it lies above the main diagonal. */
+    private static Node diagonals(GraphBuilder b, Node x) {
+        List<Size> matrix = List.of(x.dim(-2), x.dim(-1));
+        return b.map(Fn.SUB, b.iota(matrix, 1), b.iota(matrix, 0));
+    }
+
+    /** Unlike elsewhere, an index out of range is allowed here, and selects nothing. */
+    private static Node oneHot(Call call) {
+        GraphBuilder b = call.builder();
+        Arithmetic math = call.math();
+        Node indices = b.cast(call.input(0), DType.I64);
+        Size depth = call.statics()
+                .constant(call.scalarInput(1))
+                .map(value -> Size.of(value.getLong(0)))
+                .orElseGet(() -> call.sizes(1).get(0));
+        if (call.opset() >= 11) {
+            indices = IndexingOps.fromStart(call, indices, depth);
+        }
+        int rank = indices.rank() + 1;
+        int axis = call.resolveAxis(call.integer("axis", -1), rank);
+        Node hit = math.apply(Fn.EQ, Reshaping.unsqueeze(b, indices, axis), math.along(b.iota(depth), axis, rank));
+        Node values = b.reshape(call.input(2), Size.listOf(2));
+        return math.where(hit, Slicing.select(b, values, 0, 1), Slicing.select(b, values, 0, 0));
+    }
+}

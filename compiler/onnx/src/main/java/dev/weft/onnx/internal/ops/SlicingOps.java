@@ -1,0 +1,136 @@
+package dev.weft.onnx.internal.ops;
+
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.ops.Axes;
+import dev.weft.internal.ops.Indexing;
+import dev.weft.internal.ops.Slicing;
+import dev.weft.internal.size.Size;
+import dev.weft.onnx.internal.lower.Arithmetic;
+import dev.weft.onnx.internal.lower.Call;
+import dev.weft.onnx.internal.lower.OperatorTable;
+import dev.weft.onnx.internal.lower.Sizes;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Operators that cut or extend axes. */
+final class SlicingOps {
+    /** No array is this long, so exporters' bounds from here on mean "to the end". */
+    private static final long FAR = Integer.MAX_VALUE;
+
+    private SlicingOps() {}
+
+    static void register(OperatorTable table) {
+        table.add("Slice", SlicingOps::slice).withStaticInputs(1, 2, 3, 4);
+        table.addMultiple("Split", SlicingOps::split).withStaticInputs(1);
+        table.add("Pad", SlicingOps::pad).withStaticInputs(1, 3);
+    }
+
+    private static Node slice(Call call) {
+        Node x = call.input(0);
+        List<Size> starts = call.sizes("starts", 1);
+        List<Size> ends = call.sizes("ends", 2);
+        List<Integer> axes = call.resolveAxes(
+                call.integers("axes", 3)
+                        .orElseGet(
+                                () -> LongStream.range(0, starts.size()).boxed().toList()),
+                x.rank());
+        List<Long> steps = call.integers("steps", 4).orElse(Collections.nCopies(axes.size(), 1L));
+        call.require(
+                starts.size() == axes.size() && ends.size() == axes.size() && steps.size() == axes.size(),
+                "starts, ends, axes and steps differ in length");
+        for (int i = 0; i < axes.size(); i++) {
+            call.require(steps.get(i) != 0, "a step is 0");
+            long step = Math.max(-FAR, Math.min(steps.get(i), FAR));
+            x = slice(call.builder(), x, axes.get(i), starts.get(i), ends.get(i), step);
+        }
+        return x;
+    }
+
+    /** A bound is clipped only where it must be: past the other end the slice is empty, and may start anywhere. */
+    private static Node slice(GraphBuilder b, Node x, int axis, Size start, Size end, long step) {
+        Size length = x.dim(axis);
+        Size first = position(start, length).max(Size.ZERO);
+        Size stop = position(end, length);
+        first = step > 0 ? first : first.min(length.minus(1));
+        Size span = step > 0 ? stop.min(length).minus(first) : first.minus(stop.max(Size.of(-1)));
+        Size count = span.ceilDiv(Math.abs(step)).max(Size.ZERO);
+        return b.slice(x, axis, count.is(0) ? Size.ZERO : first, step, count);
+    }
+
+    private static Size position(Size bound, Size length) {
+        boolean far = bound.isConstant() && (bound.constant() >= FAR || bound.constant() <= -FAR);
+        if (far) {
+            return bound.constant() > 0 ? length : Size.of(-1);
+        }
+        return bound.plus(length.times(Sizes.less(bound, Size.ZERO)));
+    }
+
+    private static List<Node> split(Call call) {
+        GraphBuilder b = call.builder();
+        Node x = call.input(0);
+        int axis = call.axis(x, 0);
+        int parts = call.outputCount();
+        if (call.has("split") || call.hasInput(1)) {
+            List<Size> lengths = call.sizes("split", 1);
+            call.require(lengths.size() == parts, "there must be one length for each output");
+            return Slicing.split(b, x, axis, lengths);
+        }
+        if (call.opset() < 18) {
+            return Slicing.splitEvenly(b, x, axis, parts);
+        }
+        call.require(parts > 0 && call.integer("num_outputs", parts) == parts, "num_outputs must count the outputs");
+        Size full = x.dim(axis).ceilDiv(parts);
+        Size last = x.dim(axis).minus(full.times(parts - 1));
+        return Slicing.split(b, x, axis, Axes.append(Collections.nCopies(parts - 1, full), List.of(last)));
+    }
+
+    private static Node pad(Call call) {
+        GraphBuilder b = call.builder();
+        Node x = call.input(0);
+        int rank = x.rank();
+        List<Size> pads = call.sizes("pads", 1);
+        List<Integer> axes = call.integers("axes", 3)
+                .map(named -> call.resolveAxes(named, rank))
+                .orElse(GraphBuilder.allAxes(x));
+        call.require(pads.size() == 2 * axes.size(), "there must be two pads for each axis");
+        for (int i = 0; i < axes.size(); i++) {
+            int axis = axes.get(i);
+            Size before = pads.get(i);
+            Size after = pads.get(axes.size() + i);
+            Size front = before.negate().max(Size.ZERO);
+            Size kept = x.dim(axis).minus(front).minus(after.negate().max(Size.ZERO));
+            x = extend(call, b.slice(x, axis, front, 1, kept), axis, before.max(Size.ZERO), after.max(Size.ZERO));
+        }
+        return x;
+    }
+
+    private static Node extend(Call call, Node x, int axis, Size before, Size after) {
+        GraphBuilder b = call.builder();
+        Arithmetic math = call.math();
+        String mode = call.text("mode", "constant");
+        if (before.is(0) && after.is(0)) {
+            return x;
+        }
+        if (mode.equals("constant")) {
+            Node fill = call.hasInput(2) ? call.scalarInput(2) : math.number(x, call.real("value", 0));
+            return b.pad(x, axis, before, after, fill);
+        }
+        Size length = x.dim(axis);
+        b.guards().requireAtMost(Size.ONE, length, () -> "Pad: an empty axis has no values to repeat");
+        Node offsets = math.apply(Fn.SUB, b.iota(length.plus(before).plus(after)), before);
+        Node sources = switch (mode) {
+            case "edge" -> math.apply(Fn.MIN, math.apply(Fn.MAX, offsets, 0), length.minus(1));
+            case "wrap" -> math.apply(Fn.MOD, offsets, length);
+            case "reflect" -> {
+                Size period = length.times(2).minus(2).max(Size.ONE);
+                Node phase = math.apply(Fn.MOD, offsets, period);
+                yield math.apply(Fn.MIN, phase, math.sub(b.size(period), phase));
+            }
+            default -> throw call.unknownChoice("mode");
+        };
+        return Indexing.takeUnchecked(b, x, axis, call.statics().folded(sources));
+    }
+}
