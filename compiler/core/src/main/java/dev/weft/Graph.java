@@ -143,6 +143,43 @@ public final class Graph extends TypedFactories {
         return Collections.unmodifiableMap(results);
     }
 
+    /** Compiles the graph for the CPU. What is recorded afterwards does not change the program. */
+    public Program compile() {
+        return compile(Device.cpu());
+    }
+
+    /** Compiles the graph for a device, with the random seed 0. */
+    public Program compile(Device device) {
+        return compile(device, 0);
+    }
+
+    /** Compiles the graph for a device. The seed and the number of earlier runs decide each run's random numbers. */
+    public Program compile(Device device, long seed) {
+        return Program.compile(source(), device, seed);
+    }
+
+    /** Returns the value that a state has when a run starts, whatever the run assigns to it. */
+    public <S> S read(State<S> state) {
+        return state.typed(readUntyped(state));
+    }
+
+    /** Gives a state a new value at the end of each run that succeeds. A graph assigns each state at most once. */
+    public <S extends AbstractTensor<S>> void assign(State<S> state, S value) {
+        assignUntyped(state, value.untyped());
+    }
+
+    /** As {@link #read}, for a state of any type. */
+    @Internal
+    public Tensor readUntyped(State<?> state) {
+        return wrap(builder().add(new Op.State(state.variable())));
+    }
+
+    /** As {@link #assign}, for a state of any type. */
+    @Internal
+    public void assignUntyped(State<?> state, Tensor value) {
+        recording().assign(state.variable(), nodeOf("assign", value));
+    }
+
     /** Records a copy of an array, so that later writes to the array change nothing. */
     @Override
     public Tensor constant(NdArray value) {

@@ -2,9 +2,14 @@ package dev.weft;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
 import dev.weft.internal.exec.StateCell;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.size.Size;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.util.Arrays;
+import java.util.function.Function;
 
 /**
  * A tensor that outlives runs, such as a parameter, an optimiser's moment or a key-value cache. It belongs to no
@@ -16,9 +21,54 @@ import dev.weft.internal.size.Size;
  */
 public final class State<S> {
     private final StateCell cell;
+    private final Function<Tensor, S> face;
 
-    State(String name, NdArray initial) {
+    private State(String name, NdArray initial, Function<Tensor, S> face) {
         this.cell = new StateCell(name, initial);
+        this.face = face;
+    }
+
+    /** Returns a state that starts as a copy of the array, and is read untyped. */
+    public static State<Tensor> of(String name, NdArray initial) {
+        return new State<>(name, initial, Function.identity());
+    }
+
+    /** Returns a state that starts as a copy of an array with these dimensions. */
+    public static <A> State<Tensor1<A>> of(String name, NdArray initial, Dim<A> a) {
+        return typed(name, initial, Shape.of(a), tensor -> tensor.as(a));
+    }
+
+    /** Returns a state that starts as a copy of an array with these dimensions. */
+    public static <A, B> State<Tensor2<A, B>> of(String name, NdArray initial, Dim<A> a, Dim<B> b) {
+        return typed(name, initial, Shape.of(a, b), tensor -> tensor.as(a, b));
+    }
+
+    /** Returns a state that starts as a copy of an array with these dimensions. */
+    public static <A, B, C> State<Tensor3<A, B, C>> of(String name, NdArray initial, Dim<A> a, Dim<B> b, Dim<C> c) {
+        return typed(name, initial, Shape.of(a, b, c), tensor -> tensor.as(a, b, c));
+    }
+
+    /** Returns a state that starts as a copy of an array with these dimensions. */
+    public static <A, B, C, D> State<Tensor4<A, B, C, D>> of(
+            String name, NdArray initial, Dim<A> a, Dim<B> b, Dim<C> c, Dim<D> d) {
+        return typed(name, initial, Shape.of(a, b, c, d), tensor -> tensor.as(a, b, c, d));
+    }
+
+    /** Returns a state that starts as a copy of an array with these dimensions. */
+    public static <A, B, C, D, E> State<Tensor5<A, B, C, D, E>> of(
+            String name, NdArray initial, Dim<A> a, Dim<B> b, Dim<C> c, Dim<D> d, Dim<E> e) {
+        return typed(name, initial, Shape.of(a, b, c, d, e), tensor -> tensor.as(a, b, c, d, e));
+    }
+
+    /** Returns a state that starts as a copy of an array with these dimensions. */
+    public static <A, B, C, D, E, F> State<Tensor6<A, B, C, D, E, F>> of(
+            String name, NdArray initial, Dim<A> a, Dim<B> b, Dim<C> c, Dim<D> d, Dim<E> e, Dim<F> f) {
+        return typed(name, initial, Shape.of(a, b, c, d, e, f), tensor -> tensor.as(a, b, c, d, e, f));
+    }
+
+    /** Returns a state that starts as a copy of an array of rank 0. */
+    public static State<Tensor0> scalar(String name, NdArray initial) {
+        return typed(name, initial, Shape.of(), Tensor::as);
     }
 
     /** Returns the name, which appears in messages and files. */
@@ -53,5 +103,17 @@ public final class State<S> {
     @Override
     public String toString() {
         return cell.toString();
+    }
+
+    S typed(Tensor value) {
+        return face.apply(value);
+    }
+
+    private static <S> State<S> typed(String name, NdArray initial, Shape shape, Function<Tensor, S> face) {
+        if (shape.isDynamic() || !Arrays.equals(shape.lengths(), initial.shape())) {
+            throw new InvalidInputException("state '" + name + "': the value " + initial
+                    + " does not have the dimensions " + shape + ". A state's dimensions are fixed lengths.");
+        }
+        return new State<>(name, initial, face);
     }
 }

@@ -5,7 +5,6 @@ import static dev.weft.Evaluation.evaluate;
 import static dev.weft.Evaluation.indices;
 import static dev.weft.Evaluation.values;
 import static dev.weft.Evaluation.vector;
-import static dev.weft.Evaluation.wholeNumbers;
 import static dev.weft.array.DType.F16;
 import static dev.weft.array.DType.F32;
 import static dev.weft.array.DType.F64;
@@ -49,7 +48,8 @@ class ArithmeticTest {
         Tensor x = vector(g, 1, 4);
         assertThat(values(x.rsub(10))).containsExactly(9, 6);
         assertThat(values(x.rdiv(2))).containsExactly(2, 0.5);
-        assertThat(evaluate(indices(g, 1).add(Long.MAX_VALUE - 2), Map.of()).toLongArray()).containsExactly(Long.MAX_VALUE - 1);
+        assertThat(evaluate(indices(g, 1).add(Long.MAX_VALUE - 2), Map.of()).toLongArray())
+                .containsExactly(Long.MAX_VALUE - 1);
     }
 
     @Test
@@ -57,7 +57,8 @@ class ArithmeticTest {
         double[] bases = {-1.5, -1, 0, 0.25, 3};
         for (int exponent = -6; exponent <= 9; exponent++) {
             double power = exponent;
-            double[] expected = Arrays.stream(bases).map(base -> Math.pow(base, power)).toArray();
+            double[] expected =
+                    Arrays.stream(bases).map(base -> Math.pow(base, power)).toArray();
             assertThat(values(vector(g, bases).powi(exponent))).containsExactly(expected, within(1e-12));
         }
         assertThat(values(vector(g, -1).cast(F32).powi(Integer.MAX_VALUE))).containsExactly(-1);
@@ -68,9 +69,22 @@ class ArithmeticTest {
     @Test
     void halfCompositionsRoundOnce() {
         Tensor x = g.arange(F16, -4, 4, 0.0625);
-        List<UnaryOperator<Tensor>> compositions = List.of(Tensor::gelu, Tensor::fastGelu, Tensor::silu, Tensor::rsqrt, Tensor::var, Tensor::std, Tensor::logsumexp, t -> t.softmax(0), t -> t.logSoftmax(0), t -> t.powi(3), t -> t.axpby(0.1, 0.3, t.flip()), t -> Losses.huber(t, t.flip(), 1.1).untyped());
+        List<UnaryOperator<Tensor>> compositions = List.of(
+                Tensor::gelu,
+                Tensor::fastGelu,
+                Tensor::silu,
+                Tensor::rsqrt,
+                Tensor::var,
+                Tensor::std,
+                Tensor::logsumexp,
+                t -> t.softmax(0),
+                t -> t.logSoftmax(0),
+                t -> t.powi(3),
+                t -> t.axpby(0.1, 0.3, t.flip()),
+                t -> Losses.huber(t, t.flip(), 1.1).untyped());
         for (UnaryOperator<Tensor> composition : compositions) {
-            assertThat(evaluate(composition.apply(x), Map.of())).isEqualTo(evaluate(composition.apply(x.cast(F32)).cast(F16), Map.of()));
+            assertThat(evaluate(composition.apply(x), Map.of()))
+                    .isEqualTo(evaluate(composition.apply(x.cast(F32)).cast(F16), Map.of()));
         }
         assertThat(values(g.ones(F16, 70_000).mean())).containsExactly(1);
     }
@@ -107,9 +121,11 @@ class ArithmeticTest {
         Tensor x = vector(g, 2, 3, 4);
         assertThat(values(x.cumsum(0, ScanOption.EXCLUSIVE))).containsExactly(0, 2, 5);
         assertThat(values(x.cumsum(0, ScanOption.REVERSE))).containsExactly(9, 7, 4);
-        assertThat(values(x.cumprod(0, ScanOption.REVERSE, ScanOption.EXCLUSIVE))).containsExactly(12, 4, 1);
+        assertThat(values(x.cumprod(0, ScanOption.REVERSE, ScanOption.EXCLUSIVE)))
+                .containsExactly(12, 4, 1);
         assertThat(values(x.cast(I8).cummax(0, ScanOption.EXCLUSIVE))).containsExactly(-128, 2, 3);
-        assertThat(values(g.zeros(F64, 0).cumsum(0, ScanOption.REVERSE, ScanOption.EXCLUSIVE))).isEmpty();
+        assertThat(values(g.zeros(F64, 0).cumsum(0, ScanOption.REVERSE, ScanOption.EXCLUSIVE)))
+                .isEmpty();
     }
 
     @Test
@@ -130,7 +146,8 @@ class ArithmeticTest {
         assertThat(values(Losses.mae(x, target))).containsExactly(334.5);
         assertThat(values(Losses.huber(x, target, 2, Reduction.NONE))).containsExactly(4, 0.125, 1998);
         assertThat(values(Losses.binaryCrossEntropyWithLogits(x, target, Reduction.NONE)))
-                .containsExactly(new double[] {Math.log1p(Math.exp(-3)), Math.log1p(Math.exp(-0.5)), 1000}, within(1e-12));
+                .containsExactly(
+                        new double[] {Math.log1p(Math.exp(-3)), Math.log1p(Math.exp(-0.5)), 1000}, within(1e-12));
     }
 
     @Test
@@ -140,7 +157,8 @@ class ArithmeticTest {
                 .containsExactly(new double[] {Math.log(4), Math.log(4 / 3.0)}, within(1e-12));
         assertThat(values(Losses.crossEntropy(vector(g, 0, Math.log(3)), vector(g, 0.5, 0.5))))
                 .containsExactly(new double[] {Math.log(16 / 3.0) / 2}, within(1e-12));
-        assertThatThrownBy(() -> values(Losses.crossEntropy(logits, indices(g, 0, 4)))).hasMessageContainingAll("crossEntropy", "4");
+        assertThatThrownBy(() -> values(Losses.crossEntropy(logits, indices(g, 0, 4))))
+                .hasMessageContainingAll("crossEntropy", "4");
     }
 
     @ParameterizedTest

@@ -8,7 +8,6 @@ import static dev.weft.Evaluation.vector;
 import static dev.weft.Evaluation.wholeNumbers;
 import static dev.weft.array.DType.BOOL;
 import static dev.weft.array.DType.F64;
-import static java.lang.Double.NaN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -30,9 +29,7 @@ class ContractionTest {
 
     /** Each row has an equation, the same with every axis named, and the operands' sizes as digits. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             ij,jk                | ij,jk->ik         | 23 34
             ji                   | ji->ij            | 23
             ii                   | ii->              | 33
@@ -56,9 +53,7 @@ class ContractionTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             k,k->           | 3 3
             k,kn->n         | 3 34
             bmk,k->bm       | 243 3
@@ -84,12 +79,17 @@ class ContractionTest {
     @ParameterizedTest
     @CsvSource({"1, 0, 1, 1, 0", "2, 1, 1, 2, 1", "3, 4, 2, 2, 2", "2, 3, 1, 1, 1"})
     void transposedConvolutionIsTheAdjoint(long stride, long padding, long dilation, int groups, long outputPadding) {
-        ConvOptions options = ConvOptions.defaults().stride(stride).padding(padding).dilation(dilation).groups(groups);
+        ConvOptions options = ConvOptions.defaults()
+                .stride(stride)
+                .padding(padding)
+                .dilation(dilation)
+                .groups(groups);
         Tensor weights = g.constant(wholeNumbers(1, 4, 3, 3, 2));
         Tensor y = g.constant(wholeNumbers(2, 2, 4, 5, 4));
         Tensor back = y.convTranspose(weights, options.outputPadding(outputPadding));
         Tensor x = g.constant(wholeNumbers(3, back.shape().lengths()));
-        assertThat(values(x.mul(back).sum())).containsExactly(values(x.conv(weights, options).mul(y).sum()));
+        assertThat(values(x.mul(back).sum()))
+                .containsExactly(values(x.conv(weights, options).mul(y).sum()));
     }
 
     @Test
@@ -100,8 +100,10 @@ class ContractionTest {
         assertThat(values(x.avgPool(padded))).containsExactly(-3, -9);
         assertThat(values(x.avgPool(padded.excludePadding()))).containsExactly(-4.5, -9);
         assertThat(values(x.avgPool(padded.ceilMode()))).containsExactly(-3, -9, -6);
-        assertThat(values(x.maxPool(PoolOptions.window(1).stride(2).ceilMode()))).containsExactly(-3, -9);
-        assertThat(values(counting(g, 1, 1, 3, 3).avgPool(PoolOptions.window(2).ceilMode()))).containsExactly(2, 3.5, 6.5, 8);
+        assertThat(values(x.maxPool(PoolOptions.window(1).stride(2).ceilMode())))
+                .containsExactly(-3, -9);
+        assertThat(values(counting(g, 1, 1, 3, 3).avgPool(PoolOptions.window(2).ceilMode())))
+                .containsExactly(2, 3.5, 6.5, 8);
     }
 
     @Test
@@ -112,10 +114,13 @@ class ContractionTest {
         Tensor visible = indices(g, 1, 0, 1, 1, 1).ne(0);
         Tensor heads = indices(g, 0, 0, 1, 1);
         Tensor hidden = visible.not().or(g.ones(BOOL, 3, 5).triu(1));
-        Tensor scores = q.matmul(k.gather(1, heads).transpose(2, 3)).div(2).maskedFill(hidden, Double.NEGATIVE_INFINITY);
-        assertThat(values(q.attention(k, v, AttentionOptions.defaults().mask(visible).causal())))
+        Tensor scores =
+                q.matmul(k.gather(1, heads).transpose(2, 3)).div(2).maskedFill(hidden, Double.NEGATIVE_INFINITY);
+        assertThat(values(q.attention(
+                        k, v, AttentionOptions.defaults().mask(visible).causal())))
                 .containsExactly(values(scores.softmax(-1).matmul(v.gather(1, heads))), within(1e-12));
-        assertThat(values(q.attention(k, v, AttentionOptions.defaults().mask(g.zeros(BOOL, 5))))).containsOnly(0);
+        assertThat(values(q.attention(k, v, AttentionOptions.defaults().mask(g.zeros(BOOL, 5)))))
+                .containsOnly(0);
     }
 
     @Test
@@ -124,7 +129,8 @@ class ContractionTest {
         Tensor fixed = g.constant(array).div(4);
         double[] expected = values(fixed.attention(fixed, fixed));
         Tensor x = g.input("x", F64, Shape.of(Dim.of(3), Dim.dynamic("d"))).div(4);
-        assertThat(evaluate(x.attention(x, x), Map.of("x", array)).toDoubleArray()).containsExactly(expected, within(1e-12));
+        assertThat(evaluate(x.attention(x, x), Map.of("x", array)).toDoubleArray())
+                .containsExactly(expected, within(1e-12));
     }
 
     private static void assertSameNumbers(Tensor actual, NdArray expected) {
@@ -135,7 +141,9 @@ class ContractionTest {
     private static List<NdArray> arrays(String sizes) {
         SplittableRandom seeds = new SplittableRandom(1);
         return Arrays.stream(sizes.split(" "))
-                .map(digits -> wholeNumbers(seeds.nextLong(), digits.replace("-", "").chars().mapToLong(c -> c - '0').toArray()))
+                .map(digits -> wholeNumbers(
+                        seeds.nextLong(),
+                        digits.replace("-", "").chars().mapToLong(c -> c - '0').toArray()))
                 .toList();
     }
 
@@ -149,7 +157,8 @@ class ContractionTest {
             }
         }
         String resultTerm = terms[arrays.size()];
-        NdArray result = NdArray.zeros(F64, resultTerm.chars().mapToLong(sizes::get).toArray());
+        NdArray result =
+                NdArray.zeros(F64, resultTerm.chars().mapToLong(sizes::get).toArray());
         long count = sizes.values().stream().reduce(1L, Math::multiplyExact);
         for (long assignment = 0; assignment < count; assignment++) {
             Map<Integer, Long> positions = new HashMap<>();

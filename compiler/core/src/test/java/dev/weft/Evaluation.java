@@ -24,13 +24,16 @@ final class Evaluation {
 
     /** Returns the f64 values 0, 1, 2 and so on, in the shape. */
     static Tensor counting(Graph graph, long... shape) {
-        return graph.arange(Arrays.stream(shape).reduce(1, Math::multiplyExact)).cast(F64).reshape(shape);
+        return graph.arange(Arrays.stream(shape).reduce(1, Math::multiplyExact))
+                .cast(F64)
+                .reshape(shape);
     }
 
     /** Returns small whole f64 values, whose sums are exact in any order. */
     static NdArray wholeNumbers(long seed, long... shape) {
         long count = Arrays.stream(shape).reduce(1, Math::multiplyExact);
-        return NdArray.of(new SplittableRandom(seed).ints(count, -9, 10).asDoubleStream().toArray(), shape);
+        return NdArray.of(
+                new SplittableRandom(seed).ints(count, -9, 10).asDoubleStream().toArray(), shape);
     }
 
     static NdArray evaluate(AbstractTensor<?> tensor, Map<String, NdArray> inputs) {

@@ -4,13 +4,10 @@ import static dev.weft.Evaluation.counting;
 import static dev.weft.Evaluation.evaluate;
 import static dev.weft.Evaluation.indices;
 import static dev.weft.Evaluation.values;
-import static dev.weft.Evaluation.vector;
-import static dev.weft.Evaluation.wholeNumbers;
 import static dev.weft.array.DType.F32;
 import static dev.weft.array.DType.F64;
 import static dev.weft.array.DType.I64;
 import static dev.weft.array.DType.I8;
-import static java.lang.Double.NaN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -35,13 +32,19 @@ class GraphCallTest {
     @Test
     void eachCallBindsTheDimensionsAnew() {
         Tensor x = callee.input("x", F64, Shape.of(n));
-        callee.output("y", x.roll(0, 1).slice(0, 0, Long.MAX_VALUE, 2).mul(callee.size(n).cast(F64).untyped()));
+        callee.output(
+                "y",
+                x.roll(0, 1)
+                        .slice(0, 0, Long.MAX_VALUE, 2)
+                        .mul(callee.size(n).cast(F64).untyped()));
         assertThat(values(g.call(callee, Map.of("x", counting(g, 5))).get("y"))).containsExactly(20, 5, 15);
         // The caller's n is another dimension than the callee's.
         Tensor outer = g.input("x", F64, Shape.of(n));
         Tensor y = g.call(callee, Map.of("x", Tensor.concat(0, outer, outer))).get("y");
         assertThat(y.dim(0)).isEqualTo(n);
-        assertThat(evaluate(y, Map.of("x", NdArray.of(new double[] {1, 2, 3}, 3))).toDoubleArray()).containsExactly(18, 12, 6);
+        assertThat(evaluate(y, Map.of("x", NdArray.of(new double[] {1, 2, 3}, 3)))
+                        .toDoubleArray())
+                .containsExactly(18, 12, 6);
     }
 
     @Test
@@ -49,23 +52,33 @@ class GraphCallTest {
         Tensor x = callee.input("x", F64, Shape.of(n));
         callee.output("y", x.reshape(-1, 2).gather(0, indices(callee, 1)));
         assertThatThrownBy(() -> g.call(callee, Map.of("x", counting(g, 3)))).hasMessageContaining("reshape");
-        Tensor y = g.call(callee, Map.of("x", g.input("x", F64, Shape.of(Dim.dynamic("m"))))).get("y");
-        assertThatThrownBy(() -> evaluate(y, Map.of("x", NdArray.zeros(F64, 5)))).hasMessageContaining("m is 5");
-        assertThatThrownBy(() -> evaluate(y, Map.of("x", NdArray.zeros(F64, 2)))).hasMessageContaining("index 1");
+        Tensor y = g.call(callee, Map.of("x", g.input("x", F64, Shape.of(Dim.dynamic("m")))))
+                .get("y");
+        assertThatThrownBy(() -> evaluate(y, Map.of("x", NdArray.zeros(F64, 5))))
+                .hasMessageContaining("m is 5");
+        assertThatThrownBy(() -> evaluate(y, Map.of("x", NdArray.zeros(F64, 2))))
+                .hasMessageContaining("index 1");
     }
 
     @Test
     void argumentsMustMatchTheInputs() {
         callee.output("y", callee.input("x", F64, n, n));
         assertThatThrownBy(() -> g.call(callee, Map.of("z", counting(g, 2, 2)))).hasMessageContainingAll("[x]", "[z]");
-        assertThatThrownBy(() -> g.call(callee, Map.of("x", counting(g, 2, 3)))).hasMessageContainingAll("'x'", "f64[n, n]", "f64[2, 3]");
-        assertThatThrownBy(() -> g.call(callee, Map.of("x", g.zeros(F32, 2, 2)))).hasMessageContaining("f32[2, 2]");
+        assertThatThrownBy(() -> g.call(callee, Map.of("x", counting(g, 2, 3))))
+                .hasMessageContainingAll("'x'", "f64[n, n]", "f64[2, 3]");
+        assertThatThrownBy(() -> g.call(callee, Map.of("x", g.zeros(F32, 2, 2))))
+                .hasMessageContaining("f32[2, 2]");
     }
 
     @Test
     void eachCallDrawsItsOwnNumbers() {
         callee.output("y", callee.uniform(F32, 8));
-        Tensor all = Tensor.concat(0, g.uniform(F32, 8), g.call(callee, Map.of()).get("y"), g.call(callee, Map.of()).get("y"), g.uniform(F32, 8));
+        Tensor all = Tensor.concat(
+                0,
+                g.uniform(F32, 8),
+                g.call(callee, Map.of()).get("y"),
+                g.call(callee, Map.of()).get("y"),
+                g.uniform(F32, 8));
         assertThat(values(all)).doesNotHaveDuplicates();
     }
 
@@ -79,7 +92,8 @@ class GraphCallTest {
         Tensor y = loaded.outputs().get("y");
         assertThat(loaded.inputs()).hasToString("{unused=i8[n]}");
         assertThat(evaluate(y, inputs)).isEqualTo(evaluate(original, inputs));
-        assertThat(evaluate(Tensor.concat(0, y, loaded.uniform(F32, 8)), inputs).toDoubleArray()).doesNotHaveDuplicates();
+        assertThat(evaluate(Tensor.concat(0, y, loaded.uniform(F32, 8)), inputs).toDoubleArray())
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -89,7 +103,8 @@ class GraphCallTest {
             y = y.add(1);
         }
         callee.output("y", y);
-        assertThat(values(g.call(callee, Map.of("x", g.scalar(F64, 0.5))).get("y"))).containsExactly(30_000.5);
+        assertThat(values(g.call(callee, Map.of("x", g.scalar(F64, 0.5))).get("y")))
+                .containsExactly(30_000.5);
     }
 
     @Test
@@ -97,8 +112,10 @@ class GraphCallTest {
         Graph template = Graph.of(new CountingTemplate());
         assertThat(template.outputNames()).containsExactly("y");
         assertThatThrownBy(template::outputs).hasMessageContaining("[count]");
-        assertThat(values(g.call(template, Map.of("count", g.scalar(I64, 3))).get("y"))).containsExactly(0, 1, 2);
-        assertThatThrownBy(() -> g.call(template, Map.of("count", g.input("k", I64)))).hasMessageContaining("'count' decides");
+        assertThat(values(g.call(template, Map.of("count", g.scalar(I64, 3))).get("y")))
+                .containsExactly(0, 1, 2);
+        assertThatThrownBy(() -> g.call(template, Map.of("count", g.input("k", I64))))
+                .hasMessageContaining("'count' decides");
     }
 
     private static final class CountingTemplate implements GraphTemplate {

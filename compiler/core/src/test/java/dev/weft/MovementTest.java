@@ -5,13 +5,11 @@ import static dev.weft.Evaluation.evaluate;
 import static dev.weft.Evaluation.indices;
 import static dev.weft.Evaluation.values;
 import static dev.weft.Evaluation.vector;
-import static dev.weft.Evaluation.wholeNumbers;
 import static dev.weft.array.DType.F32;
 import static dev.weft.array.DType.F64;
 import static dev.weft.array.DType.I32;
 import static dev.weft.array.DType.I64;
 import static dev.weft.array.DType.I8;
-import static java.lang.Double.NaN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,13 +47,18 @@ class MovementTest {
     @ParameterizedTest
     @ValueSource(longs = {0, 1, -1, 3, -8, 100, Long.MIN_VALUE})
     void rollsWrapAround(long shift) {
-        assertAtEachLength(x -> x.roll(0, shift), length -> LongStream.range(0, length).map(i -> Math.floorMod(i - Math.floorMod(shift, length), length)).toArray());
+        assertAtEachLength(
+                x -> x.roll(0, shift),
+                length -> LongStream.range(0, length)
+                        .map(i -> Math.floorMod(i - Math.floorMod(shift, length), length))
+                        .toArray());
     }
 
     @Test
     void neighbouringSlicesHaveOneLength() {
         Tensor x = g.input("x", I64, Shape.of(Dim.dynamic("n")));
-        assertThat(x.slice(0, 1, Long.MAX_VALUE).shape()).isEqualTo(x.slice(0, 0, -1).shape());
+        assertThat(x.slice(0, 1, Long.MAX_VALUE).shape())
+                .isEqualTo(x.slice(0, 0, -1).shape());
     }
 
     @Test
@@ -65,8 +68,11 @@ class MovementTest {
         Tensor joined = Tensor.concat(0, x, x.slice(0, Dim.of(1), n)).reshape(-1);
         assertThat(joined.dim(0)).isEqualTo(n.times(4).minus(2));
         NdArray input = NdArray.of(new double[] {1, 2, 3, 4}, 2, 2);
-        assertThat(evaluate(joined.mul(g.size(n).cast(F64).untyped()), Map.of("x", input)).toDoubleArray()).containsExactly(2, 4, 6, 8, 6, 8);
-        assertThat(evaluate(x.split(0, 2).get(1), Map.of("x", input)).toDoubleArray()).containsExactly(3, 4);
+        assertThat(evaluate(joined.mul(g.size(n).cast(F64).untyped()), Map.of("x", input))
+                        .toDoubleArray())
+                .containsExactly(2, 4, 6, 8, 6, 8);
+        assertThat(evaluate(x.split(0, 2).get(1), Map.of("x", input)).toDoubleArray())
+                .containsExactly(3, 4);
     }
 
     @Test
@@ -85,21 +91,26 @@ class MovementTest {
         assertThat(values(gathered)).containsExactly(4, 5, 0, 1, 10, 11, 6, 7);
         assertThat(values(x.select(1, indices(g, 2, 0)))).containsExactly(4, 5, 6, 7);
         assertThat(values(x.select(-2, -1))).containsExactly(4, 5, 10, 11);
-        assertThat(values(x.takeAlongAxis(1, indices(g, 0, 2).reshape(1, 1, 2)))).containsExactly(0, 5, 6, 11);
+        assertThat(values(x.takeAlongAxis(1, indices(g, 0, 2).reshape(1, 1, 2))))
+                .containsExactly(0, 5, 6, 11);
         assertThat(values(indices(g, 1, -1).oneHot(3, I8))).containsExactly(0, 1, 0, 0, 0, 1);
     }
 
     @Test
     void scatterKeepsTheLastAndScatterAddKeepsAll() {
         Tensor positions = indices(g, 1, -2, 0);
-        assertThat(values(g.ones(F64, 3).scatter(0, positions, vector(g, 5, 6, 7)))).containsExactly(7, 6, 1);
-        assertThat(values(g.ones(F64, 3).scatterAdd(0, positions, vector(g, 5, 6, 7)))).containsExactly(8, 12, 1);
+        assertThat(values(g.ones(F64, 3).scatter(0, positions, vector(g, 5, 6, 7))))
+                .containsExactly(7, 6, 1);
+        assertThat(values(g.ones(F64, 3).scatterAdd(0, positions, vector(g, 5, 6, 7))))
+                .containsExactly(8, 12, 1);
     }
 
     @Test
     void aBadIndexFailsEvenWhereNothingIsTaken() {
         Tensor taken = g.zeros(F32, 3, 0).gather(0, indices(g, 17));
-        assertThatThrownBy(() -> values(taken)).isInstanceOf(InvalidInputException.class).hasMessageContaining("17");
+        assertThatThrownBy(() -> values(taken))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("17");
     }
 
     @Test
@@ -126,12 +137,15 @@ class MovementTest {
         for (int length = 0; length <= 5; length++) {
             NdArray input = NdArray.of(LongStream.range(0, length).toArray(), length);
             assertThat(evaluate(dynamic, Map.of("x", input)).toLongArray()).containsExactly(expected.apply(length));
-            assertThat(evaluate(view.apply(new Graph().arange(length)), Map.of()).toLongArray()).containsExactly(expected.apply(length));
+            assertThat(evaluate(view.apply(new Graph().arange(length)), Map.of())
+                            .toLongArray())
+                    .containsExactly(expected.apply(length));
         }
     }
 
     private static long[] pythonSlice(int length, long start, long end, long step) {
-        LongUnaryOperator clip = bound -> Math.max(step > 0 ? 0 : -1, Math.min(bound < 0 ? bound + length : bound, step > 0 ? length : length - 1));
+        LongUnaryOperator clip = bound -> Math.max(
+                step > 0 ? 0 : -1, Math.min(bound < 0 ? bound + length : bound, step > 0 ? length : length - 1));
         long first = clip.applyAsLong(start);
         long stop = clip.applyAsLong(end);
         return LongStream.range(0, length)

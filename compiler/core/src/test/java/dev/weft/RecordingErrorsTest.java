@@ -35,7 +35,9 @@ class RecordingErrorsTest {
     @Test
     void typedSizesAreCheckedAsTheyAreRecorded() {
         Tensor2<Pixel, Label> weights = g.zeros(F32, Dim.<Pixel>of(128), Dim.<Label>of(10));
-        refuses(() -> images.matmul(weights), "matmul: inner sizes differ: [batch, 784] x [128, 10]. Transpose one operand?");
+        refuses(
+                () -> images.matmul(weights),
+                "matmul: inner sizes differ: [batch, 784] x [128, 10]. Transpose one operand?");
         refuses(() -> images.add(g.zeros(F32, Dim.<Pixel>of(5))), "add", "[batch, 784]", "[5]");
         refuses(() -> images.add(g.zeros(F32, Dim.<Pixel>of(1))), "add", "[batch, 784]", "[1]");
         refuses(() -> images.splitLast(Dim.of(3), Dim.of(5)), "splitLast", "[batch, 784]", "[3, 5]");
@@ -89,7 +91,8 @@ class RecordingErrorsTest {
     void asComparesSizesAndNames() {
         Dim<Pixel> model = Dim.of("model", 4);
         Dim<Label> hidden = Dim.of("hidden", 4);
-        Tensor square = g.zeros(F32, model, hidden).untyped().relu().add(g.ones(F32, 4)).transpose();
+        Tensor square =
+                g.zeros(F32, model, hidden).untyped().relu().add(g.ones(F32, 4)).transpose();
         assertThat(square.as(hidden, model).shape()).isEqualTo(Shape.of(hidden, model));
         assertThat(square.as(Dim.of(4), model).shape()).isEqualTo(Shape.of(hidden, model));
         refuses(() -> square.as(model, hidden), "as", "[hidden=4, model=4]", "[model=4, hidden=4]");
@@ -102,8 +105,15 @@ class RecordingErrorsTest {
     @Test
     void whatDependsOnADynamicSizeFailsTheRun() {
         Tensor sum = images.untyped().add(g.zeros(F32, 3, 784));
-        assertThat(Evaluation.evaluate(sum, Map.of("images", NdArray.zeros(F32, 3, 784))).shape()).containsExactly(3, 784);
-        refuses(() -> Evaluation.evaluate(sum, Map.of("images", NdArray.zeros(F32, 2, 784))), "add", "[batch, 784]", "[3, 784]", "batch is 2");
+        assertThat(Evaluation.evaluate(sum, Map.of("images", NdArray.zeros(F32, 3, 784)))
+                        .shape())
+                .containsExactly(3, 784);
+        refuses(
+                () -> Evaluation.evaluate(sum, Map.of("images", NdArray.zeros(F32, 2, 784))),
+                "add",
+                "[batch, 784]",
+                "[3, 784]",
+                "batch is 2");
     }
 
     @Test

@@ -51,25 +51,54 @@ class TypedFaceJavacTest {
     void matmulNeedsOneNameForTheInnerAxesAndTheBatch() {
         assertRefused(
                 List.of("bc.matmul(t2)", "t2.matmul(t2)", "t2.matmul(t1)", "t3.matmul(bcd)", "t3.matmul(bc)"),
-                List.of("Tensor2<A, C> r = t2.matmul(bc)", "Tensor1<A> r = t2.matmul(b)", "Tensor3<A, B, D> r = t3.matmul(acd)", "Tensor0 r = b.matmul(b)"));
+                List.of(
+                        "Tensor2<A, C> r = t2.matmul(bc)",
+                        "Tensor1<A> r = t2.matmul(b)",
+                        "Tensor3<A, B, D> r = t3.matmul(acd)",
+                        "Tensor0 r = b.matmul(b)"));
     }
 
     @Test
     void onlyTrailingAxesBroadcast() {
         assertRefused(
-                List.of("t2.add(t1)", "t3.mul(t2)", "t2.sub(bc)", "b.add(t2)", "t2.add(t2.untyped())", "Losses.mse(t2, bc)"),
-                List.of("Tensor2<A, B> r = t2.add(b).add(t2).add(t0).add(1).add(0.5)", "t3.mul(bc)", "t4.lt(bcd)", "Losses.mse(t2, t2)"));
+                List.of(
+                        "t2.add(t1)",
+                        "t3.mul(t2)",
+                        "t2.sub(bc)",
+                        "b.add(t2)",
+                        "t2.add(t2.untyped())",
+                        "Losses.mse(t2, bc)"),
+                List.of(
+                        "Tensor2<A, B> r = t2.add(b).add(t2).add(t0).add(1).add(0.5)",
+                        "t3.mul(bc)",
+                        "t4.lt(bcd)",
+                        "Losses.mse(t2, t2)"));
     }
 
     @Test
     void resultsKeepTheirNames() {
         assertRefused(
-                List.of("Tensor1<B> r = t2.along(AXIS_1).max()", "Tensor1<C> r = t3.along(AXIS_0, AXIS_1).sum()", "t3.along(AXIS_0, AXIS_1).cumsum()", "t2.along(AXIS_1).expand(b)", "Tensor2<A, B> r = t2.swap(AXIS_0, AXIS_1)"),
-                List.of("Tensor1<A> r = t2.along(AXIS_1).max()", "Tensor1<Unnamed> r = t3.along(AXIS_0, AXIS_1).sum()", "Tensor0 r = t6.along(AXIS_0, AXIS_1, AXIS_2, AXIS_3, AXIS_4, AXIS_5).sum()", "Tensor2<A, B> r = t2.along(AXIS_1).expand(t1)", "Tensor3<C, B, A> r = t3.swap(AXIS_2, AXIS_0)", "Tensor3<A, E, F> r = t2.splitLast(e, f)", "Tensor2<A, E> r = t3.mergeLast(e)", "Tensor3<A, B, C> r = bc.gather(AXIS_0, t2)", "Dim<B> r = t3.dim(AXIS_1)"));
+                List.of(
+                        "Tensor1<B> r = t2.along(AXIS_1).max()",
+                        "Tensor1<C> r = t3.along(AXIS_0, AXIS_1).sum()",
+                        "t3.along(AXIS_0, AXIS_1).cumsum()",
+                        "t2.along(AXIS_1).expand(b)",
+                        "Tensor2<A, B> r = t2.swap(AXIS_0, AXIS_1)"),
+                List.of(
+                        "Tensor1<A> r = t2.along(AXIS_1).max()",
+                        "Tensor1<Unnamed> r = t3.along(AXIS_0, AXIS_1).sum()",
+                        "Tensor0 r = t6.along(AXIS_0, AXIS_1, AXIS_2, AXIS_3, AXIS_4, AXIS_5).sum()",
+                        "Tensor2<A, B> r = t2.along(AXIS_1).expand(t1)",
+                        "Tensor3<C, B, A> r = t3.swap(AXIS_2, AXIS_0)",
+                        "Tensor3<A, E, F> r = t2.splitLast(e, f)",
+                        "Tensor2<A, E> r = t3.mergeLast(e)",
+                        "Tensor3<A, B, C> r = bc.gather(AXIS_0, t2)",
+                        "Dim<B> r = t3.dim(AXIS_1)"));
     }
 
     private static void assertRefused(List<String> wrong, List<String> right) {
-        assertThat(refusedAmong(Stream.concat(wrong.stream(), right.stream()).toList())).containsExactlyElementsOf(wrong);
+        assertThat(refusedAmong(Stream.concat(wrong.stream(), right.stream()).toList()))
+                .containsExactlyElementsOf(wrong);
     }
 
     /** Compiles each statement on a line of its own, and returns those on whose lines javac finds an error. */

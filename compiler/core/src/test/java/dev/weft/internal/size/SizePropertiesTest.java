@@ -10,7 +10,6 @@ import java.util.function.BinaryOperator;
 import java.util.function.LongBinaryOperator;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Combinators;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -55,7 +54,8 @@ class SizePropertiesTest {
 
     @Property(seed = "3")
     void substitutionAgreesWithEvaluation(@ForAll("expressions") Expression e) {
-        Size shifted = e.size().substitute(name -> name.equals("m") ? Size.symbol("n").times(2).plus(1) : Size.symbol("m"));
+        Size shifted = e.size()
+                .substitute(name -> name.equals("m") ? Size.symbol("n").times(2).plus(1) : Size.symbol("m"));
         assertEverywhere((m, n) -> evaluate(shifted, m, n) == e.value().applyAsLong(2 * n + 1, m));
     }
 
