@@ -3,19 +3,21 @@ package dev.weft.cuda.internal.driver;
 import static dev.weft.cuda.internal.driver.Driver.check;
 
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
 
 /** An allocation on the device, aligned to 256 bytes. */
 public final class DeviceMemory extends Resource {
-    private final Address address;
-    private final long bytes;
+    private static final int LONGEST_PAUSE_MILLIS = 64;
 
-    private DeviceMemory(Gpu gpu, Address address, long bytes) {
+    private final Address address;
+
+    private DeviceMemory(Gpu gpu, Address address) {
         super(gpu, "cuMemFree", () -> JCudaDriver.cuMemFree(address));
         this.address = address;
-        this.bytes = bytes;
     }
 
     /** Allocates memory of undefined content, or says how much the device lacks. */
@@ -23,21 +25,24 @@ public final class DeviceMemory extends Resource {
         gpu.makeCurrent();
         Address address = new Address();
         // The driver refuses an empty allocation.
-        int result = JCudaDriver.cuMemAlloc(address, Math.max(bytes, 1));
+        long request = Math.max(bytes, 1);
+        int result = JCudaDriver.cuMemAlloc(address, request);
+        for (int pause = 1; result == CUresult.CUDA_ERROR_OUT_OF_MEMORY && pause <= LONGEST_PAUSE_MILLIS; pause *= 8) {
+            // The heap feels no pressure from device memory, so dropped programs may not have been collected yet.
+            System.gc();
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pause));
+            result = JCudaDriver.cuMemAlloc(address, request);
+        }
         if (result == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
             throw outOfMemory(gpu, bytes);
         }
         check(result, "cuMemAlloc");
-        return new DeviceMemory(gpu, address, bytes);
+        return new DeviceMemory(gpu, address);
     }
 
     /** Returns the address that a kernel takes as its argument. */
-    public long address() {
+    long address() {
         return address.value();
-    }
-
-    public long bytes() {
-        return bytes;
     }
 
     CUdeviceptr at(long offset) {

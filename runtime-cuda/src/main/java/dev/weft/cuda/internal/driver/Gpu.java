@@ -53,6 +53,12 @@ public final class Gpu {
         return driverVersion / 1000;
     }
 
+    public long totalBytes() {
+        long[] bytes = new long[1];
+        check(JCudaDriver.cuDeviceTotalMem(bytes, device), "cuDeviceTotalMem");
+        return bytes[0];
+    }
+
     public String name() {
         byte[] name = new byte[NAME_BYTES];
         check(JCudaDriver.cuDeviceGetName(name, name.length, device), "cuDeviceGetName");

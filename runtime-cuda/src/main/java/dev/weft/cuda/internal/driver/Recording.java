@@ -1,5 +1,6 @@
 package dev.weft.cuda.internal.driver;
 
+import java.util.List;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.JCudaDriver;
 
@@ -7,9 +8,14 @@ import jcuda.driver.JCudaDriver;
 public final class Recording extends Resource {
     private final CUgraphExec graph;
 
-    Recording(Gpu gpu, CUgraphExec graph) {
+    /** Held only to keep the cleaner away from the modules and memory that the graph uses. */
+    @SuppressWarnings("UnusedVariable")
+    private final List<Object> used;
+
+    Recording(Gpu gpu, CUgraphExec graph, List<Object> used) {
         super(gpu, "cuGraphExecDestroy", () -> JCudaDriver.cuGraphExecDestroy(graph));
         this.graph = graph;
+        this.used = used;
     }
 
     CUgraphExec graph() {

@@ -14,35 +14,37 @@ import jcuda.driver.CUstream_flags;
 import jcuda.driver.JCudaDriver;
 
 /** A queue of work that the device does in order. For one thread at a time. */
-public final class Stream extends Resource {
+public final class CudaStream extends Resource {
     private final Gpu gpu;
     private final CUstream stream;
 
     /** What queued work refers to, kept from the cleaner until that work is done. */
     private final List<Object> inUse = new ArrayList<>();
 
-    private Stream(Gpu gpu, CUstream stream) {
+    private CudaStream(Gpu gpu, CUstream stream) {
         super(gpu, "cuStreamDestroy", () -> JCudaDriver.cuStreamDestroy(stream));
         this.gpu = gpu;
         this.stream = stream;
     }
 
-    public static Stream create(Gpu gpu) {
+    public static CudaStream create(Gpu gpu) {
         gpu.makeCurrent();
         CUstream stream = new CUstream();
         check(JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING), "cuStreamCreate");
-        return new Stream(gpu, stream);
+        return new CudaStream(gpu, stream);
     }
 
     /**
-     * Queues a launch on a one-dimensional grid. Each argument is an address or an integer; the driver reads as many
-     * of its low bytes as the parameter has.
+     * Queues a launch on a one-dimensional grid. The kernel takes the buffers' addresses and then the integers, of
+     * which the driver reads as many low bytes as each parameter has.
      */
-    public void launch(LoadedKernel kernel, int blocks, int threads, long[] arguments) {
-        Pointer[] pointers = new Pointer[arguments.length];
+    public void launch(LoadedKernel kernel, int blocks, int threads, DeviceMemory[] buffers, long[] integers) {
+        Pointer[] pointers = new Pointer[buffers.length + integers.length];
         for (int i = 0; i < pointers.length; i++) {
-            pointers[i] = Pointer.to(new long[] {arguments[i]});
+            long argument = i < buffers.length ? buffers[i].address() : integers[i - buffers.length];
+            pointers[i] = Pointer.to(new long[] {argument});
         }
+        inUse.add(buffers);
         use(kernel);
         int result = JCudaDriver.cuLaunchKernel(
                 kernel.function(), blocks, 1, 1, threads, 1, 1, 0, stream, Pointer.to(pointers), null);
@@ -61,10 +63,10 @@ public final class Stream extends Resource {
         check(JCudaDriver.cuMemcpyDtoHAsync(to.at(toOffset), from.at(fromOffset), bytes, stream), "cuMemcpyDtoHAsync");
     }
 
-    public void copy(DeviceMemory from, long fromOffset, DeviceMemory to, long toOffset, long bytes) {
+    public void copy(DeviceMemory from, DeviceMemory to, long bytes) {
         inUse.add(from);
         use(to);
-        check(JCudaDriver.cuMemcpyDtoDAsync(to.at(toOffset), from.at(fromOffset), bytes, stream), "cuMemcpyDtoDAsync");
+        check(JCudaDriver.cuMemcpyDtoDAsync(to.at(0), from.at(0), bytes, stream), "cuMemcpyDtoDAsync");
     }
 
     /**
@@ -90,7 +92,7 @@ public final class Stream extends Resource {
         try {
             CUgraphExec executable = new CUgraphExec();
             check(JCudaDriver.cuGraphInstantiate(executable, graph, 0L), "cuGraphInstantiate");
-            return new Recording(gpu, executable);
+            return new Recording(gpu, executable, List.copyOf(inUse));
         } finally {
             check(JCudaDriver.cuGraphDestroy(graph), "cuGraphDestroy");
         }

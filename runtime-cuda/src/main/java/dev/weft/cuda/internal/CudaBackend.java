@@ -1,0 +1,81 @@
+package dev.weft.cuda.internal;
+
+import dev.weft.cuda.internal.driver.Gpu;
+import dev.weft.cuda.internal.emit.CudaKernel;
+import dev.weft.cuda.internal.nvrtc.CubinCache;
+import dev.weft.cuda.internal.nvrtc.Nvrtc;
+import dev.weft.internal.exec.Backend;
+import dev.weft.internal.exec.KernelSource;
+import dev.weft.internal.exec.Lane;
+import dev.weft.internal.exec.Memory;
+import dev.weft.internal.exec.PreparedStep;
+import dev.weft.internal.exec.StepRequest;
+import dev.weft.internal.kernel.Kernel;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Runs kernels on one GPU. Until it connects, it touches neither the driver nor NVRTC. */
+final class CudaBackend implements Backend {
+    /** The architecture for which source is shown when there may be no GPU to ask. */
+    private static final int SHOWN_ARCHITECTURE = 80;
+
+    private static final Map<Integer, Connection> CONNECTIONS = new ConcurrentHashMap<>();
+
+    private final int ordinal;
+
+    /** What all backends of one GPU share. */
+    private record Connection(Gpu gpu, GpuMemory memory, KernelLoader loader) {
+        static Connection open(int ordinal) {
+            Gpu gpu = Gpu.open(ordinal);
+            KernelLoader loader = new KernelLoader(gpu, Nvrtc.load(gpu.cudaMajorVersion()), CubinCache.standard());
+            return new Connection(gpu, new GpuMemory(gpu), loader);
+        }
+    }
+
+    CudaBackend(int ordinal) {
+        this.ordinal = ordinal;
+    }
+
+    @Override
+    public KernelSource source(Kernel kernel) {
+        CudaKernel.Source source = new CudaKernel(kernel, SHOWN_ARCHITECTURE).typicalSource();
+        return new KernelSource(source.name() + ".cu", source.text());
+    }
+
+    @Override
+    public void connect() {
+        connection();
+    }
+
+    @Override
+    public Memory memory() {
+        return connection().memory();
+    }
+
+    @Override
+    public List<PreparedStep> prepare(List<StepRequest> steps) {
+        Connection connection = connection();
+        Map<Kernel, CudaStep> distinct = new IdentityHashMap<>();
+        List<PreparedStep> prepared = new ArrayList<>();
+        for (StepRequest step : steps) {
+            prepared.add(distinct.computeIfAbsent(
+                    step.kernel(),
+                    kernel -> new CudaStep(
+                            new CudaKernel(kernel, connection.gpu().architecture()), connection.loader())));
+        }
+        List.copyOf(distinct.values()).parallelStream().forEach(CudaStep::loadTypicalVariant);
+        return prepared;
+    }
+
+    @Override
+    public Lane openLane() {
+        return new CudaLane(connection().gpu());
+    }
+
+    private Connection connection() {
+        return CONNECTIONS.computeIfAbsent(ordinal, Connection::open);
+    }
+}

@@ -1,0 +1,144 @@
+package dev.weft.cuda.internal;
+
+import dev.weft.array.DType;
+import dev.weft.cuda.internal.driver.CudaStream;
+import dev.weft.cuda.internal.driver.DeviceMemory;
+import dev.weft.cuda.internal.driver.Gpu;
+import dev.weft.cuda.internal.driver.PinnedMemory;
+import dev.weft.cuda.internal.driver.Recording;
+import dev.weft.internal.exec.Lane;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A stream, with the pinned memory through which its transfers are staged. */
+final class CudaLane implements Lane {
+    private static final int SMALLEST_STAGING = 64 << 10;
+    private static final int LARGEST_STAGING = 16 << 20;
+    private static final int STAGING_ALIGNMENT = 256;
+
+    private final Gpu gpu;
+    private final CudaStream stream;
+    private @Nullable PinnedMemory staging;
+    private int stagingBytes;
+
+    /** The start of the staging memory that no queued copy uses. */
+    private int unused;
+
+    /** Copies from the staging memory into Java arrays, due when the stream is done. */
+    private final List<Runnable> deliveries = new ArrayList<>();
+
+    /** Moves some elements of an array, through the staging memory from an offset on. */
+    private interface Piece {
+        void move(PinnedMemory staging, int offset, int firstElement, int bytes);
+    }
+
+    CudaLane(Gpu gpu) {
+        this.gpu = gpu;
+        stream = CudaStream.create(gpu);
+    }
+
+    CudaStream stream() {
+        return stream;
+    }
+
+    @Override
+    public void upload(Object array, Object buffer) {
+        long width = HostArrays.elementBytes(array);
+        inPieces(array, (pinned, offset, first, bytes) -> {
+            HostArrays.read(array, first, pinned.view(offset, bytes));
+            stream.upload(pinned, offset, (DeviceMemory) buffer, first * width, bytes);
+        });
+    }
+
+    @Override
+    public void download(Object buffer, Object array) {
+        long width = HostArrays.elementBytes(array);
+        inPieces(array, (pinned, offset, first, bytes) -> {
+            stream.download((DeviceMemory) buffer, first * width, pinned, offset, bytes);
+            deliveries.add(() -> HostArrays.write(pinned.view(offset, bytes), array, first));
+        });
+    }
+
+    @Override
+    public void copy(Object source, Object target, DType dtype, long count) {
+        if (count > 0) {
+            stream.copy((DeviceMemory) source, (DeviceMemory) target, count * dtype.bytes());
+        }
+    }
+
+    @Override
+    public void finish() {
+        try {
+            stream.synchronize();
+            deliveries.forEach(Runnable::run);
+        } finally {
+            deliveries.clear();
+            unused = 0;
+        }
+    }
+
+    @Override
+    public Replay record(Runnable work) {
+        Recording recording = stream.record(work);
+        return new Replay() {
+            @Override
+            public void launch() {
+                stream.replay(recording);
+            }
+
+            @Override
+            public void close() {
+                recording.close();
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        try (stream) {
+            finish();
+        } finally {
+            releaseStaging();
+        }
+    }
+
+    private void inPieces(Object array, Piece piece) {
+        int width = HostArrays.elementBytes(array);
+        int length = Array.getLength(array);
+        for (int first = 0; first < length; ) {
+            int count = Math.min(length - first, LARGEST_STAGING / width);
+            int bytes = count * width;
+            PinnedMemory pinned = makeRoom(bytes);
+            int offset = unused;
+            unused += (bytes + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
+            piece.move(pinned, offset, first, bytes);
+            first += count;
+        }
+    }
+
+    /** Waits if the staging memory is full, and then enlarges it so that the next run need not wait. */
+    private PinnedMemory makeRoom(int bytes) {
+        int needed = unused + bytes;
+        if (staging != null && needed > stagingBytes) {
+            finish();
+            if (stagingBytes < LARGEST_STAGING) {
+                releaseStaging();
+            }
+        }
+        if (staging == null) {
+            stagingBytes = Math.min(LARGEST_STAGING, Math.max(SMALLEST_STAGING, Integer.highestOneBit(needed - 1) * 2));
+            staging = PinnedMemory.allocate(gpu, stagingBytes);
+        }
+        return staging;
+    }
+
+    private void releaseStaging() {
+        PinnedMemory released = staging;
+        staging = null;
+        if (released != null) {
+            released.close();
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.weft.cuda.internal.emit;
+
+import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** A double-buffered, tiled matrix product with fused operands and a fused epilogue. */
+final class ContractionEmitter implements Emitter {
+    /** A blocked sum moves into an f64 total after this many steps of {@code k}, which bounds its error. */
+    static final int SUM_BLOCK = 512;
+
+    private final ContractionKernel kernel;
+    private final TileMultiplier multiplier;
+    private final boolean blocked;
+    private final OperandTile left;
+    private final OperandTile right;
+
+    /** The operands are the kernel's, or the 16-bit floats that it widens. */
+    ContractionEmitter(ContractionKernel kernel, List<Expr> operands, TileMultiplier multiplier, boolean blocked) {
+        this.kernel = kernel;
+        this.multiplier = multiplier;
+        this.blocked = blocked;
+        left = new OperandTile("left", operands.get(0), kernel.m(), kernel.k(), multiplier);
+        right = new OperandTile("right", operands.get(1), kernel.n(), kernel.k(), multiplier);
+    }
+
+    @Override
+    public String plan() {
+        return Code.fill(
+                "Each block computes a $ x $ tile in $, $ steps of k at a time, while it fetches the next $.",
+                multiplier.tile(),
+                multiplier.tile(),
+                multiplier.unit(),
+                multiplier.depth(),
+                multiplier.depth());
+    }
+
+    @Override
+    public long blocks(Sizes sizes) {
+        return sizes.count(tiles());
+    }
+
+    /** Returns the loops that the grid runs. */
+    private List<Var> tiles() {
+        List<Var> tiles = new ArrayList<>(kernel.batch());
+        int unused = tiles.size() + 3;
+        tiles.add(new Var(unused, kernel.m().extent().ceilDiv(multiplier.tile())));
+        tiles.add(new Var(unused + 1, kernel.n().extent().ceilDiv(multiplier.tile())));
+        return tiles;
+    }
+
+    @Override
+    public void write(Code code) {
+        left.declare(code);
+        right.declare(code);
+        Scope block = new Scope(code);
+        List<Var> tiles = tiles();
+        block.declareCounters(tiles, "(idx) blockIdx.x");
+        Size tile = Size.of(multiplier.tile());
+        code.add(
+                "const idx m_start = $;",
+                block.index(Index.of(tiles.get(tiles.size() - 2)).times(tile)));
+        code.add(
+                "const idx n_start = $;",
+                block.index(Index.of(tiles.get(tiles.size() - 1)).times(tile)));
+        multiplier.declare(code);
+        code.add("$ sum[$] = {};", kernel.accumulator(), multiplier.sums());
+        if (blocked) {
+            code.add("f64 total[$] = {};", multiplier.sums());
+        }
+        writeSteps(block);
+        writeEpilogue(block);
+    }
+
+    private void writeSteps(Scope block) {
+        Code code = block.code();
+        code.paragraph("Step s fetches tiles s and multiplies tiles s - 1, which hides the latency of the loads.");
+        code.add("""
+                const idx steps = $;
+                for (idx step = 0; step <= steps; step++) {
+                    const int filling = step & 1, ready = filling ^ 1;""", Sizes.print(kernel.k().extent().ceilDiv(multiplier.depth())));
+        left.declareRegisters(code);
+        right.declareRegisters(code);
+        code.add("if (step < steps) {\nconst idx k_start = step * $;", multiplier.depth());
+        left.fetch(block, "m_start");
+        right.fetch(block, "n_start");
+        code.add("}\nif (step > 0) {");
+        multiplier.multiply(code, left, right);
+        code.add("}\nif (step < steps) {");
+        left.stash(code);
+        right.stash(code);
+        code.add("__syncthreads();\n}");
+        if (blocked) {
+            code.add("if (step % $ == 0) {", SUM_BLOCK / multiplier.depth());
+            code.openUnrolled("i", multiplier.sums());
+            code.add("total[i] += sum[i];\nsum[i] = 0;\n}\n}");
+        }
+        code.close();
+    }
+
+    private void writeEpilogue(Scope block) {
+        Code code = block.code();
+        int run = multiplier.run();
+        code.paragraph("Finish and store each run of " + run + " neighbouring sums.");
+        code.openUnrolled("run", multiplier.sums() / run);
+        code.add(
+                """
+                const idx row = m_start + $;
+                const idx column = n_start + $;
+                if (row < $ && column < $) {""",
+                multiplier.rowOfRun(),
+                multiplier.columnOfRun(),
+                Sizes.print(kernel.m().extent()),
+                Sizes.print(kernel.n().extent()));
+        Scope scope = block.inner();
+        scope.define(kernel.m(), "row");
+        String position = "[run * " + run + " + lane]";
+        String sum =
+                blocked ? Code.fill("$(total$ + sum$)", kernel.accumulator(), position, position) : "sum" + position;
+        Map<Expr, String> given = kernel.expressions().stream()
+                .filter(expr -> expr.tag() == Form.Tag.PRODUCT)
+                .collect(Collectors.toMap(product -> product, product -> sum));
+        new Packing(kernel.n(), run).write(scope, "column", given, List.of(), kernel.stores(), lane -> {});
+        code.add("}\n}");
+    }
+}

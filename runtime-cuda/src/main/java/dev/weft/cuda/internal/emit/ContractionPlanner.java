@@ -1,0 +1,128 @@
+package dev.weft.cuda.internal.emit;
+
+import dev.weft.array.DType;
+import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Exprs;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Rewriter;
+import dev.weft.internal.kernel.RowKernel;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.kernel.Var;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/** Chooses among the few ways to run a contraction, from its sizes alone, so that results repeat. */
+final class ContractionPlanner {
+    private static final int LARGE_TILE = 128;
+    private static final int MEDIUM_TILE = 64;
+    private static final int SMALL_TILE = 32;
+
+    /** About the number of multiprocessors in a large GPU. A tile is too large if it leaves fewer blocks. */
+    private static final int ENOUGH_BLOCKS = 96;
+
+    /** A large tile has no registers left for a blocked sum, nor room for many copies of a long epilogue. */
+    private static final int LARGE_TILE_MOST_STEPS = 4096;
+
+    private static final int LARGE_TILE_MOST_EXPRESSIONS = 64;
+
+    /** With this few rows or columns, an operand is hardly reused and most of a tile would be padding. */
+    private static final int THIN = 4;
+
+    private record Choice(int tile, boolean blocked) {}
+
+    private static final Choice ROWS = new Choice(0, false);
+
+    private final ContractionKernel kernel;
+    private final boolean onTensorCores;
+    private final boolean allowsLargeTile;
+    private final Map<Choice, Emitter> emitters = new ConcurrentHashMap<>();
+
+    ContractionPlanner(ContractionKernel original, int architecture) {
+        kernel = withContiguousColumns(original);
+        DType half = widenedFrom(kernel.left());
+        onTensorCores = architecture >= TensorCoreMultiplier.OLDEST_ARCHITECTURE
+                && kernel.accumulator() == DType.F32
+                && half.isHalf()
+                && half == widenedFrom(kernel.right());
+        allowsLargeTile = kernel.accumulator().bytes() == Integer.BYTES
+                && kernel.expressions().size() <= LARGE_TILE_MOST_EXPRESSIONS;
+    }
+
+    Emitter emitterFor(Sizes sizes) {
+        return emitters.computeIfAbsent(choose(sizes), this::create);
+    }
+
+    private Choice choose(Sizes sizes) {
+        long m = sizes.value(kernel.m().extent());
+        long n = sizes.value(kernel.n().extent());
+        long k = sizes.value(kernel.k().extent());
+        long batch = sizes.count(kernel.batch());
+        // A lone tile would walk a long k by itself, where teams of threads can each take one result.
+        boolean lone = m <= SMALL_TILE && n <= SMALL_TILE && batch < ENOUGH_BLOCKS && k > LARGE_TILE_MOST_STEPS;
+        if (Math.min(m, n) <= THIN || k == 0 || lone) {
+            return ROWS;
+        }
+        Predicate<Integer> fills = tile -> Math.min(m, n) > tile / 2
+                && (double) batch * Emitter.ceilDiv(m, tile) * Emitter.ceilDiv(n, tile) >= ENOUGH_BLOCKS;
+        if (allowsLargeTile && k <= LARGE_TILE_MOST_STEPS && fills.test(LARGE_TILE)) {
+            return new Choice(LARGE_TILE, false);
+        }
+        boolean isShort = kernel.k().extent().isConstant() && k <= ContractionEmitter.SUM_BLOCK;
+        return new Choice(
+                onTensorCores || fills.test(MEDIUM_TILE) ? MEDIUM_TILE : SMALL_TILE,
+                kernel.accumulator() == DType.F32 && !isShort);
+    }
+
+    private Emitter create(Choice choice) {
+        if (choice.equals(ROWS)) {
+            return new RowEmitter(asRowKernel());
+        }
+        if (onTensorCores) {
+            List<Expr> halves = List.of(kernel.left().operand(0), kernel.right().operand(0));
+            TileMultiplier multiplier = new TensorCoreMultiplier(halves.get(0).dtype(), choice.tile());
+            return new ContractionEmitter(kernel, halves, multiplier, choice.blocked());
+        }
+        TileMultiplier multiplier = new RegisterMultiplier(kernel.accumulator(), choice.tile());
+        return new ContractionEmitter(kernel, kernel.operands(), multiplier, choice.blocked());
+    }
+
+    /** Makes each result a row whose columns are the steps of {@code k}. */
+    private RowKernel asRowKernel() {
+        Rewriter rewriter = new Rewriter(new Exprs()) {
+            @Override
+            protected Expr expression(Expr expr, List<Expr> operands) {
+                return expr.tag() == Form.Tag.PRODUCT
+                        ? exprs.reduce(
+                                Combiner.SUM, exprs.apply(Fn.MUL, rewrite(kernel.left()), rewrite(kernel.right())))
+                        : super.expression(expr, operands);
+            }
+        };
+        List<Var> rows = new ArrayList<>(kernel.batch());
+        rows.addAll(List.of(kernel.m(), kernel.n()));
+        List<Store> stores = kernel.stores().stream().map(rewriter::rewrite).toList();
+        return new RowKernel(rows, List.of(kernel.k()), stores, List.of());
+    }
+
+    /** Swaps the operands if the result is contiguous along {@code m}, since threads store runs along {@code n}. */
+    private static ContractionKernel withContiguousColumns(ContractionKernel kernel) {
+        List<Access> stores = kernel.stores().stream()
+                .map(store -> new Access(store.buffer(), store.index()))
+                .toList();
+        if (Access.waste(stores, kernel.n()) <= Access.waste(stores, kernel.m())
+                || kernel.m().extent().is(1)) {
+            return kernel;
+        }
+        return new ContractionKernel(
+                kernel.batch(), kernel.n(), kernel.m(), kernel.k(), kernel.right(), kernel.left(), kernel.stores());
+    }
+
+    private static DType widenedFrom(Expr operand) {
+        return (operand.tag() == Form.Tag.CAST ? operand.operand(0) : operand).dtype();
+    }
+}

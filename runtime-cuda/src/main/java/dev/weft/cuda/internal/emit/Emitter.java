@@ -1,0 +1,32 @@
+package dev.weft.cuda.internal.emit;
+
+import java.util.Map;
+
+/** One way to run a kernel, on a one-dimensional grid of blocks of {@value #THREADS} threads. */
+interface Emitter {
+    int THREADS = 256;
+    int WARP = 32;
+
+    /** Says in a sentence how the work is divided. */
+    String plan();
+
+    /** Returns the number of blocks, which is zero if there is nothing to do. */
+    long blocks(Sizes sizes);
+
+    /** Returns the kernel's parameters beside its buffers and sizes, by name. The names do not depend on the sizes. */
+    default Map<String, Long> settings(Sizes sizes) {
+        return Map.of();
+    }
+
+    /** Writes the kernel's body. */
+    void write(Code code);
+
+    static long ceilDiv(long count, long divisor) {
+        return -Math.floorDiv(-count, divisor);
+    }
+
+    /** Returns the least power of two that is at least the count, but no more than the limit. */
+    static int powerOfTwoFor(long count, int limit) {
+        return count >= limit ? limit : count <= 1 ? 1 : Integer.highestOneBit((int) count - 1) * 2;
+    }
+}

@@ -1,0 +1,174 @@
+package dev.weft.cuda.internal.emit;
+
+import static dev.weft.cuda.internal.emit.Code.fill;
+
+import dev.weft.internal.kernel.Buffer;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Part;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The expression printer: it declares each value once in a block of C, and knows what outer blocks declared. */
+final class Scope {
+    private final Code code;
+    private final @Nullable Scope parent;
+    private final Map<Expr, String> values = new HashMap<>();
+    private final Map<Var, String> counters = new HashMap<>();
+
+    Scope(Code code) {
+        this(code, null);
+    }
+
+    private Scope(Code code, @Nullable Scope parent) {
+        this.code = code;
+        this.parent = parent;
+    }
+
+    /** Returns the scope of a block within this one. */
+    Scope inner() {
+        return new Scope(code, this);
+    }
+
+    Code code() {
+        return code;
+    }
+
+    static String name(Buffer buffer) {
+        return "buffer" + buffer.slot();
+    }
+
+    static String name(Var loop) {
+        return "d" + loop.id();
+    }
+
+    /** Says that a primary expression of C holds the value. */
+    void define(Expr expr, String text) {
+        values.put(expr, text);
+    }
+
+    /** Says that a variable of C holds the loop's counter. */
+    void define(Var loop, String variable) {
+        counters.put(loop, variable);
+    }
+
+    boolean has(Expr expr) {
+        return values.containsKey(expr) || (parent != null && parent.has(expr));
+    }
+
+    /** Declares the counters of a nest of loops from an iteration's row-major position, which must be in range. */
+    void declareCounters(List<Var> loops, String position) {
+        Size stride = Size.ONE;
+        for (int i = loops.size() - 1; i >= 0; i--) {
+            Var loop = loops.get(i);
+            if (!loop.extent().is(1)) {
+                String quotient = stride.is(1) ? position : position + " / " + Sizes.operand(stride);
+                boolean outermost = Var.count(loops.subList(0, i)).is(1);
+                declare(loop, outermost ? quotient : quotient + " % " + Sizes.operand(loop.extent()));
+            }
+            stride = stride.times(loop.extent());
+        }
+    }
+
+    void declare(Var loop, String value) {
+        code.add("[[maybe_unused]] const idx $ = $;", name(loop), value);
+        define(loop, name(loop));
+    }
+
+    /** Returns a primary expression for the value, after declaring it and what it needs. */
+    String value(Expr root) {
+        if (!has(root)) {
+            for (Expr expr : Expr.postOrder(List.of(root), below -> !has(below))) {
+                if (expr.tag() == Form.Tag.CONSTANT) {
+                    define(expr, Scalars.literal(expr));
+                } else if (!has(expr)) {
+                    code.add("const $ $ = $;", expr.dtype(), expr, compute(expr));
+                    define(expr, expr.toString());
+                }
+            }
+        }
+        return values.containsKey(root)
+                ? values.get(root)
+                : Objects.requireNonNull(parent).value(root);
+    }
+
+    /** Writes the stores, after all the loads that any of them needs, since a kernel may overwrite an input. */
+    void store(List<Store> stores) {
+        stores.forEach(store -> store.dependencies().forEach(this::value));
+        stores.forEach(store -> code.add("$ = $;", element(store.buffer(), store.index()), value(store.value())));
+    }
+
+    String element(Buffer buffer, Index index) {
+        return name(buffer) + "[" + index(index) + "]";
+    }
+
+    /** Returns the condition that every guard is zero or more. */
+    String holds(List<Index> guards) {
+        return guards.stream().map(guard -> index(guard) + " >= 0").collect(Collectors.joining(" && "));
+    }
+
+    String index(Index index) {
+        List<String> summands = new ArrayList<>();
+        index.terms().forEach((part, weight) -> {
+            String factor = weight.isConstant() ? Sizes.print(weight) : Sizes.operand(weight);
+            summands.add(weight.is(1) ? part(part) : factor + " * " + Sizes.parenthesized(part(part)));
+        });
+        index.offset().terms().forEach(term -> summands.add(Sizes.print(term.toSize())));
+        return Sizes.sum(summands);
+    }
+
+    private String part(Part part) {
+        if (part instanceof Part.Division division) {
+            String dividend = index(division.dividend());
+            Size size = division.divisor();
+            String divisor = Size.ONE.isAtMost(size) ? Sizes.operand(size) : fill("greatest($, 1)", Sizes.print(size));
+            return division.dividend().isNonNegative()
+                    ? Sizes.parenthesized(dividend) + (division.remainder() ? " % " : " / ") + divisor
+                    : fill("floor_$<idx>($, $)", division.remainder() ? "mod" : "div", dividend, divisor);
+        }
+        return part instanceof Part.Lookup lookup ? "idx(" + value(lookup.position()) + ")" : counter((Var) part);
+    }
+
+    private String counter(Var loop) {
+        return counters.containsKey(loop)
+                ? counters.get(loop)
+                : Objects.requireNonNull(parent, "a counter outside its loop").counter(loop);
+    }
+
+    private String compute(Expr expr) {
+        String[] operands = expr.operands().stream().map(this::value).toArray(String[]::new);
+        return switch (expr.tag()) {
+            case LOAD -> {
+                Form.Load load = expr.form(Form.Load.class);
+                String element = element(load.buffer(), load.index());
+                yield load.guards().isEmpty()
+                        ? element
+                        : fill("$ ? $ : ${}", holds(load.guards()), element, expr.dtype());
+            }
+            case POSITION ->
+                fill(
+                        "($) $",
+                        expr.dtype(),
+                        Sizes.parenthesized(index(expr.indices().get(0))));
+            case HOLDS -> holds(expr.indices());
+            case APPLY ->
+                Scalars.apply(
+                        expr.form(Form.Apply.class).fn(),
+                        expr.operand(operands.length - 1).dtype(),
+                        operands);
+            case CAST -> Scalars.cast(operands[0], expr.operand(0).dtype(), expr.dtype());
+            case BITCAST -> Scalars.bitcast(operands[0], expr.operand(0).dtype(), expr.dtype());
+            case CONSTANT, REDUCE, SCAN, PRODUCT ->
+                throw new IllegalStateException("a " + expr.tag() + " is used before its emitter defined it");
+        };
+    }
+}

@@ -1,0 +1,128 @@
+package dev.weft.cuda.internal.emit;
+
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.Part;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Atom;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/** The values of a kernel's dynamic dimensions in one launch, and how sizes are written in C. */
+record Sizes(ToLongFunction<String> bindings) {
+    /** Stands in for the real sizes where a choice is made before they are known. */
+    static final Sizes TYPICAL = all(64);
+
+    static Sizes of(long[] arguments) {
+        return new Sizes(name -> arguments[Kernel.sizePosition(name)]);
+    }
+
+    static Sizes all(long value) {
+        return new Sizes(name -> value);
+    }
+
+    long value(Size size) {
+        return size.evaluate(bindings);
+    }
+
+    long count(List<Var> loops) {
+        return Math.max(0, value(Var.count(loops)));
+    }
+
+    /** Bounds every value that arises while the size is computed. */
+    double magnitude(Size size) {
+        double sum = 0;
+        for (Size.Term term : size.terms()) {
+            double product = Math.abs((double) term.coefficient());
+            for (Atom atom : term.factors()) {
+                product *= Math.max(1, Math.abs((double) atom.evaluate(bindings)));
+                if (atom instanceof Atom.Compound compound) {
+                    sum = Math.max(sum, Math.max(magnitude(compound.left()), magnitude(compound.right())));
+                }
+            }
+            sum += product;
+        }
+        return sum;
+    }
+
+    /** Bounds every value that arises while the index is computed, whether or not a guard masks it. */
+    double magnitude(Index index) {
+        return index.withDividends().stream()
+                .mapToDouble(this::outermostSum)
+                .max()
+                .orElseThrow();
+    }
+
+    private double outermostSum(Index index) {
+        double sum = magnitude(index.offset());
+        for (Map.Entry<Part, Size> term : index.terms().entrySet()) {
+            double part;
+            if (term.getKey() instanceof Part.Division division) {
+                double divisor = magnitude(division.divisor());
+                double quotient = outermostSum(division.dividend()) / Math.max(1, value(division.divisor())) + 1;
+                part = division.remainder() ? divisor : quotient;
+                sum = Math.max(sum, divisor);
+            } else {
+                Size limit = term.getKey() instanceof Var loop ? loop.extent() : ((Part.Lookup) term.getKey()).bound();
+                part = magnitude(limit);
+            }
+            sum += magnitude(term.getValue()) * Math.max(1, part);
+        }
+        return sum;
+    }
+
+    /** Returns the size in C, in parentheses unless it is a number, a name or a call. */
+    static String operand(Size size) {
+        return parenthesized(print(size));
+    }
+
+    static String parenthesized(String expression) {
+        return expression.matches("[\\w.]+(<idx>)?(\\([^()]*\\))?") ? expression : "(" + expression + ")";
+    }
+
+    static String print(Size size) {
+        List<String> summands = new ArrayList<>();
+        for (Size.Term term : size.terms()) {
+            List<String> factors =
+                    new ArrayList<>(term.factors().stream().map(Sizes::print).toList());
+            if (term.coefficient() != 1 || factors.isEmpty()) {
+                factors.add(0, String.valueOf(term.coefficient()));
+            }
+            summands.add(String.join(" * ", factors));
+        }
+        return sum(summands);
+    }
+
+    static String sum(List<String> summands) {
+        StringBuilder text = new StringBuilder();
+        for (String summand : summands) {
+            boolean negative = summand.startsWith("-");
+            text.append(text.isEmpty() ? (negative ? "-" : "") : negative ? " - " : " + ");
+            text.append(summand.substring(summand.startsWith("-1 * ") ? "-1 * ".length() : negative ? 1 : 0));
+        }
+        return text.isEmpty() ? "0" : text.toString();
+    }
+
+    private static String print(Atom atom) {
+        if (!(atom instanceof Atom.Compound compound)) {
+            return atom.toString();
+        }
+        boolean plain = compound.left().isNonNegative() && Size.ONE.isAtMost(compound.right());
+        String arguments = "(" + print(compound.left()) + ", " + print(compound.right()) + ")";
+        return switch (compound.operator()) {
+            case FLOOR_DIV ->
+                plain
+                        ? Code.fill("($ / $)", operand(compound.left()), operand(compound.right()))
+                        : "floor_div<idx>" + arguments;
+            case MOD ->
+                plain
+                        ? Code.fill("($ % $)", operand(compound.left()), operand(compound.right()))
+                        : "floor_mod<idx>" + arguments;
+            case MIN -> "least" + arguments;
+            case MAX -> "greatest" + arguments;
+        };
+    }
+}
