@@ -80,8 +80,8 @@ public final class Executable {
     }
 
     /** Runs with the given buffers, in the order of {@link #states()}, in place of the states' own storage. */
-    public void runOn(Object[] states, Map<String, NdArray> inputs, Map<String, Long> bound) {
-        execute(inputs, bound, null, states, null);
+    public Map<String, NdArray> runOn(Object[] states, Map<String, NdArray> inputs, Map<String, Long> bound) {
+        return execute(inputs, bound, null, states, null);
     }
 
     /** Returns the variables that a run reads or assigns. */

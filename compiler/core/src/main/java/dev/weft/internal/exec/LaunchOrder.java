@@ -139,7 +139,7 @@ final class LaunchOrder {
         }
     }
 
-    private static boolean scattersInto(StateVariable variable, Node node) {
+    static boolean scattersInto(StateVariable variable, Node node) {
         return node.kind() == Kind.SCATTER
                 && Lowering.withoutReshape(node.operand(0)).op() instanceof Op.State state
                 && state.variable().equals(variable);

@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A graph taken through every stage that needs no device: passes, fusion, launch order and memory plan. */
 public final class Lowering {
@@ -28,7 +30,7 @@ public final class Lowering {
         CheckedGraph checked = CheckedGraph.of(Pipeline.run(recorded, passes));
         this.signature = Signature.of(recorded);
         this.graph = withoutFinalReshapes(checked.graph());
-        this.schedule = Scheduler.schedule(graph);
+        this.schedule = Scheduler.schedule(withStoredUpdates(graph));
         this.order = new LaunchOrder(graph, schedule);
         this.planner = new Planner(graph, order, checked.demands());
         Pipeline.dump("kernels", this::printKernels);
@@ -80,6 +82,25 @@ public final class Lowering {
     private static IrGraph withoutFinalReshapes(IrGraph graph) {
         return new IrGraph(
                 graph.inputs(), flatten(graph.outputs()), flatten(graph.assignments()), graph.guards(), graph.checks());
+    }
+
+    /**
+     * A scatter cannot change a state in place while it reads the old contents. Where its indices or updates come from
+     * them, they are made roots, and so are stored by an earlier kernel.
+     */
+    private static IrGraph withStoredUpdates(IrGraph graph) {
+        Map<String, Node> roots = new LinkedHashMap<>();
+        Consumer<Node> store = node -> roots.put(Integer.toString(roots.size()), node);
+        graph.outputs().values().forEach(store);
+        graph.assignments().forEach((variable, node) -> {
+            if (LaunchOrder.scattersInto(variable, node)) {
+                Node old = withoutReshape(node.operand(0));
+                Stream.of(node.operand(1), node.operand(2))
+                        .filter(operand -> IrGraph.ancestors(List.of(operand)).contains(old))
+                        .forEach(store);
+            }
+        });
+        return new IrGraph(graph.inputs(), roots, graph.assignments(), graph.guards(), graph.checks());
     }
 
     private static <K> Map<K, Node> flatten(Map<K, Node> roots) {
