@@ -24,6 +24,7 @@ class LayeringTest {
             List.of("dev.weft.internal.schedule"),
             List.of("dev.weft.internal.kernel"),
             List.of("dev.weft.internal.pass", "dev.weft.internal.autodiff"),
+            List.of("dev.weft.internal.ops", "dev.weft.internal.reference", "dev.weft.internal.io"),
             List.of("dev.weft.internal.graph"),
             List.of("dev.weft.array", "dev.weft.shape"),
             List.of("dev.weft.internal.size", "dev.weft.internal.number", "dev.weft.error", "dev.weft.internal"));

@@ -19,8 +19,8 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** What a graph takes and gives, as its user declared it. It checks a run's arrays and reads the sizes off them. */
-record Signature(Map<String, TensorType> inputs, Map<String, TensorType> outputs) {
-    static Signature of(IrGraph graph) {
+public record Signature(Map<String, TensorType> inputs, Map<String, TensorType> outputs) {
+    public static Signature of(IrGraph graph) {
         Map<String, TensorType> outputs = new LinkedHashMap<>();
         graph.outputs().forEach((name, node) -> outputs.put(name, node.type()));
         return new Signature(inputTypes(graph), outputs);
@@ -68,7 +68,7 @@ record Signature(Map<String, TensorType> inputs, Map<String, TensorType> outputs
     }
 
     /** Checks the inputs, and returns the size of each dimension that they carry or that the caller has bound. */
-    Map<String, Long> dimensions(Map<String, NdArray> given, Map<String, Long> bound) {
+    public Map<String, Long> dimensions(Map<String, NdArray> given, Map<String, Long> bound) {
         requireInputs(inputs, given);
         Map<String, Long> sizes = new HashMap<>(bound);
         Map<String, String> origins = new HashMap<>();
@@ -90,7 +90,7 @@ record Signature(Map<String, TensorType> inputs, Map<String, TensorType> outputs
     }
 
     /** Returns the sizes as a function that explains a missing one. */
-    static ToLongFunction<String> lookup(Map<String, Long> sizes) {
+    public static ToLongFunction<String> lookup(Map<String, Long> sizes) {
         return name -> {
             Long size = sizes.get(name);
             if (size == null) {
