@@ -61,7 +61,8 @@ public final class Convolutions {
         return Elementwise.binary(b, operation, Fn.ADD, x, Broadcasting.alongAxis(b, operation, bias, x.shape(), 1));
     }
 
-    private static Node swapChannels(GraphBuilder b, Node weights, int groups) {
+    /** Turns weights [in, out / groups, kernel...] into [out, in / groups, kernel...]. */
+    public static Node swapChannels(GraphBuilder b, Node weights, int groups) {
         Size inPerGroup = weights.dim(0).floorDiv(groups);
         Node split = b.reshape(weights, Axes.splice(weights.shape(), 0, List.of(Size.of(groups), inPerGroup)));
         return Reshaping.flatten(b, b.swapAxes(split, 1, 2), 0, 1);

@@ -3,6 +3,7 @@ package dev.weft.onnx.internal.ops;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Broadcasting;
+import dev.weft.internal.ops.Einsum;
 import dev.weft.internal.ops.MatrixProducts;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.OperatorTable;
@@ -14,6 +15,7 @@ final class MatrixOps {
     static void register(OperatorTable table) {
         table.add("MatMul", call -> MatrixProducts.matmul(call.builder(), call.input(0), call.input(1)));
         table.add("Gemm", MatrixOps::gemm);
+        table.add("Einsum", call -> Einsum.einsum(call.builder(), call.text("equation", ""), call.inputs()));
     }
 
     private static Node gemm(Call call) {

@@ -20,6 +20,9 @@ public final class Operators {
         MatrixOps.register(TABLE);
         QuantisationOps.register(TABLE);
         ResizeOps.register(TABLE);
+        ConvolutionOps.register(TABLE);
+        PoolingOps.register(TABLE);
+        AttentionOps.register(TABLE);
     }
 
     private Operators() {}
