@@ -1,9 +1,7 @@
 package dev.weft.io;
 
 import dev.weft.Graph;
-import dev.weft.array.NdArray;
-import dev.weft.internal.graph.StateVariable;
-import dev.weft.internal.graph.TensorType;
+import dev.weft.internal.exec.StateCell;
 import dev.weft.internal.io.AtomicFile;
 import dev.weft.internal.io.ByteSource;
 import dev.weft.internal.io.graph.WeftArchive;
@@ -22,8 +20,6 @@ import java.nio.file.Path;
 public final class WeftFile {
     private WeftFile() {}
 
-    private record SavedState(String name, TensorType type, NdArray snapshot) implements StateVariable {}
-
     /** Reads the graph in a file. It gets state of its own, which starts from the saved values. */
     public static Graph read(Path path) throws IOException {
         return ByteSource.read(path, WeftFile::read);
@@ -35,7 +31,7 @@ public final class WeftFile {
     }
 
     private static Graph read(ByteSource source) throws IOException {
-        return Graph.of(WeftArchive.read(source, (name, value) -> new SavedState(name, TensorType.of(value), value)));
+        return Graph.of(WeftArchive.read(source, StateCell::new));
     }
 
     /** Replaces a file atomically: if the process dies meanwhile, the old file stays whole. */

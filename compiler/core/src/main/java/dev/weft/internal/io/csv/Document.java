@@ -58,8 +58,13 @@ final class Document {
         return separator;
     }
 
+    boolean declaresSeparator() {
+        return SEPARATOR_LINE.matcher(text.start()).lookingAt();
+    }
+
     /** Gives each row that is not blank to the visitor, until that returns false. */
     void walk(Predicate<Row> visitor) throws IOException {
+        long skippedLines = declaresSeparator() ? 1 : 0;
         long line = 0;
         try (CsvReader<CsvRecord> records = CsvReader.builder()
                 .fieldSeparator(separator)
@@ -71,7 +76,7 @@ final class Document {
             for (CsvRecord fields : records) {
                 line = fields.getStartingLineNumber();
                 Row row = new Row(line, cells(fields));
-                if (row.width() > 0 && !visitor.test(row)) {
+                if (row.width() > 0 && line > skippedLines && !visitor.test(row)) {
                     return;
                 }
             }

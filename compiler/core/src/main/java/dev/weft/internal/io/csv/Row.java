@@ -1,5 +1,6 @@
 package dev.weft.internal.io.csv;
 
+import dev.weft.error.InvalidInputException;
 import dev.weft.internal.io.Text;
 import java.util.List;
 
@@ -14,6 +15,15 @@ record Row(long line, List<String> cells) {
         return cells.size();
     }
 
+    /** Returns the first column that is not empty. */
+    int start() {
+        int column = 0;
+        while (cells.get(column).isEmpty()) {
+            column++;
+        }
+        return column;
+    }
+
     long numbers() {
         return cells.stream().filter(NumberStyle::isNumber).count();
     }
@@ -25,5 +35,10 @@ record Row(long line, List<String> cells) {
     /** Returns a cell's place and contents, to start a message with. */
     String locate(int column) {
         return "line " + line + ", column " + (column + 1) + ": " + Text.quote(cell(column));
+    }
+
+    InvalidInputException notANumber(int column) {
+        return new InvalidInputException(
+                locate(column) + " is not a number. A table holds only plain numbers, below a header of only names.");
     }
 }

@@ -2,25 +2,25 @@ package dev.weft.internal.io.csv;
 
 import dev.weft.error.InvalidInputException;
 import java.io.IOException;
-import java.util.BitSet;
-import java.util.Locale;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
 
-/** Where a document's numbers are, found in one walk: below any title and header, and beside any row labels. */
+/** Where a document's numbers are and how they are written, found in one walk that also checks each cell. */
 final class TableLayout {
-    /** What tools write for a missing value. A first row of these is not a header. */
-    private static final Set<String> MISSING =
-            Set.of("na", "n/a", "null", "none", "-", "?", "#n/a", "#div/0!", "#value!", "#num!", "#ref!");
+    private static final Pattern WHOLE_PART = Pattern.compile("-?\\d+");
+    private static final Pattern DECIMALS = Pattern.compile("\\d+");
 
+    private final Preamble preamble = new Preamble();
     private final StyleEvidence evidence = new StyleEvidence();
-    private final BitSet columns = new BitSet();
-    private @Nullable Row header;
-    private boolean rowLabels;
-    private long firstLine = Long.MAX_VALUE;
+    private long firstLine;
     private long rows;
+    private int start;
+    private int end;
+    private boolean labelled;
+
+    /** Whether all rows so far could be one column with decimal commas, under that column's name. */
+    private boolean maybeOneColumn;
 
     private TableLayout() {}
 
@@ -30,14 +30,14 @@ final class TableLayout {
             layout.add(row);
             return true;
         });
-        if (layout.rows == 0 || layout.columns.isEmpty()) {
-            throw new InvalidInputException(
-                    layout.header == null
-                            ? "is empty"
-                            : "has no row of numbers. " + layout.header.locate(layout.header.width() - 1)
-                                    + " is not a number.");
+        if (layout.rows == 0) {
+            throw layout.preamble.noTable();
         }
-        layout.includeNamedColumns();
+        if (layout.maybeOneColumn && document.separator() == ',' && !document.declaresSeparator()) {
+            throw new InvalidInputException(
+                    "line " + layout.firstLine + " is ambiguous: there is one name above two"
+                            + " columns, or above one with decimal commas. Put the line sep=, first for two, or sep=; for one.");
+        }
         return layout;
     }
 
@@ -49,9 +49,13 @@ final class TableLayout {
         return rows;
     }
 
-    /** Returns the columns that have a value or a name. The others are margins. */
-    int[] columns() {
-        return columns.stream().toArray();
+    /** Returns the first column of numbers. */
+    int start() {
+        return start;
+    }
+
+    int columns() {
+        return end - start;
     }
 
     NumberStyle style(char separator) {
@@ -60,68 +64,56 @@ final class TableLayout {
 
     /** Says what was taken for something other than data. */
     void report(Consumer<String> notices) {
-        if (header != null) {
+        if (!preamble.isEmpty()) {
             notices.accept("took the text above line " + firstLine + " for a header");
         }
-        if (rowLabels) {
+        if (labelled) {
             notices.accept("took the first column, which has no name, for row labels");
         }
     }
 
     private void add(Row row) {
         if (rows == 0) {
-            if (isHeading(row)) {
-                header = row;
+            if (preamble.add(row)) {
                 return;
             }
-            firstLine = row.line();
-            // pandas and R write row labels under an empty name.
-            rowLabels = header != null
-                    && header.cell(0).isEmpty()
-                    && !row.cell(0).isEmpty()
-                    && header.filled() == row.width() - 1
-                    && header.width() == row.width();
+            begin(row);
         }
         rows++;
-        for (int column = rowLabels ? 1 : 0; column < row.width(); column++) {
-            if (!row.cell(column).isEmpty()) {
-                if (!evidence.add(row, column)) {
-                    throw new InvalidInputException(row.locate(column)
-                            + " is not a number. Below the header the table must hold only plain numbers.");
-                }
-                columns.set(column);
+        for (int column = labelled ? 1 : 0; column < Math.max(end, row.width()); column++) {
+            check(row, column);
+        }
+        maybeOneColumn = maybeOneColumn
+                && WHOLE_PART.matcher(row.cell(0)).matches()
+                && DECIMALS.matcher(row.cell(1)).matches();
+    }
+
+    /** The first row sets the columns. A header that is wider shows that values are missing from it. */
+    private void begin(Row first) {
+        Optional<Row> header = preamble.headerOf(first);
+        firstLine = first.line();
+        labelled = preamble.hasLabel(first);
+        start = labelled ? 1 : first.start();
+        end = first.width();
+        maybeOneColumn = end == 2 && header.filter(names -> names.width() == 1).isPresent();
+        header.filter(names -> names.filled() > first.filled()).ifPresent(names -> {
+            start = Math.min(start, names.start());
+            end = Math.max(end, names.width());
+        });
+    }
+
+    private void check(Row row, int column) {
+        boolean inside = column >= start && column < end;
+        if (row.cell(column).isEmpty()) {
+            if (inside) {
+                throw new InvalidInputException("line " + row.line() + " has no value in column " + (column + 1)
+                        + ", and the table has " + columns() + " columns. Write nan for a missing value.");
             }
-        }
-    }
-
-    /** A row with any number in it is data, so that a typing mistake in the first row is reported and not skipped. */
-    private boolean isHeading(Row row) {
-        if (isMissing(row)) {
-            return false;
-        }
-        return row.numbers() == 0 || row.cell(0).startsWith("#") || (header == null && isDefaultPandasHeader(row));
-    }
-
-    private static boolean isMissing(Row row) {
-        return MISSING.contains(row.cell(0).toLowerCase(Locale.ROOT));
-    }
-
-    /** An empty corner, and then the columns' positions. */
-    private static boolean isDefaultPandasHeader(Row row) {
-        return row.cell(0).isEmpty()
-                && IntStream.range(1, row.width())
-                        .allMatch(column -> row.cell(column).equals(String.valueOf(column - 1)));
-    }
-
-    /** A named column without values is missing data, unless the names are a title that a separator has cut up. */
-    private void includeNamedColumns() {
-        Row names = header;
-        if (names != null
-                && names.line() + 1 == firstLine
-                && columns.stream().noneMatch(column -> names.cell(column).isEmpty())) {
-            IntStream.range(columns.nextSetBit(0), columns.length())
-                    .filter(column -> !names.cell(column).isEmpty())
-                    .forEach(columns::set);
+        } else if (!evidence.add(row, column)) {
+            throw row.notANumber(column);
+        } else if (!inside) {
+            throw new InvalidInputException("line " + row.line() + " has a value in column " + (column + 1)
+                    + ", and line " + firstLine + " has none. Every row needs the same columns.");
         }
     }
 }

@@ -9,6 +9,7 @@ import dev.weft.internal.io.Memory;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Reads a table of numbers as a matrix: one walk finds its layout, and a second fills an array of that size. */
@@ -17,15 +18,15 @@ public final class TableReader {
     private static final int MAX_INTEGER_DIGITS = 20;
 
     private final NumberStyle style;
-    private final int[] columns;
+    private final TableLayout layout;
     private final NdArray table;
     private final CheckedStore store;
     private int position;
 
     private TableReader(TableLayout layout, NumberStyle style, DType dtype) {
         this.style = style;
-        this.columns = layout.columns();
-        this.table = Memory.allocate(dtype, new long[] {layout.rows(), columns.length}, "the table");
+        this.layout = layout;
+        this.table = Memory.allocate(dtype, new long[] {layout.rows(), layout.columns()}, "the table");
         this.store = new CheckedStore(table);
     }
 
@@ -49,13 +50,8 @@ public final class TableReader {
     }
 
     private void add(Row row) {
-        for (int column : columns) {
-            String number = style.normalise(row.cell(column));
-            if (number == null) {
-                throw new InvalidInputException("line " + row.line() + " has no value in column " + (column + 1)
-                        + ", and the table has " + columns.length + " columns. Write nan for a missing value.");
-            }
-            if (!put(number)) {
+        for (int column = layout.start(); column < layout.start() + layout.columns(); column++) {
+            if (!put(Objects.requireNonNull(style.normalise(row.cell(column))))) {
                 throw new InvalidInputException(row.locate(column) + " does not fit " + table.dtype());
             }
             position++;

@@ -1,0 +1,162 @@
+package dev.weft.io;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.Graph;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.exec.StateCell;
+import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.StateVariable;
+import dev.weft.internal.reference.Interpreter;
+import dev.weft.internal.size.Size;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class WeftFileTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void theFixtureUsesEveryPrimitive() {
+        assertThat(EveryPrimitive.graph().nodes().stream().map(Node::kind)).contains(Kind.values());
+    }
+
+    @Test
+    void aFileOfVersionOneStillMeansTheSameGraph() throws IOException {
+        IrGraph original = EveryPrimitive.graph();
+        for (Graph loaded : List.of(
+                WeftFile.read(Fixtures.copy("version1.weft", folder)),
+                WeftFile.read(Fixtures.stream("version1.weft")))) {
+            IrGraph graph = (IrGraph) loaded.source();
+            assertThat(Interpreter.run(graph, EveryPrimitive.inputs()))
+                    .containsExactlyEntriesOf(Interpreter.run(original, EveryPrimitive.inputs()));
+            assertThat(graph.inputs().stream().map(Node::op))
+                    .isEqualTo(original.inputs().stream().map(Node::op).toList());
+            assertThat(graph.guards()).contains(original.guards().get(0));
+            assertThat(graph.checks().stream().map(IndexCheck::operation)).containsExactly("gather");
+            assertThat(graph.assignments().keySet().stream().map(StateVariable::name))
+                    .containsExactly("total", "rows");
+        }
+    }
+
+    @Test
+    void oneGraphAlwaysGivesTheSameBytes() throws IOException {
+        byte[] first = bytes(Graph.of(EveryPrimitive.graph()));
+        assertThat(bytes(Graph.of(EveryPrimitive.graph()))).isEqualTo(first);
+        assertThat(bytes(WeftFile.read(new ByteArrayInputStream(first)))).isEqualTo(first);
+    }
+
+    @Test
+    void theNamesOfFunctionsAndCombinersArePartOfTheFormat() {
+        String functions =
+                "neg abs sqrt floor ceil round exp expm1 log log1p sin cos tan asin acos atan sinh cosh tanh "
+                        + "asinh acosh atanh erf sigmoid pow add sub mul div floor_div mod fmod max min not and or xor "
+                        + "shift_left shift_right eq ne lt le where real imag complex";
+        assertThat(Stream.of(Fn.values()).map(Fn::name))
+                .contains(functions.toUpperCase(Locale.ROOT).split(" "));
+        assertThat(Stream.of(Combiner.values()).map(Combiner::name))
+                .contains("SUM", "PRODUCT", "MAX", "MIN", "REPLACE");
+    }
+
+    @Test
+    void savesTheCurrentValueOfState() throws IOException {
+        IrGraph graph = EveryPrimitive.graph();
+        NdArray trained = NdArray.of(new float[] {9, 8, 7, 6}, 4);
+        ((StateCell) graph.assignments().keySet().iterator().next()).set(trained);
+        IrGraph loaded = (IrGraph) reload(Graph.of(graph)).source();
+        assertThat(loaded.assignments().keySet().iterator().next().snapshot()).isEqualTo(trained);
+    }
+
+    @Test
+    void namesStayText() throws IOException {
+        GraphBuilder builder = new GraphBuilder();
+        Map<String, Node> outputs = new LinkedHashMap<>();
+        Fixtures.HOSTILE_NAMES.stream()
+                .filter(name -> !name.isEmpty())
+                .forEach(name -> outputs.put(name, builder.input(name, DType.F32, List.of(Size.symbol(name)))));
+        Graph graph = Graph.of(builder.build(outputs, Map.of()));
+        assertThat(reload(graph)).hasToString(graph.toString());
+    }
+
+    @Test
+    void aLongChainNeedsNoDeepStack() throws IOException {
+        GraphBuilder builder = new GraphBuilder();
+        Node y = builder.input("x", DType.F32, List.of());
+        for (int i = 0; i < 30_000; i++) {
+            y = builder.map(Fn.NEG, y);
+        }
+        Graph loaded = reload(Graph.of(builder.build(Map.of("y", y), Map.of())));
+        assertThat(((IrGraph) loaded.source()).nodes()).hasSize(30_001);
+    }
+
+    static Stream<Arguments> edits() {
+        return Stream.of(
+                Arguments.of(
+                        "\"version\": 1",
+                        "\"version\": 2",
+                        "version 2, and this Weft reads up to version 1. Use a newer Weft."),
+                Arguments.of("\"tanh\"", "\"gamma\"", "'fn' has the unsupported value 'gamma'"),
+                Arguments.of("\"operands\": [0]", "\"operands\": [999]", "999, which is no earlier node"),
+                Arguments.of("\"weights\": \"constant", "\"weights\": \"other", "the weights have no"),
+                Arguments.of("\"axes\": [1, 0]", "\"axes\": [1, 1]", "needs each axis once"),
+                Arguments.of(
+                        "\"nodes\"",
+                        "\"template_format\": \"onnx\", \"template\": {}, \"nodes\"",
+                        "Put weft-onnx on the class path"),
+                Arguments.of("\"nodes\": [", "\"nodes\": " + "[".repeat(5000), "not valid JSON"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("edits")
+    void refusesAnEditedGraphByName(String before, String after, String message) throws IOException {
+        Map<String, byte[]> entries = Fixtures.unzip(Fixtures.bytes("version1.weft"));
+        entries.compute(
+                "graph.json",
+                (name, json) -> new String(json, StandardCharsets.UTF_8)
+                        .replace(before, after)
+                        .getBytes(StandardCharsets.UTF_8));
+        Path path = Files.write(folder.resolve("edited.weft"), Fixtures.zip(entries));
+        assertThatThrownBy(() -> WeftFile.read(path))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContainingAll("edited.weft", message);
+    }
+
+    @Test
+    void refusesATruncatedFileAndAnotherKindOfZip() throws IOException {
+        byte[] whole = Fixtures.bytes("version1.weft");
+        Path path = Files.write(folder.resolve("cut.weft"), Arrays.copyOf(whole, whole.length / 2));
+        assertThatThrownBy(() -> WeftFile.read(path)).hasMessageContaining("truncated");
+        assertThatThrownBy(() -> WeftFile.read(Fixtures.stream("stored.npz"))).hasMessageContaining("not a .weft file");
+    }
+
+    private static Graph reload(Graph graph) throws IOException {
+        return WeftFile.read(new ByteArrayInputStream(bytes(graph)));
+    }
+
+    private static byte[] bytes(Graph graph) throws IOException {
+        return Fixtures.written(out -> WeftFile.write(out, graph));
+    }
+}
