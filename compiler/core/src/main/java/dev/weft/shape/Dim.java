@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> any type, which serves as the axis's name for javac
  */
+@SuppressWarnings("UnusedTypeParameter") // The name exists for javac alone.
 public final class Dim<T> {
     private final Size size;
     private final @Nullable String name;

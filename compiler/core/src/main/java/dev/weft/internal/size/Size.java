@@ -190,11 +190,11 @@ public final class Size implements Comparable<Size> {
     }
 
     public Size mod(Size divisor) {
+        if (isConstant() && divisor.isConstant()) {
+            return of(Operator.MOD.apply(constant(), divisor.constant()));
+        }
         if (divisor.is(0) || divideExactly(divisor).isPresent()) {
             return ZERO;
-        }
-        if (isConstant() && divisor.isConstant()) {
-            return of(Math.floorMod(constant(), divisor.constant()));
         }
         Size rest = divisor.isConstant() && divisor.constant() > 0 ? residue(divisor.constant()) : this;
         return rest.isConstant() && divisor.isConstant() ? rest : of(new Compound(Operator.MOD, rest, divisor));
