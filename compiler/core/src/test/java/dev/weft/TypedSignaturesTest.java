@@ -30,8 +30,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TypedSignaturesTest {
     private static final String NAMES = "XABCDEFYPQRSTU";
 
-    /** These need lengths that agree with each other, so they have a test of their own. */
-    private static final Set<String> CONSTRAINED = Set.of("as", "reshape", "squeeze", "splitLast", "mergeLast");
+    /** These need lengths that agree with each other, which other tests give them. */
+    private static final Set<String> CONSTRAINED =
+            Set.of("as", "reshape", "squeeze", "splitLast", "mergeLast", "sliceUpdate");
 
     /** These change a length and keep its name. */
     private static final Set<String> RESIZING = Set.of("slice", "concat");
@@ -39,7 +40,16 @@ class TypedSignaturesTest {
     private final Graph g = new Graph();
 
     @ParameterizedTest
-    @ValueSource(classes = {Tensor0.class, Tensor1.class, Tensor2.class, Tensor3.class, Tensor4.class, Tensor5.class, Tensor6.class})
+    @ValueSource(
+            classes = {
+                Tensor0.class,
+                Tensor1.class,
+                Tensor2.class,
+                Tensor3.class,
+                Tensor4.class,
+                Tensor5.class,
+                Tensor6.class
+            })
     void resultsHaveTheAxesThatTheirTypesName(Class<?> tensorClass) throws ReflectiveOperationException {
         List<Method> methods = Arrays.stream(tensorClass.getDeclaredMethods())
                 .filter(method -> Modifier.isPublic(method.getModifiers()) && !method.isBridge())
@@ -63,7 +73,9 @@ class TypedSignaturesTest {
             assertThat(shape.rank()).as("%s", method).isEqualTo(axes.length);
             for (int axis = 0; axis < axes.length && !RESIZING.contains(method.getName()); axis++) {
                 if (axes[axis] instanceof TypeVariable) {
-                    assertThat(shape.dim(axis).length()).as("%s", method).isEqualTo(dim(axes[axis]).length());
+                    assertThat(shape.dim(axis).length())
+                            .as("%s", method)
+                            .isEqualTo(dim(axes[axis]).length());
                 }
             }
         }
@@ -77,8 +89,15 @@ class TypedSignaturesTest {
         Dim<Unnamed> model = Dim.of("model", 6);
         Tensor3<Unnamed, Unnamed, Unnamed> split = g.zeros(F32, rows, model).splitLast(heads, width);
         assertThat(split.shape()).isEqualTo(Shape.of(rows, heads, width));
-        assertThat(split.mergeLast(model).unsqueeze(AXIS_1).squeeze(AXIS_1).shape()).isEqualTo(Shape.of(rows, model));
+        assertThat(split.mergeLast(model).unsqueeze(AXIS_1).squeeze(AXIS_1).shape())
+                .isEqualTo(Shape.of(rows, model));
         assertThat(split.reshape(rows.times(heads), width).shape()).hasToString("[2*rows, width=3]");
+    }
+
+    @Test
+    void anUpdateTakesItsStartAndStep() {
+        Tensor1<Unnamed> updated = g.zeros(F32, Dim.<Unnamed>of(4)).sliceUpdate(AXIS_0, 1, 2, g.ones(F32, Dim.of(2)));
+        assertThat(Evaluation.values(updated)).containsExactly(0, 1, 0, 1);
     }
 
     private Object argument(Type type, DType dtype, Method method) throws ReflectiveOperationException {

@@ -18,6 +18,9 @@ record AxisMethods(Methods methods, Axes self) {
             severalAxes(count);
         }
         if (self.rank() > 0) {
+            for (String name : List.of("argmax", "argmin")) {
+                methods.declare(name, "As {@link Tensor#" + name + "()}.").delegates(Axes.of());
+            }
             for (String name : REDUCTIONS) {
                 methods.declare(name, "Returns {@link AlongAxes#" + name + "()} over all axes.")
                         .delegates(Axes.of());

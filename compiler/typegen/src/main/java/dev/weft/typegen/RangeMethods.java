@@ -50,6 +50,11 @@ record RangeMethods(Methods methods, Axes self) {
                     .tensor(self, "update")
                     .delegates(self);
         }
+        alongAnyAxis("sliceUpdate", see("sliceUpdate(int, long, long, Tensor)"))
+                .value(TypeName.LONG, "start")
+                .value(TypeName.LONG, "step")
+                .tensor(self, "update")
+                .delegates(self);
         alongAnyAxis("flip", "Reverses the order of the elements along an axis.")
                 .delegates(self);
         alongAnyAxis("roll", see("roll(int, long)"))
