@@ -156,7 +156,13 @@ final class StepAssembler {
                 yield operands.get(0);
             }
             case REDUCE -> exprs.cast(exprs.reduce(node.op(Op.Reduce.class).combiner(), widen(operands.get(0))), dtype);
-            case SCAN -> exprs.cast(exprs.scan(node.op(Op.Scan.class).combiner(), widen(operands.get(0))), dtype);
+            case SCAN -> {
+                Op.Scan scan = node.op(Op.Scan.class);
+                Expr operand = operands.get(0);
+                yield node.dim(scan.axis()).is(1)
+                        ? operand
+                        : exprs.cast(exprs.scan(scan.combiner(), widen(operand)), dtype);
+            }
             case CONTRACT -> exprs.cast(exprs.product(accumulator(dtype)), dtype);
             default -> operands.get(0);
         };
