@@ -51,6 +51,11 @@ public final class ConvOptions {
         return new ConvOptions(stride, padding, dilation, PerAxis.atLeast(0, "outputPadding", values), groups);
     }
 
+    /** Returns the number of groups. */
+    public int groups() {
+        return groups;
+    }
+
     /** Splits the channels into groups that do not mix. One group per channel is a depthwise convolution. */
     public ConvOptions groups(int count) {
         if (count < 1) {

@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,6 +169,34 @@ public final class Graph extends TypedFactories {
         assignUntyped(state, value.untyped());
     }
 
+    /** Returns the gradient of a loss with respect to one tensor. See {@link #grad(AbstractTensor, List)}. */
+    public <S extends AbstractTensor<S>> S grad(AbstractTensor<?> loss, S x) {
+        return x.withValue(grad(loss, List.of(x)).get(0));
+    }
+
+    /**
+     * Returns the gradient of a float loss of one element with respect to each tensor, in that tensor's type and shape.
+     * Gradients are tensors like any others, so they have gradients in turn.
+     *
+     * <p>It throws for a tensor that holds integers, that the loss does not depend on, or that it depends on only
+     * through integers. Equal expressions are one tensor, whose gradient counts the uses of all of them.
+     */
+    public List<Tensor> grad(AbstractTensor<?> loss, List<? extends AbstractTensor<?>> tensors) {
+        List<Node> targets = tensors.stream().map(x -> nodeOf("grad", x)).toList();
+        List<Node> gradients = recording().gradients(nodeOf("grad", loss), targets);
+        return IntStream.range(0, targets.size())
+                .mapToObj(i -> new Tensor(this, gradients.get(i), tensors.get(i).shape()))
+                .toList();
+    }
+
+    /**
+     * Returns a copy of this graph in which each state that is only read has become a constant of its present value.
+     * That is the form in which to serve or save a trained model, as the compiler can then fold and pack the weights.
+     */
+    public Graph freeze() {
+        return of(template != null ? template : recording.buildFrozen());
+    }
+
     /** As {@link #read}, for a state of any type. */
     @Internal
     public Tensor readUntyped(State<?> state) {
@@ -183,7 +212,7 @@ public final class Graph extends TypedFactories {
     /** Records a copy of an array, so that later writes to the array change nothing. */
     @Override
     public Tensor constant(NdArray value) {
-        return wrap(builder().constant(value.copy()));
+        return wrap(recording().constant(value.copy()));
     }
 
     /** Returns zeros. Like every filled tensor, they take no storage. */

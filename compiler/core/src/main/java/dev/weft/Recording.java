@@ -2,7 +2,9 @@ package dev.weft;
 
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.autodiff.Differentiator;
 import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.GraphRewriter;
 import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.GraphTemplate;
 import dev.weft.internal.graph.IrGraph;
@@ -13,6 +15,7 @@ import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.Inliner;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -22,6 +25,7 @@ final class Recording {
     private final GraphBuilder builder = new GraphBuilder();
     private final Map<String, Node> outputs = new LinkedHashMap<>();
     private final Map<StateVariable, Node> assignments = new LinkedHashMap<>();
+    private final Map<Node, Integer> timesRecorded = new HashMap<>();
     private int nextStream;
 
     GraphBuilder builder() {
@@ -30,6 +34,22 @@ final class Recording {
 
     int newStream() {
         return nextStream++;
+    }
+
+    Node constant(NdArray value) {
+        Node constant = builder.constant(value);
+        timesRecorded.merge(constant, 1, Integer::sum);
+        return constant;
+    }
+
+    List<Node> gradients(Node loss, List<Node> targets) {
+        for (Node target : targets) {
+            if (timesRecorded.getOrDefault(target, 0) > 1) {
+                throw new InvalidInputException("grad: the constant " + target.type() + " was recorded twice, and equal"
+                        + " constants cannot be told apart. Make it an input or a state.");
+            }
+        }
+        return Differentiator.gradients(builder, loss, targets);
     }
 
     void output(String name, Node value) {
@@ -62,6 +82,15 @@ final class Recording {
 
     IrGraph build() {
         return builder.build(outputs, assignments);
+    }
+
+    IrGraph buildFrozen() {
+        return GraphRewriter.rewrite(
+                build(),
+                (copy, node, operands) ->
+                        node.op() instanceof Op.State state && !assignments.containsKey(state.variable())
+                                ? copy.constant(state.variable().snapshot())
+                                : copy.add(node.op(), operands));
     }
 
     private static IrGraph resolve(GraphSource callee, Map<String, Node> arguments) {

@@ -5,11 +5,16 @@ import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.exec.StateCell;
 import dev.weft.internal.graph.StateVariable;
+import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.size.Size;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tensor that outlives runs, such as a parameter, an optimiser's moment or a key-value cache. It belongs to no
@@ -24,7 +29,11 @@ public final class State<S> {
     private final Function<Tensor, S> face;
 
     private State(String name, NdArray initial, Function<Tensor, S> face) {
-        this.cell = new StateCell(name, initial);
+        this(new StateCell(name, initial), face);
+    }
+
+    private State(StateCell cell, Function<Tensor, S> face) {
+        this.cell = cell;
         this.face = face;
     }
 
@@ -96,6 +105,37 @@ public final class State<S> {
         cell.set(value);
     }
 
+    /** Sets each state to the array of its name. If any name, type or shape differs, it throws and sets none. */
+    public static void setAll(Map<String, ? extends State<?>> states, Map<String, NdArray> values) {
+        if (!states.keySet().equals(values.keySet())) {
+            throw new InvalidInputException("the values do not fit the states. Missing: " + absent(states, values)
+                    + ". Unexpected: " + absent(values, states) + ".");
+        }
+        values.forEach((name, value) -> {
+            TensorType type = Objects.requireNonNull(states.get(name)).cell.type();
+            if (!type.equals(TensorType.of(value))) {
+                throw new InvalidInputException("state '" + name + "' holds " + type + ", not " + TensorType.of(value));
+            }
+        });
+        states.forEach((name, state) -> state.set(Objects.requireNonNull(values.get(name))));
+    }
+
+    /** Returns this same state, to be read and assigned as an untyped tensor. */
+    public State<Tensor> untyped() {
+        return new State<>(cell, Function.identity());
+    }
+
+    /** States are equal when they are one value, however each is typed. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof State<?> that && cell.equals(that.cell);
+    }
+
+    @Override
+    public int hashCode() {
+        return cell.hashCode();
+    }
+
     StateVariable variable() {
         return cell;
     }
@@ -107,6 +147,13 @@ public final class State<S> {
 
     S typed(Tensor value) {
         return face.apply(value);
+    }
+
+    private static List<String> absent(Map<String, ?> wanted, Map<String, ?> present) {
+        return wanted.keySet().stream()
+                .filter(name -> !present.containsKey(name))
+                .sorted()
+                .toList();
     }
 
     private static <S> State<S> typed(String name, NdArray initial, Shape shape, Function<Tensor, S> face) {

@@ -72,6 +72,12 @@ public abstract class UnaryOperations<S extends AbstractTensor<S>> {
         return create(result, AxisNames.inherit(result, shape));
     }
 
+    /** Returns another tensor of this shape in this one's class, so that generic code can work untyped and come back. */
+    public final S withValue(Tensor value) {
+        Tensor fitted = AxisNames.rename("withValue", value, shape);
+        return create(graph.nodeOf("withValue", fitted), shape);
+    }
+
     /** Returns {@code -x}. */
     public final S neg() {
         return map(Fn.NEG);

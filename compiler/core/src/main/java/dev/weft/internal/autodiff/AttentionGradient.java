@@ -1,12 +1,12 @@
 package dev.weft.internal.autodiff;
 
 import dev.weft.internal.graph.Combiner;
-import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.ops.Activations;
 import dev.weft.internal.ops.Types;
+import dev.weft.internal.pass.AttentionLowering;
 import java.util.List;
 
 /** The gradient of attention. It computes the scores anew, so the forward pass need not keep them. */
@@ -45,18 +45,10 @@ final class AttentionGradient extends Formulas {
     }
 
     private Node probabilities() {
-        int keyAxis = node.rank() - 1;
-        List<Integer> last = List.of(keyAxis);
-        Node scores = mul(b.contract(operand(QUERIES), transpose(operand(KEYS))), op.scale());
-        boolean masked = node.operands().size() > MASK;
-        if (masked) {
-            scores = add(scores, operand(MASK));
-        }
-        if (op.causal()) {
-            Node future = b.map(Fn.LT, b.iota(scores.shape(), keyAxis - 1), b.iota(scores.shape(), keyAxis));
-            scores = replace(future, Double.NEGATIVE_INFINITY, scores);
-        }
-        if (!op.zeroMaskedRows()) {
+        List<Integer> last = List.of(node.rank() - 1);
+        Node scores = AttentionLowering.scores(b, op, node.operands());
+        // Only a mask can hide a whole row, since a causal query sees the first key.
+        if (!op.zeroMaskedRows() || node.operands().size() <= MASK) {
             return Activations.softmax(b, scores, last);
         }
         Node peaks = b.reduce(Combiner.MAX, scores, last);

@@ -58,7 +58,8 @@ final class ReductionGradients extends Formulas {
 
     /** Unlike a plain maximum, PyTorch's max pooling gives the whole gradient to the first of several equals. */
     private static boolean isPooling(Node x, List<Integer> axes) {
-        return x.kind() == Kind.WINDOW && axes.contains(x.rank() - 1);
+        Node windows = x.kind() == Kind.SLICE ? x.operand(0) : x;
+        return windows.kind() == Kind.WINDOW && axes.contains(x.rank() - 1);
     }
 
     private Node toFirst(Node winners, List<Integer> axes, Node g) {

@@ -11,7 +11,7 @@ import dev.weft.internal.graph.Op;
 import java.util.List;
 
 /** Decomposes attention into two contractions around a softmax. Between them, 16-bit floats stay in f32. */
-final class AttentionLowering {
+public final class AttentionLowering {
     private AttentionLowering() {}
 
     static IrGraph run(IrGraph graph) {
@@ -36,7 +36,8 @@ final class AttentionLowering {
         return builder.cast(result, node.dtype());
     }
 
-    private static Node scores(GraphBuilder builder, Op.Attention op, List<Node> operands) {
+    /** Returns the scaled and masked scores, of which the softmax is taken. */
+    public static Node scores(GraphBuilder builder, Op.Attention op, List<Node> operands) {
         Node queries = operands.get(0);
         int last = queries.rank() - 1;
         DType working = queries.dtype().isHalf() ? DType.F32 : queries.dtype();

@@ -1,0 +1,103 @@
+package dev.weft.optim;
+
+import dev.weft.Program;
+import dev.weft.State;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.io.Safetensors;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Saves and restores everything that a training step depends on: the model's states, the optimiser's, and the
+ * program's random step. Training that resumes with the same data goes on to the same bits.
+ *
+ * <p>The file is a safetensors file. Use a checkpoint between steps, not during one.
+ */
+public final class Checkpoint {
+    private static final String RESERVED = "weft.";
+    private static final String VERSION_KEY = RESERVED + "checkpoint";
+    private static final String SEED_KEY = RESERVED + "seed";
+    private static final String RANDOM_STEP_KEY = RESERVED + "random_step";
+    private static final String VERSION = "1";
+
+    private final Program program;
+    private final Map<String, State<?>> states;
+
+    /**
+     * Describes a training job.
+     *
+     * @param model the model's states by name, as from {@code Layer.states()}
+     * @param program the training step
+     */
+    public Checkpoint(Map<String, ? extends State<?>> model, Optimizer optimizer, Program program) {
+        this.program = program;
+        this.states = new TreeMap<>(model);
+        optimizer.states().forEach((name, state) -> {
+            if (states.putIfAbsent(name, state) != null) {
+                throw new InvalidInputException("the model's state '" + name + "' has a name of the optimiser's");
+            }
+        });
+    }
+
+    /** Replaces a file atomically: if the process dies meanwhile, the last checkpoint stays whole. */
+    public void save(Path path) throws IOException {
+        save(path, Map.of());
+    }
+
+    /** As {@link #save(Path)}, with notes that {@link #restore} gives back, such as the position in the data. */
+    public void save(Path path, Map<String, String> notes) throws IOException {
+        Map<String, String> metadata = new TreeMap<>(notes);
+        if (metadata.keySet().stream().anyMatch(key -> key.startsWith(RESERVED))) {
+            throw new InvalidInputException("the key of a checkpoint's note cannot begin with '" + RESERVED + "'");
+        }
+        metadata.put(VERSION_KEY, VERSION);
+        metadata.put(SEED_KEY, Long.toString(program.seed()));
+        metadata.put(RANDOM_STEP_KEY, Long.toString(program.randomStep()));
+        Map<String, NdArray> arrays = new LinkedHashMap<>();
+        states.forEach((name, state) -> arrays.put(name, state.snapshot()));
+        Safetensors.write(path, arrays, metadata);
+    }
+
+    /** Takes every value from a file and returns its notes. A file that does not fit throws and changes nothing. */
+    public Map<String, String> restore(Path path) throws IOException {
+        Safetensors.Contents contents = Safetensors.read(path);
+        Map<String, String> metadata = new TreeMap<>(contents.metadata());
+        try {
+            requireVersion(metadata.get(VERSION_KEY));
+            long seed = number(metadata, SEED_KEY);
+            if (seed != program.seed()) {
+                throw new InvalidInputException("it was saved with the seed " + seed + ", but the program has "
+                        + program.seed() + ". Compile with the same seed.");
+            }
+            long randomStep = number(metadata, RANDOM_STEP_KEY);
+            State.setAll(states, contents.arrays());
+            program.setRandomStep(randomStep);
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException("cannot resume from " + path + ": " + e.getMessage(), e);
+        }
+        metadata.keySet().removeIf(key -> key.startsWith(RESERVED));
+        return metadata;
+    }
+
+    private static void requireVersion(@Nullable String version) {
+        if (version == null) {
+            throw new InvalidInputException("it is not a checkpoint. Load plain weights with Layer.load.");
+        }
+        if (!version.equals(VERSION)) {
+            throw new InvalidInputException("its format is not version " + VERSION + ". Use a newer Weft.");
+        }
+    }
+
+    private static long number(Map<String, String> metadata, String key) {
+        try {
+            return Long.parseLong(metadata.getOrDefault(key, ""));
+        } catch (NumberFormatException e) {
+            throw new InvalidInputException("it is damaged: '" + key + "' is not a number", e);
+        }
+    }
+}
