@@ -1,0 +1,25 @@
+package dev.weft.samples;
+
+import org.jspecify.annotations.Nullable;
+import dev.weft.error.InvalidInputException;
+import dev.weft.Device;
+import picocli.CommandLine.Option;
+/** The options {@code --device} and {@code --threads}, for a command to take as a picocli mixin. */
+public final class DeviceOptions {
+    @Option(names = "--device", paramLabel = "cpu|cuda", description = "Where to run; cuda:1 is the second GPU. Default: cpu.")
+    private String name = "cpu";
+
+    @Option(names = "--threads", paramLabel = "N", description = "The most CPU threads to use. Default: all cores.")
+    private @Nullable Integer threads;
+
+    /** Returns the device that the options name. */
+    public Device device() {
+        if (name.equals("cpu")) {
+            return threads == null ? Device.cpu() : Device.cpu().threads(threads);
+        }
+        if (!name.matches("cuda(:\\d{1,4})?")) {
+            throw new InvalidInputException("unknown device '" + name + "'. Use cpu, cuda or cuda:N.");
+        }
+        return Device.cuda(name.equals("cuda") ? 0 : Integer.parseInt(name.substring("cuda:".length())));
+    }
+}
