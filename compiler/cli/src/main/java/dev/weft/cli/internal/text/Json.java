@@ -1,5 +1,8 @@
 package dev.weft.cli.internal.text;
 
+import java.util.List;
+import dev.weft.internal.graph.TensorType;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
@@ -16,6 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** A JSON object that keeps its members in order. A value that JSON has no type for is written as its text. */
 public final class Json {
     private final Map<String, @Nullable Object> members = new LinkedHashMap<>();
+
+    /** Describes a tensor, whose type may be unknown. A static size is a number, and a dynamic one is text. */
+    public static Json ofTensor(String name, @Nullable TensorType type) {
+        Json json = new Json().with("name", name);
+        if (type == null) {
+            return json.with("dtype", null).with("shape", null);
+        }
+        List<Object> shape = type.shape().stream().<Object>map(size -> size.isConstant() ? size.constant() : size).toList();
+        return json.with("dtype", type.dtype()).with("shape", shape);
+    }
 
     public Json with(String name, @Nullable Object value) {
         members.put(name, value);

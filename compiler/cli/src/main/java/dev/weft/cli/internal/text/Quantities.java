@@ -1,5 +1,6 @@
 package dev.weft.cli.internal.text;
 
+
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
@@ -16,6 +17,12 @@ public final class Quantities {
         BigDecimal rounded = BigDecimal.valueOf(amount).round(new MathContext(3));
         int thousands = (rounded.precision() - rounded.scale() - 1) / 3;
         return rounded.movePointLeft(3 * thousands).toPlainString() + " " + PREFIXES.get(thousands) + unit;
+    }
+
+    /** Returns nanoseconds as milliseconds, to four significant digits. */
+    public static BigDecimal millis(long nanos) {
+        BigDecimal millis = BigDecimal.valueOf(nanos, 6).round(new MathContext(4));
+        return millis.setScale(Math.max(0, millis.scale()));
     }
 
     public static String fixed(double value, int decimals) {

@@ -1,0 +1,71 @@
+package dev.weft.cli.internal;
+
+import org.jspecify.annotations.Nullable;
+import dev.weft.cli.internal.explain.Profile;
+import picocli.CommandLine.ExitCode;
+import java.io.PrintWriter;
+import picocli.CommandLine.Mixin;
+import dev.weft.internal.graph.GraphSource;
+import java.io.IOException;
+import picocli.CommandLine.Option;
+import dev.weft.cli.internal.text.Json;
+import java.util.LinkedHashMap;
+import dev.weft.cli.internal.text.Table;
+import dev.weft.Device;
+import picocli.CommandLine.Command;
+import java.util.Map;
+import dev.weft.cli.internal.text.Quantities;
+import dev.weft.Program;
+@Command(name = "bench", description = "Time compiling a graph, its first run and its warm runs.")
+final class BenchCommand extends Subcommand {
+    @Mixin
+    private GraphFile file = new GraphFile();
+
+    @Mixin
+    private InputOptions inputOptions = new InputOptions();
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Option(names = "--profile", description = "Also give the time, GB/s and GFLOP/s of each kernel.")
+    private boolean profile;
+
+    @Override
+    int run(Device device, PrintWriter out) throws IOException {
+        Map<String, Number> figures = new LinkedHashMap<>();
+        long start = System.nanoTime();
+        GraphSource source = file.read().source();
+        figures.put("load_ms", Quantities.millis(System.nanoTime() - start));
+        Inputs inputs = inputOptions.forRun(GraphOutline.of(source), this::notice);
+        start = System.nanoTime();
+        try (Program program = inputs.compile(source, device)) {
+            figures.put("compile_ms", Quantities.millis(System.nanoTime() - start));
+            start = System.nanoTime();
+            program.run(inputs.arrays());
+            figures.put("first_run_ms", Quantities.millis(System.nanoTime() - start));
+            WarmRuns warm = WarmRuns.measure(program, inputs.arrays());
+            figures.put("median_ms", Quantities.millis(warm.medianNanos()));
+            figures.put("min_ms", Quantities.millis(warm.minNanos()));
+            figures.put("runs", warm.count());
+            figures.put("allocated_bytes_per_run", warm.bytesPerRun());
+            print(figures, profile ? Profile.measure(program, inputs.arrays(), inputs.explain(source, device)) : null, out);
+        }
+        return ExitCode.OK;
+    }
+
+    private void print(Map<String, Number> figures, @Nullable Profile kernels, PrintWriter out) {
+        if (json) {
+            Json result = new Json();
+            figures.forEach(result::with);
+            out.println(kernels == null ? result : result.with("kernels", kernels.toJson()));
+            return;
+        }
+        Table table = new Table("lr");
+        figures.forEach(table::row);
+        table.print(out);
+        if (kernels != null) {
+            out.println();
+            kernels.toTable().print(out);
+        }
+    }
+}

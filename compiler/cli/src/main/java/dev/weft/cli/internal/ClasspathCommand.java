@@ -1,0 +1,14 @@
+package dev.weft.cli.internal;
+
+import picocli.CommandLine.ExitCode;
+import dev.weft.Device;
+import picocli.CommandLine.Command;
+import java.io.PrintWriter;
+@Command(name = "classpath", description = "Print Weft's class path, for javac -cp and java -cp.")
+final class ClasspathCommand extends Subcommand {
+    @Override
+    int run(Device device, PrintWriter out) {
+        out.println(System.getProperty("java.class.path"));
+        return ExitCode.OK;
+    }
+}

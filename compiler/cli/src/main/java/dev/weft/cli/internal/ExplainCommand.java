@@ -1,0 +1,74 @@
+package dev.weft.cli.internal;
+
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ExitCode;
+import dev.weft.error.InvalidInputException;
+import dev.weft.cli.internal.explain.Listing;
+import java.io.PrintWriter;
+import picocli.CommandLine.Mixin;
+import dev.weft.internal.graph.GraphSource;
+import java.io.IOException;
+import picocli.CommandLine.Option;
+import dev.weft.cli.internal.explain.Page;
+import dev.weft.internal.exec.KernelSource;
+import java.nio.file.Path;
+import dev.weft.Device;
+import picocli.CommandLine.Command;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import dev.weft.cli.internal.explain.Explanation;
+import dev.weft.cli.internal.text.Quantities;
+import dev.weft.internal.io.AtomicFile;
+@Command(name = "explain", description = "Show the kernels that a graph compiles to. It needs no GPU.")
+final class ExplainCommand extends Subcommand {
+    @Mixin
+    private GraphFile file = new GraphFile();
+
+    @Mixin
+    private InputOptions inputOptions = new InputOptions();
+
+    @Option(names = "--json", description = "Print JSON, with an entry in \"kernels\" for each launch.")
+    private boolean json;
+
+    @Option(names = "--source-dir", paramLabel = "DIR", description = "Write each distinct kernel's source there.")
+    private @Nullable Path sourceFolder;
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Write a page that draws the kernels.")
+    private @Nullable Path page;
+
+    @Override
+    int run(Device device, PrintWriter out) throws IOException {
+        if (page != null) {
+            AtomicFile.checkTarget(page);
+        }
+        if (sourceFolder != null && Files.exists(sourceFolder) && !Files.isDirectory(sourceFolder)) {
+            throw new InvalidInputException(sourceFolder + ": is a file, not a folder");
+        }
+        GraphSource source = file.read().source();
+        Explanation explanation =
+                inputOptions.forCompilation(GraphOutline.of(source), this::notice).explain(source, device);
+        if (sourceFolder != null) {
+            Files.createDirectories(sourceFolder);
+            for (KernelSource kernel : explanation.sources()) {
+                write(sourceFolder.resolve(kernel.fileName()), kernel.text());
+            }
+            notice("wrote " + Quantities.count(explanation.sources().size(), "kernel") + " to " + sourceFolder);
+        }
+        if (page != null) {
+            write(page, new Page(file.name(), explanation).html());
+            notice("wrote " + page);
+        }
+        if (json) {
+            out.println(Listing.json(explanation));
+        } else if (page == null && sourceFolder == null) {
+            Listing.print(explanation, out);
+        } else {
+            out.println(explanation.summary());
+        }
+        return ExitCode.OK;
+    }
+
+    private static void write(Path path, String text) throws IOException {
+        AtomicFile.write(path, stream -> stream.write(text.getBytes(StandardCharsets.UTF_8)));
+    }
+}

@@ -1,0 +1,51 @@
+package dev.weft.cli.internal;
+
+import dev.weft.internal.graph.TensorType;
+import java.util.List;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.size.Size;
+import dev.weft.internal.graph.GraphTemplate;
+import java.util.Map;
+import dev.weft.internal.graph.Op;
+import java.util.function.Consumer;
+import dev.weft.internal.exec.Signature;
+import java.util.Set;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.GraphSource;
+import java.util.TreeSet;
+/**
+ * What a graph takes and gives, as far as is known before compiling it.
+ *
+ * @param outputTypes empty where the values of inputs decide shapes
+ * @param dimensions the names of the dynamic dimensions, those that no input carries included
+ * @param decidingInputs the inputs whose values decide a shape or an axis
+ */
+record GraphOutline(
+        Map<String, TensorType> inputs,
+        List<String> outputs,
+        Map<String, TensorType> outputTypes,
+        Set<String> dimensions,
+        Set<String> decidingInputs) {
+
+    static GraphOutline of(GraphSource source) {
+        Set<String> dimensions = new TreeSet<>();
+        Consumer<Size> collect = size -> dimensions.addAll(size.symbols());
+        if (source instanceof GraphTemplate template) {
+            template.inputTypes().values().forEach(type -> type.shape().forEach(collect));
+            return new GraphOutline(
+                    template.inputTypes(), template.outputNames(), Map.of(), dimensions, template.decidingInputs());
+        }
+        IrGraph graph = (IrGraph) source;
+        for (Node node : graph.nodes()) {
+            node.shape().forEach(collect);
+            if (node.op() instanceof Op.SizeValue value) {
+                collect.accept(value.size());
+            } else if (node.op() instanceof Op.Slice slice) {
+                collect.accept(slice.start());
+            }
+        }
+        Signature signature = Signature.of(graph);
+        return new GraphOutline(
+                signature.inputs(), List.copyOf(graph.outputs().keySet()), signature.outputs(), dimensions, Set.of());
+    }
+}

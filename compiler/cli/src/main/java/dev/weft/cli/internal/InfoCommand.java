@@ -1,0 +1,47 @@
+package dev.weft.cli.internal;
+
+import picocli.CommandLine.ExitCode;
+import java.io.PrintWriter;
+import picocli.CommandLine.Mixin;
+import java.util.Objects;
+import java.io.IOException;
+import picocli.CommandLine.Option;
+import dev.weft.cli.internal.text.Json;
+import java.util.List;
+import dev.weft.cli.internal.text.Table;
+import dev.weft.internal.graph.TensorType;
+import dev.weft.Device;
+import picocli.CommandLine.Command;
+import java.util.Map;
+import java.util.Collection;
+@Command(name = "info", description = "Show a graph's inputs and outputs, with types and dimensions.")
+final class InfoCommand extends Subcommand {
+    @Mixin
+    private GraphFile file = new GraphFile();
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Override
+    int run(Device device, PrintWriter out) throws IOException {
+        GraphOutline graph = GraphOutline.of(file.read().source());
+        if (json) {
+            out.println(new Json()
+                    .with("inputs", describe(graph.inputs().keySet(), graph.inputs()))
+                    .with("outputs", describe(graph.outputs(), graph.outputTypes()))
+                    .with("dimensions", graph.dimensions()));
+            return ExitCode.OK;
+        }
+        Table table = new Table("llll");
+        graph.inputs().forEach((name, type) -> table.row("input", name, type, graph.decidingInputs().contains(name) ? "its values decide a shape" : ""));
+        for (String name : graph.outputs()) {
+            table.row("output", name, Objects.toString(graph.outputTypes().get(name), "decided at run time"), "");
+        }
+        table.print(out);
+        return ExitCode.OK;
+    }
+
+    private static List<Json> describe(Collection<String> names, Map<String, TensorType> types) {
+        return names.stream().map(name -> Json.ofTensor(name, types.get(name))).toList();
+    }
+}

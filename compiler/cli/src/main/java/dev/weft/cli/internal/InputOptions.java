@@ -1,0 +1,135 @@
+package dev.weft.cli.internal;
+
+import dev.weft.error.InvalidInputException;
+import java.util.HashSet;
+import java.util.function.Consumer;
+import dev.weft.array.NdArray;
+import java.io.IOException;
+import picocli.CommandLine.Option;
+import java.util.List;
+import java.nio.file.Path;
+import dev.weft.internal.io.ArrayFormat;
+import java.util.stream.Collectors;
+import java.util.LinkedHashMap;
+import dev.weft.internal.graph.TensorType;
+import java.util.HashMap;
+import java.util.Map;
+import dev.weft.internal.exec.Signature;
+import java.util.Set;
+import java.util.ArrayList;
+import java.util.TreeMap;
+import dev.weft.internal.io.InputFiles;
+/** The options that say where a run's inputs come from. */
+final class InputOptions {
+    @Option(
+            names = "--input",
+            paramLabel = "NAME=FILE",
+            parameterConsumer = Assignments.class,
+            description = "One input, from .npy, .npz, .safetensors, .csv or .tsv.")
+    private List<String> files = new ArrayList<>();
+
+    @Option(names = "--inputs", paramLabel = "FILE", description = "Inputs by name, from .npz or .safetensors.")
+    private List<Path> archives = new ArrayList<>();
+
+    @Option(names = "--random-inputs", description = "Fill the inputs not given: floats from [0, 1), integers with 0 and 1.")
+    private boolean random;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Seeds random inputs and random operations. Default: 0.")
+    private long seed;
+
+    @Option(
+            names = "--dim",
+            paramLabel = "NAME=N",
+            parameterConsumer = Assignments.class,
+            description = "The size of a dynamic dimension.")
+    private List<String> sizes = new ArrayList<>();
+
+    /** Returns every input, and the size of every dimension. */
+    Inputs forRun(GraphOutline graph, Consumer<String> notices) throws IOException {
+        return resolve(graph, graph.inputs().keySet(), random, notices);
+    }
+
+    /** Returns the size of every dimension, and only such inputs as the compiler must see. */
+    Inputs forCompilation(GraphOutline graph, Consumer<String> notices) throws IOException {
+        return resolve(graph, graph.decidingInputs(), true, notices);
+    }
+
+    private Inputs resolve(GraphOutline graph, Set<String> needed, boolean assumeSizes, Consumer<String> notices)
+            throws IOException {
+        Map<String, NdArray> arrays = read(graph.inputs(), notices);
+        Map<String, TensorType> missing = new LinkedHashMap<>(graph.inputs());
+        missing.keySet().removeIf(name -> arrays.containsKey(name) || !needed.contains(name));
+        if (!missing.isEmpty() && !random) {
+            throw new InvalidInputException("missing input " + describe(missing)
+                    + ". Use --input NAME=FILE, --inputs FILE.npz or --random-inputs.");
+        }
+        Map<String, TensorType> given = new LinkedHashMap<>(graph.inputs());
+        given.keySet().retainAll(arrays.keySet());
+        Map<String, Long> dimensions =
+                new TreeMap<>(new Signature(given, Map.of()).dimensions(arrays, statedSizes(graph.dimensions())));
+        for (String name : graph.dimensions()) {
+            if (dimensions.putIfAbsent(name, 1L) == null) {
+                String wayOut = "--dim " + name + "=N";
+                if (!assumeSizes) {
+                    throw new InvalidInputException("no input decides the size of dimension '" + name + "'. Use " + wayOut + ".");
+                }
+                notices.accept("taking dimension '" + name + "' as 1; set it with " + wayOut);
+            }
+        }
+        missing.forEach((name, type) ->
+                arrays.put(name, RandomInput.of(name, type.dtype(), type.evaluate(Signature.lookup(dimensions)), seed)));
+        return new Inputs(arrays, dimensions, seed);
+    }
+
+    private Map<String, NdArray> read(Map<String, TensorType> declared, Consumer<String> notices) throws IOException {
+        Map<String, NdArray> arrays = new LinkedHashMap<>();
+        for (Map.Entry<String, String> file : Assignments.parse("--input", files, declared.keySet()).entrySet()) {
+            String name = file.getKey();
+            arrays.put(name, InputFiles.read(Path.of(file.getValue()), name, typeOf(name, declared), notices));
+        }
+        Set<String> archived = new HashSet<>();
+        for (Path archive : archives) {
+            ArrayFormat format = ArrayFormat.of(archive);
+            if (!format.isArchive()) {
+                throw new InvalidInputException(archive + ": this format has no names. Use --input NAME=" + archive + ".");
+            }
+            format.read(archive).forEach((name, array) -> {
+                if (!archived.add(name)) {
+                    throw new InvalidInputException(archive + ": input '" + name + "' is in an earlier archive too");
+                }
+                arrays.computeIfAbsent(name, key -> InputFiles.convert(key, array, typeOf(key, declared).dtype(), notices));
+            });
+        }
+        return arrays;
+    }
+
+    private Map<String, Long> statedSizes(Set<String> dimensions) {
+        Map<String, Long> stated = new HashMap<>();
+        Assignments.parse("--dim", sizes, dimensions).forEach((name, size) -> {
+            if (!dimensions.contains(name)) {
+                throw new InvalidInputException("unknown dimension '" + name + "'. The graph has "
+                        + (dimensions.isEmpty() ? "no dynamic ones" : String.join(", ", dimensions)) + ".");
+            }
+            if (!size.matches("\\d{1,18}")) {
+                throw new InvalidInputException("--dim " + name + ": '" + size + "' is not a size. Use a whole number from 0.");
+            }
+            stated.put(name, Long.parseLong(size));
+        });
+        return stated;
+    }
+
+    private static TensorType typeOf(String name, Map<String, TensorType> declared) {
+        TensorType type = declared.get(name);
+        if (type == null) {
+            throw new InvalidInputException(
+                    "unknown input '" + name + "'. The graph takes " + (declared.isEmpty() ? "none" : describe(declared)) + ".");
+        }
+        return type;
+    }
+
+    private static String describe(Map<String, TensorType> inputs) {
+        return inputs.entrySet().stream()
+                .map(input -> "'" + input.getKey() + "' " + input.getValue())
+                .collect(Collectors.joining(", "));
+    }
+}

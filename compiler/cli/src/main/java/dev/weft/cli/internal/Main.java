@@ -1,0 +1,77 @@
+package dev.weft.cli.internal;
+
+import picocli.CommandLine.ExitCode;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine.Option;
+import java.io.FileDescriptor;
+import picocli.CommandLine.Command;
+import java.nio.charset.StandardCharsets;
+import picocli.CommandLine;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+import java.io.FileOutputStream;
+/** The entry point of the {@code weft} command. */
+@Command(
+        name = "weft",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        usageHelpWidth = 100,
+        description = "Compiles tensor graphs and runs them.",
+        subcommands = {
+            InfoCommand.class,
+            RunCommand.class,
+            BenchCommand.class,
+            ExplainCommand.class,
+            ConvertCommand.class,
+            CheckCommand.class,
+            SampleCommand.class,
+            ClasspathCommand.class
+        })
+public final class Main {
+    @Option(names = "--stacktrace", scope = ScopeType.INHERIT, description = "Show where an error came from.")
+    private boolean stacktrace;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        // Not System.out, which would swallow a failure to write, such as a full disk.
+        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8);
+        PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "weft: %5$s%n");
+        System.exit(run(out, err, args));
+    }
+
+    /** Runs one command and returns its exit code. */
+    public static int run(PrintWriter out, PrintWriter err, String... args) {
+        Main main = new Main();
+        CommandLine cli = new CommandLine(main);
+        SampleCommand.addSamples(Objects.requireNonNull(cli.getSubcommands().get("sample")));
+        cli.setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((failure, given) -> Failures.reportUsage(failure, err))
+                .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(failure, main.stacktrace, err));
+        int code;
+        try {
+            code = cli.execute(args);
+        } catch (VirtualMachineError | LinkageError | AssertionError failure) {
+            code = Failures.report(failure, main.stacktrace, err);
+        }
+        if (out.checkError()) {
+            err.println("weft: could not write to standard output");
+            code = ExitCode.SOFTWARE;
+        }
+        err.flush();
+        return code;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"weft " + Objects.requireNonNullElse(version, "(unpackaged)")};
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.weft.cli.internal;
+
+import dev.weft.array.DType;
+import dev.weft.internal.io.CheckedStore;
+import java.util.SplittableRandom;
+import dev.weft.array.NdArray;
+import dev.weft.internal.io.Memory;
+/** Makes up an input: floats uniform from 0 to 1, and other types 0 or 1, which suit both masks and indices. */
+final class RandomInput {
+    private RandomInput() {}
+
+    /** The values depend on the seed and the name alone, so giving one input from a file does not change another. */
+    static NdArray of(String name, DType dtype, long[] shape, long seed) {
+        NdArray array = Memory.allocate(dtype, shape, "the random input '" + name + "'");
+        NdArray parts = NdArray.of(dtype.realType(), array.data(), array.size() * (dtype.isComplex() ? 2 : 1));
+        SplittableRandom random = new SplittableRandom(new SplittableRandom(seed).nextLong() + name.hashCode());
+        CheckedStore store = new CheckedStore(parts);
+        for (int i = 0; i < parts.size(); i++) {
+            store.putRounded(i, parts.dtype().isFloat() ? random.nextFloat() : random.nextInt(2));
+        }
+        return array;
+    }
+}

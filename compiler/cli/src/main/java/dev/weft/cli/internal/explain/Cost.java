@@ -1,0 +1,104 @@
+package dev.weft.cli.internal.explain;
+
+import dev.weft.internal.kernel.Form;
+import java.util.HashSet;
+import java.util.function.ToLongFunction;
+import java.util.List;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Var;
+import java.util.HashMap;
+import dev.weft.internal.schedule.Step;
+import java.util.Map;
+import java.util.Collection;
+import java.util.Set;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.cli.internal.text.Quantities;
+import java.util.ArrayList;
+import dev.weft.internal.schedule.Value;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.kernel.Buffer;
+/**
+ * The least that a launch must do.
+ *
+ * @param bytes the elements read and written, each counted once
+ * @param flops floating-point operations: two for a multiply-add, and one for any other function, {@code exp} included
+ */
+record Cost(long bytes, long flops) {
+    static final Cost NONE = new Cost(0, 0);
+
+    static Cost of(Step step, ToLongFunction<String> dimensions) {
+        Kernel kernel = step.kernel();
+        Loops loops = new Loops(name -> step.sizes().get(Kernel.sizePosition(name)).evaluate(dimensions));
+        List<Var> everyLoop = kernel.nests().stream().flatMap(List::stream).toList();
+        List<Var> summed = kernel.nests().get(kernel.nests().size() - 1);
+        Map<Buffer, Double> read = new HashMap<>();
+        double flops = 0;
+        for (Expr expr : kernel.expressions()) {
+            Set<Var> varying = loops.varyingIn(expr.indices(), expr.operands());
+            double operations = switch (expr.tag()) {
+                case APPLY -> loops.count(varying);
+                case REDUCE, SCAN -> loops.count(everyLoop);
+                case PRODUCT -> 2 * loops.count(everyLoop);
+                case CONSTANT, LOAD, POSITION, HOLDS, CAST, BITCAST -> 0;
+            };
+            flops += expr.dtype().isFloat() ? operations : 0;
+            if (expr.tag() == Form.Tag.REDUCE || expr.tag() == Form.Tag.PRODUCT) {
+                varying.addAll(everyLoop);
+                summed.forEach(varying::remove);
+            } else if (expr.form() instanceof Form.Load load) {
+                read.merge(load.buffer(), loops.count(varying), Double::sum);
+            }
+            loops.varying.put(expr, varying);
+        }
+        Map<Buffer, Double> written = new HashMap<>();
+        for (Store store : kernel.stores()) {
+            written.merge(store.buffer(), loops.count(loops.varyingIn(List.of(store.index()), List.of())), Double::sum);
+        }
+        return new Cost(bytes(step, read, dimensions) + bytes(step, written, dimensions), (long) flops);
+    }
+
+    Cost plus(Cost other) {
+        return new Cost(bytes + other.bytes, flops + other.flops);
+    }
+
+    @Override
+    public String toString() {
+        return Quantities.scaled(bytes, "B") + ", " + Quantities.scaled(flops, "FLOP");
+    }
+
+    /** A gather touches only some of its table, and a window touches the same elements many times. */
+    private static long bytes(Step step, Map<Buffer, Double> accesses, ToLongFunction<String> dimensions) {
+        double bytes = 0;
+        for (Map.Entry<Buffer, Double> access : accesses.entrySet()) {
+            Value value = step.buffers().get(access.getKey().slot());
+            bytes += Math.min(access.getValue(), (double) value.count().evaluate(dimensions)) * value.dtype().bytes();
+        }
+        return (long) bytes;
+    }
+
+    /** Which loops each expression varies with, and so how many distinct values it takes. */
+    private static final class Loops {
+        private final Map<Expr, Set<Var>> varying = new HashMap<>();
+        private final ToLongFunction<String> sizes;
+
+        Loops(ToLongFunction<String> sizes) {
+            this.sizes = sizes;
+        }
+
+        Set<Var> varyingIn(List<Index> indices, List<Expr> operands) {
+            Set<Var> loops = new HashSet<>();
+            List<Expr> used = new ArrayList<>(operands);
+            for (Index index : indices) {
+                index.leaves().stream().filter(Var.class::isInstance).forEach(leaf -> loops.add((Var) leaf));
+                used.addAll(index.lookups());
+            }
+            used.forEach(expr -> loops.addAll(varying.getOrDefault(expr, Set.of())));
+            return loops;
+        }
+
+        double count(Collection<Var> loops) {
+            return loops.stream().mapToDouble(loop -> (double) loop.extent().evaluate(sizes)).reduce(1, (a, b) -> a * b);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.weft.cli.internal.explain;
+
+import dev.weft.internal.exec.Lowering;
+import java.util.TreeSet;
+import dev.weft.internal.exec.KernelSource;
+import java.util.List;
+import java.util.stream.Collectors;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.graph.Node;
+import java.util.LinkedHashMap;
+import java.util.HashMap;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.Device;
+import dev.weft.internal.schedule.Step;
+import java.util.Map;
+import dev.weft.internal.exec.Signature;
+import java.util.Set;
+import dev.weft.cli.internal.text.Quantities;
+import java.util.ArrayList;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.GraphPrinter;
+import dev.weft.internal.schedule.Refusal;
+import dev.weft.internal.schedule.Value;
+/** The launches of one run on one device, with their costs at given sizes. */
+public final class Explanation {
+    private final Device device;
+    private final Map<String, Long> dimensions;
+    private final Lowering lowering;
+    private final Map<Kernel, KernelSource> sources = new LinkedHashMap<>();
+    private final Map<Node, String> outputNames = new HashMap<>();
+    private final Map<Value, List<Integer>> writers = new HashMap<>();
+    private final List<Launch> launches = new ArrayList<>();
+
+    private Explanation(Lowering lowering, Device device, Map<String, Long> dimensions) {
+        this.lowering = lowering;
+        this.device = device;
+        this.dimensions = dimensions;
+        lowering.graph().outputs().forEach((name, node) -> outputNames.merge(node, name, (a, b) -> a + ", " + b));
+    }
+
+    public static Explanation of(IrGraph graph, Device device, Map<String, Long> dimensions) {
+        Explanation explanation = new Explanation(Lowering.of(graph), device, dimensions);
+        explanation.lowering.steps().forEach(explanation::add);
+        return explanation;
+    }
+
+    /** Returns the source of each distinct kernel that a run launches. */
+    public List<KernelSource> sources() {
+        return List.copyOf(sources.values());
+    }
+
+    /** Returns the totals as a sentence. */
+    public String summary() {
+        int operations = launches.stream().mapToInt(launch -> launch.operations().size()).sum();
+        String sizes = dimensions.entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
+        return Quantities.count(operations, "operation") + " in " + launches.size()
+                + (launches.size() == 1 ? " launch of " : " launches of ") + Quantities.count(sources.size(), "kernel")
+                + " on " + device + ": " + Quantities.scaled(cost().bytes(), "B") + " and "
+                + Quantities.scaled(cost().flops(), "FLOP") + " a run" + (sizes.isEmpty() ? "" : " at " + sizes);
+    }
+
+    List<Launch> launches() {
+        return launches;
+    }
+
+    Device device() {
+        return device;
+    }
+
+    Map<String, Long> dimensions() {
+        return dimensions;
+    }
+
+    Cost cost() {
+        return launches.stream().map(Launch::cost).reduce(Cost.NONE, Cost::plus);
+    }
+
+    private void add(Step step) {
+        int number = launches.size() + 1;
+        Set<Integer> producers = new TreeSet<>();
+        step.reads().forEach(value -> producers.addAll(writers.getOrDefault(value, List.of())));
+        step.writes().forEach(value -> writers.computeIfAbsent(value, key -> new ArrayList<>()).add(number));
+        launches.add(new Launch(
+                number,
+                step.kernel(),
+                sources.computeIfAbsent(step.kernel(), device.backend()::source),
+                operations(step),
+                step.reads().stream().map(this::operand).toList(),
+                step.writes().stream().map(this::operand).toList(),
+                producers,
+                Cost.of(step, Signature.lookup(dimensions))));
+    }
+
+    /** Leaves out what costs nothing: constants, and views that keep the order of the elements. */
+    private static List<String> operations(Step step) {
+        List<String> names = step.nodes().stream()
+                .filter(node -> !node.operands().isEmpty() || node.kind() == Kind.IOTA)
+                .filter(node -> node.kind() != Kind.RESHAPE && node.kind() != Kind.EXPAND)
+                .map(GraphPrinter::label)
+                .toList();
+        return names.isEmpty() ? List.of("copy") : names;
+    }
+
+    private Launch.Operand operand(Value value) {
+        Node node = value.node();
+        Refusal refusal = lowering.schedule().refusals().get(node);
+        List<Integer> from = writers.get(value);
+        if (node.op() instanceof Op.Input input) {
+            return new Launch.Operand(Launch.Role.INPUT, input.name(), node.type(), null);
+        }
+        if (node.op() instanceof Op.State state) {
+            return new Launch.Operand(Launch.Role.STATE, state.variable().name(), node.type(), null);
+        }
+        if (from == null) {
+            return new Launch.Operand(Launch.Role.WEIGHT, "", node.type(), null);
+        }
+        String output = outputNames.get(node);
+        return output == null
+                ? new Launch.Operand(Launch.Role.TEMPORARY, "#" + from.get(0), node.type(), refusal)
+                : new Launch.Operand(Launch.Role.OUTPUT, output, node.type(), refusal);
+    }
+}

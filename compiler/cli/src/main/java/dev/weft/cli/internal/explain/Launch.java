@@ -1,0 +1,65 @@
+package dev.weft.cli.internal.explain;
+
+import org.jspecify.annotations.Nullable;
+import dev.weft.internal.exec.KernelSource;
+import java.util.List;
+import java.util.stream.Collectors;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.graph.TensorType;
+import java.util.Locale;
+import java.util.Set;
+import dev.weft.internal.schedule.Refusal;
+/**
+ * One launch of a kernel, described for people.
+ *
+ * @param number its place in a run, from 1
+ * @param operations what it fuses, operands first
+ * @param producers the numbers of the launches whose results it reads
+ */
+record Launch(
+        int number,
+        Kernel kernel,
+        KernelSource source,
+        List<String> operations,
+        List<Operand> reads,
+        List<Operand> writes,
+        Set<Integer> producers,
+        Cost cost) {
+    enum Role {
+        INPUT,
+        OUTPUT,
+        WEIGHT,
+        STATE,
+        TEMPORARY
+    }
+
+    /**
+     * A buffer that a launch reads or writes.
+     *
+     * @param refusal why its value is in memory and not fused into its users, if it could have been
+     */
+    record Operand(Role role, String name, TensorType type, @Nullable Refusal refusal) {
+        String roleName() {
+            return role.name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    String kernelName() {
+        return source.fileName().substring(0, source.fileName().lastIndexOf('.'));
+    }
+
+    String shape() {
+        return kernel.shape().name().toLowerCase(Locale.ROOT);
+    }
+
+    String resultTypes() {
+        return writes.stream().map(write -> write.type().toString()).distinct().collect(Collectors.joining(" "));
+    }
+
+    /** Returns the operations on one line, shortened to about the given width. */
+    String operationsWithin(int width) {
+        String all = String.join(" ", operations);
+        int end = all.lastIndexOf(' ', width - 12);
+        return all.length() <= width || end < 0 ? all : all.substring(0, end) + " ... (" + operations.size() + ")";
+    }
+}

@@ -1,0 +1,59 @@
+package dev.weft.cli.internal.explain;
+
+import dev.weft.cli.internal.text.Json;
+import dev.weft.cli.internal.text.Quantities;
+import java.io.PrintWriter;
+import dev.weft.internal.schedule.Refusal;
+import dev.weft.cli.internal.text.Table;
+/** An explanation as a table and as JSON. */
+public final class Listing {
+    private static final int OPERATIONS_WIDTH = 60;
+
+    private Listing() {}
+
+    public static void print(Explanation explanation, PrintWriter out) {
+        Table table = new Table("rllrrl").row("#", "kernel", "result", "bytes", "FLOPs", "operations");
+        for (Launch launch : explanation.launches()) {
+            table.row(
+                    launch.number(),
+                    launch.kernelName(),
+                    launch.resultTypes(),
+                    Quantities.scaled(launch.cost().bytes(), "B"),
+                    Quantities.scaled(launch.cost().flops(), "").strip(),
+                    launch.operationsWithin(OPERATIONS_WIDTH));
+        }
+        table.print(out);
+        out.println();
+        out.println(explanation.summary());
+    }
+
+    public static Json json(Explanation explanation) {
+        return new Json()
+                .with("device", explanation.device())
+                .with("dimensions", explanation.dimensions())
+                .with("distinct_kernels", explanation.sources().size())
+                .with("bytes", explanation.cost().bytes())
+                .with("flops", explanation.cost().flops())
+                .with("kernels", explanation.launches().stream().map(Listing::json).toList());
+    }
+
+    private static Json json(Launch launch) {
+        return new Json()
+                .with("launch", launch.number())
+                .with("name", launch.kernelName())
+                .with("kind", launch.shape())
+                .with("source_file", launch.source().fileName())
+                .with("operations", launch.operations())
+                .with("after", launch.producers())
+                .with("reads", launch.reads().stream().map(Listing::json).toList())
+                .with("writes", launch.writes().stream().map(Listing::json).toList())
+                .with("bytes", launch.cost().bytes())
+                .with("flops", launch.cost().flops());
+    }
+
+    private static Json json(Launch.Operand operand) {
+        Json json = Json.ofTensor(operand.name(), operand.type()).with("role", operand.roleName());
+        Refusal refusal = operand.refusal();
+        return refusal == null ? json : json.with("not_fused_because", refusal.reason());
+    }
+}

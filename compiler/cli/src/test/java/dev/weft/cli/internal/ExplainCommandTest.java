@@ -1,0 +1,83 @@
+package dev.weft.cli.internal;
+
+import dev.weft.shape.Dim;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.weft.array.DType;
+import java.io.IOException;
+import dev.weft.shape.Shape;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import java.util.Map;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import dev.weft.Tensor;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+class ExplainCommandTest {
+    private static final String HOSTILE = "</script><b onx='1'>\"*/%s";
+
+    @TempDir
+    private Path folder;
+
+    private Path graph;
+
+    @BeforeEach
+    void saveSixLayers() throws IOException {
+        graph = Fixtures.save(folder.resolve("a<i>.weft"), g -> {
+            Tensor x = g.input(HOSTILE, DType.F32, Shape.of(Dim.dynamic("rows"), Dim.of(32)));
+            for (int layer = 0; layer < 6; layer++) {
+                x = x.matmul(g.input("w" + layer, DType.F32, 32, 32)).tanh();
+            }
+            g.output(HOSTILE + "2", x);
+        });
+    }
+
+    @Test
+    void jsonHasAnEntryAndACostForEachLaunch() throws IOException {
+        Map<String, String> json = Outcome.ofSuccess("explain", graph, "--json", "--dim", "rows=10").json();
+        assertThat(json)
+                .containsEntry("/distinct_kernels", "1")
+                .containsEntry("/kernels/5/kind", "contraction")
+                .containsEntry("/kernels/5/after/0", "5")
+                .containsEntry("/kernels/5/flops", String.valueOf(2 * 10 * 32 * 32 + 10 * 32))
+                .containsEntry("/kernels/5/bytes", String.valueOf(4 * (10 * 32 + 32 * 32 + 10 * 32)))
+                .containsEntry("/kernels/5/writes/0/name", HOSTILE + "2")
+                .containsKey("/kernels/0/writes/0/not_fused_because")
+                .doesNotContainKey("/kernels/6/name");
+        assertThat(Outcome.ofSuccess("explain", graph).out()).contains("contract tanh", "6 launches of 1 kernel");
+    }
+
+    @Test
+    void aGatherCostsOnlyTheRowsThatItReads() throws IOException {
+        Path lookup = Fixtures.save(folder.resolve("lookup.weft"),
+                g -> g.output("y", g.input("table", DType.F32, 1000, 8).gather(0, g.input("ids", DType.I32, 5))));
+        assertThat(Outcome.ofSuccess("explain", lookup, "--json").json()).containsEntry("/bytes", String.valueOf(4 * (5 + 2 * 5 * 8)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cpu,.java", "cuda,.cu"})
+    void writesEachDistinctKernelOnce(String device, String extension) throws IOException {
+        Path sources = folder.resolve("new/sources");
+        Outcome.ofSuccess("explain", graph, "--device", device, "--source-dir", sources);
+        try (Stream<Path> files = Files.list(sources)) {
+            assertThat(files).singleElement().satisfies(file -> {
+                assertThat(file.toString()).endsWith(extension);
+                assertThat(file).content().contains("float").doesNotContain("script");
+            });
+        }
+    }
+
+    @Test
+    void thePageFoldsLayersAndKeepsNamesAsText() {
+        Path page = folder.resolve("page.html");
+        Outcome.ofSuccess("explain", graph, "--html", page);
+        assertThat(page)
+                .content(StandardCharsets.UTF_8)
+                .containsOnlyOnce("<section id='launch-")
+                .contains("6: launches 1 to 6", "is stored because", "&lt;/script&gt;", "a&lt;i&gt;.weft")
+                .doesNotContain("</script", "<b ", "<i>", "http", "src=");
+    }
+}
