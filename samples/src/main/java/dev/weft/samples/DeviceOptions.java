@@ -1,12 +1,16 @@
 package dev.weft.samples;
 
-import org.jspecify.annotations.Nullable;
-import dev.weft.error.InvalidInputException;
 import dev.weft.Device;
+import dev.weft.error.InvalidInputException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+
 /** The options {@code --device} and {@code --threads}, for a command to take as a picocli mixin. */
 public final class DeviceOptions {
-    @Option(names = "--device", paramLabel = "cpu|cuda", description = "Where to run; cuda:1 is the second GPU. Default: cpu.")
+    @Option(
+            names = "--device",
+            paramLabel = "cpu|cuda",
+            description = "Where to run; cuda:1 is the second GPU. Default: cpu.")
     private String name = "cpu";
 
     @Option(names = "--threads", paramLabel = "N", description = "The most CPU threads to use. Default: all cores.")

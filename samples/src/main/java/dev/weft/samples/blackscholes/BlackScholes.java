@@ -1,28 +1,32 @@
 package dev.weft.samples.blackscholes;
 
-import dev.weft.samples.DeviceOptions;
-import org.jspecify.annotations.Nullable;
-import dev.weft.error.InvalidInputException;
-import dev.weft.shape.Dim;
-import java.io.PrintWriter;
-import picocli.CommandLine.Mixin;
-import java.util.Objects;
-import dev.weft.array.NdArray;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.stream.IntStream;
-import java.util.SplittableRandom;
-import java.util.Locale;
-import picocli.CommandLine.Command;
+import static dev.weft.array.DType.F64;
+
 import dev.weft.Graph;
-import java.util.Map;
-import picocli.CommandLine.Spec;
 import dev.weft.Program;
 import dev.weft.Tensor1;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.samples.DeviceOptions;
 import dev.weft.samples.Sample;
-import static dev.weft.array.DType.F64;
+import dev.weft.shape.Dim;
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
 /** Prices European calls and puts in f64. The formula reads as on paper, and compiles to one pass over memory. */
-@Command(name = "black-scholes", description = "Price ten million options in one fused kernel, beside a plain Java loop.")
+@Command(
+        name = "black-scholes",
+        description = "Price ten million options in one fused kernel, beside a plain Java loop.")
 public final class BlackScholes implements Sample {
     static final double RATE = 0.02;
     static final double VOLATILITY = 0.30;
@@ -51,7 +55,10 @@ public final class BlackScholes implements Sample {
         Tensor1<Contract> years = g.input("years", F64, options);
 
         Tensor1<Contract> spread = years.sqrt().mul(VOLATILITY);
-        Tensor1<Contract> d1 = spot.div(strike).log().add(years.mul(RATE + VOLATILITY * VOLATILITY / 2)).div(spread);
+        Tensor1<Contract> d1 = spot.div(strike)
+                .log()
+                .add(years.mul(RATE + VOLATILITY * VOLATILITY / 2))
+                .div(spread);
         Tensor1<Contract> discounted = strike.mul(years.mul(-RATE).exp());
         Tensor1<Contract> call = spot.mul(normalCdf(d1)).sub(discounted.mul(normalCdf(d1.sub(spread))));
         g.output("call", call);
@@ -72,8 +79,13 @@ public final class BlackScholes implements Sample {
         double[] spot = random.doubles(count, 5, 30).toArray();
         double[] strike = random.doubles(count, 1, 100).toArray();
         double[] years = random.doubles(count, 0.25, 10).toArray();
-        Map<String, NdArray> inputs =
-                Map.of("spot", NdArray.of(spot, count), "strike", NdArray.of(strike, count), "years", NdArray.of(years, count));
+        Map<String, NdArray> inputs = Map.of(
+                "spot",
+                NdArray.of(spot, count),
+                "strike",
+                NdArray.of(strike, count),
+                "years",
+                NdArray.of(years, count));
         double[][] fused = new double[2][count];
         double[][] plain = new double[2][count];
         Map<String, NdArray> outputs = Map.of("call", NdArray.of(fused[0], count), "put", NdArray.of(fused[1], count));
@@ -104,6 +116,9 @@ public final class BlackScholes implements Sample {
     }
 
     private static double largestDifference(double[] a, double[] b) {
-        return IntStream.range(0, a.length).mapToDouble(i -> Math.abs(a[i] - b[i])).max().orElse(0);
+        return IntStream.range(0, a.length)
+                .mapToDouble(i -> Math.abs(a[i] - b[i]))
+                .max()
+                .orElse(0);
     }
 }

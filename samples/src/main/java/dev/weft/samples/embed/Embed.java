@@ -1,23 +1,24 @@
 package dev.weft.samples.embed;
 
-import org.jspecify.annotations.Nullable;
-import dev.weft.samples.DeviceOptions;
 import dev.weft.error.InvalidInputException;
-import java.io.PrintWriter;
-import picocli.CommandLine.Mixin;
-import java.util.Objects;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.IntStream;
-import picocli.CommandLine.Parameters;
-import java.util.Locale;
-import picocli.CommandLine.Command;
-import java.util.ArrayList;
-import picocli.CommandLine.Spec;
+import dev.weft.samples.DeviceOptions;
 import dev.weft.samples.Sample;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
 /** Prints how alike in meaning some sentences are. */
 @Command(
         name = "embed",

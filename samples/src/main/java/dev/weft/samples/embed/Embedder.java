@@ -1,24 +1,26 @@
 package dev.weft.samples.embed;
 
-import dev.weft.error.InvalidInputException;
-import dev.weft.shape.Dim;
-import java.util.Objects;
-import dev.weft.array.NdArray;
-import java.io.IOException;
-import dev.weft.shape.Shape;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.HashMap;
-import dev.weft.Device;
-import dev.weft.Graph;
-import java.util.Arrays;
-import java.util.Map;
-import dev.weft.onnx.Onnx;
-import dev.weft.Tensor;
-import java.util.ArrayList;
-import dev.weft.Program;
 import static dev.weft.array.DType.F32;
 import static dev.weft.array.DType.I64;
+
+import dev.weft.Device;
+import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.onnx.Onnx;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
 /** Turns sentences into vectors of length one. Any number of threads may share it. */
 public final class Embedder implements AutoCloseable {
     private static final int BATCH_SIZE = 32;
@@ -73,21 +75,27 @@ public final class Embedder implements AutoCloseable {
                 case "input_ids" -> ids;
                 case "attention_mask" -> mask;
                 case "token_type_ids" -> ids.zerosLike();
-                default -> throw new InvalidInputException("the model takes '" + name + "', so it is not a BERT-style encoder");
+                default ->
+                    throw new InvalidInputException(
+                            "the model takes '" + name + "', so it is not a BERT-style encoder");
             };
             arguments.put(name, argument.cast(declared.dtype()));
         });
         Tensor states = g.call(encoder, arguments).values().iterator().next().cast(F32);
 
         // A model may pool for itself. If not, the sum over the real tokens points the same way as their mean.
-        Tensor pooled = states.rank() == 2 ? states : states.mul(mask.cast(F32).unsqueeze(2)).sum(1);
+        Tensor pooled = states.rank() == 2
+                ? states
+                : states.mul(mask.cast(F32).unsqueeze(2)).sum(1);
         g.output("embedding", pooled.div(pooled.square().sum(1, true).sqrt().maximum(1e-12)));
         return g;
     }
 
     /** Pads the sentences to one length. The mask hides the padding, whatever its ids. */
     private Map<String, NdArray> tokenize(List<String> sentences) {
-        List<int[]> rows = sentences.stream().map(sentence -> tokenizer.encode(sentence, maxTokens)).toList();
+        List<int[]> rows = sentences.stream()
+                .map(sentence -> tokenizer.encode(sentence, maxTokens))
+                .toList();
         int length = rows.stream().mapToInt(row -> row.length).max().orElseThrow();
         long[] ids = new long[rows.size() * length];
         long[] mask = new long[ids.length];

@@ -1,13 +1,14 @@
 package dev.weft.samples.embed;
 
-import java.util.ArrayList;
 import dev.weft.error.InvalidInputException;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.stream.Stream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+
 /** Finds a model's two files in the layouts that downloads come in. */
 record ModelFolder(Path model, Path tokenizer) {
     static final String WHERE_TO_GET_ONE = """
@@ -33,7 +34,8 @@ record ModelFolder(Path model, Path tokenizer) {
 
     /** Returns the file with the first of the usual names, or else the only one with the ending. */
     private static Path choose(Path folder, List<Path> files, List<String> usualNames, String ending) {
-        List<Path> others = files.stream().filter(file -> file.toString().endsWith(ending)).toList();
+        List<Path> others =
+                files.stream().filter(file -> file.toString().endsWith(ending)).toList();
         return usualNames.stream()
                 .flatMap(name -> files.stream().filter(file -> file.endsWith(name)))
                 .findFirst()

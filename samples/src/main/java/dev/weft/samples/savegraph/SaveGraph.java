@@ -1,19 +1,21 @@
 package dev.weft.samples.savegraph;
 
-import dev.weft.shape.Dim;
-import dev.weft.array.NdArray;
-import java.io.IOException;
-import java.nio.file.Path;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Command;
-import dev.weft.Graph;
-import dev.weft.Tensor2;
-import dev.weft.io.WeftFile;
-import java.util.Random;
-import dev.weft.Tensor1;
-import dev.weft.samples.Sample;
 import static dev.weft.array.DType.F32;
 import static dev.weft.shape.Axis.AXIS_1;
+
+import dev.weft.Graph;
+import dev.weft.Tensor1;
+import dev.weft.Tensor2;
+import dev.weft.array.NdArray;
+import dev.weft.io.WeftFile;
+import dev.weft.samples.Sample;
+import dev.weft.shape.Dim;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Random;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
 /** Makes {@code samples/mlp.weft}: a two-layer perceptron, untrained, from four features to three probabilities. */
 @Command(name = "save-graph", description = "Record a two-layer perceptron and save it, as samples/mlp.weft was made.")
 public final class SaveGraph implements Sample {
@@ -50,7 +52,8 @@ public final class SaveGraph implements Sample {
 
     private static <B, I, O> Tensor2<B, O> dense(Tensor2<B, I> x, Dim<O> out, Random random) {
         Dim<I> in = x.dim(AXIS_1);
-        Tensor2<I, O> weights = x.graph().constant(uniform(random, in.length(), out.length())).as(in, out);
+        Tensor2<I, O> weights =
+                x.graph().constant(uniform(random, in.length(), out.length())).as(in, out);
         Tensor1<O> bias = x.graph().constant(uniform(random, out.length())).as(out);
         return x.matmul(weights).add(bias);
     }

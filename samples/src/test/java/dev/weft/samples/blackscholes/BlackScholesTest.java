@@ -1,13 +1,15 @@
 package dev.weft.samples.blackscholes;
 
-import dev.weft.internal.exec.Lowering;
-import dev.weft.internal.graph.IrGraph;
-import org.junit.jupiter.api.Test;
-import java.util.Random;
-import java.util.Map;
-import dev.weft.array.NdArray;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.weft.array.NdArray;
+import dev.weft.internal.exec.Lowering;
+import dev.weft.internal.graph.IrGraph;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
 class BlackScholesTest {
     @Test
     void isOneKernel() {
@@ -25,8 +27,15 @@ class BlackScholesTest {
         double[] put = new double[count];
         PlainLoop.price(spot, strike, years, call, put);
 
-        Map<String, NdArray> prices = BlackScholes.graph().compile().run(Map.of(
-                "spot", NdArray.of(spot, count), "strike", NdArray.of(strike, count), "years", NdArray.of(years, count)));
+        Map<String, NdArray> prices = BlackScholes.graph()
+                .compile()
+                .run(Map.of(
+                        "spot",
+                        NdArray.of(spot, count),
+                        "strike",
+                        NdArray.of(strike, count),
+                        "years",
+                        NdArray.of(years, count)));
 
         // The loop's distribution function is off by up to 7.5e-8, and is multiplied by the spot and by the strike.
         double bound = 7.5e-8 * (30 + 100);

@@ -1,36 +1,38 @@
 package dev.weft.cli;
 
-import java.io.StringWriter;
-import ai.onnxruntime.OrtException;
-import java.io.PrintWriter;
-import java.io.InputStream;
-import dev.weft.array.NdArray;
-import dev.weft.cli.internal.Main;
-import java.io.IOException;
-import dev.weft.samples.embed.WordPiece;
-import ai.onnxruntime.OrtSession;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import ai.onnxruntime.OnnxTensor;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import java.util.Arrays;
-import dev.weft.io.ArrayFiles;
-import java.nio.file.Files;
-import java.util.stream.LongStream;
-import java.nio.LongBuffer;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.ArrayList;
-import dev.weft.io.WeftFile;
-import ai.onnxruntime.OrtEnvironment;
-import java.util.Random;
-import org.junit.jupiter.api.BeforeAll;
-import dev.weft.Program;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import dev.weft.Program;
+import dev.weft.array.NdArray;
+import dev.weft.cli.internal.Main;
+import dev.weft.io.ArrayFiles;
+import dev.weft.io.WeftFile;
+import dev.weft.samples.embed.WordPiece;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.LongBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** all-MiniLM-L6-v2 through the command line, against ONNX Runtime. */
 class MiniLmCommandsTest {
     private static final double TOLERANCE = 1e-4;
@@ -84,15 +86,18 @@ class MiniLmCommandsTest {
     @Test
     void embedPrintsTheCosinesOfTheMeanTokens() throws IOException, OrtException {
         List<String> sentences = List.of("A cat sleeps on the sofa.", "The kitten is napping", "Tax law");
-        List<String> table = weft("sample", "embed", "--model", folder, sentences.get(0), sentences.get(1), sentences.get(2))
+        List<String> table = weft(
+                        "sample", "embed", "--model", folder, sentences.get(0), sentences.get(1), sentences.get(2))
                 .lines()
                 .toList();
 
         WordPiece pieces = WordPiece.load(tokenizer);
         List<double[]> sums = new ArrayList<>();
         for (String sentence : sentences) {
-            long[] ids = Arrays.stream(pieces.encode(sentence, 256)).asLongStream().toArray();
-            double[] states = expected(batch(1, ids, LongStream.of(ids).map(id -> 1).toArray(), new long[ids.length]));
+            long[] ids =
+                    Arrays.stream(pieces.encode(sentence, 256)).asLongStream().toArray();
+            double[] states =
+                    expected(batch(1, ids, LongStream.of(ids).map(id -> 1).toArray(), new long[ids.length]));
             double[] sum = new double[WIDTH];
             IntStream.range(0, states.length).forEach(i -> sum[i % WIDTH] += states[i]);
             sums.add(sum);
@@ -103,7 +108,8 @@ class MiniLmCommandsTest {
             for (int column = 0; column < sentences.size(); column++) {
                 double[] a = sums.get(row);
                 double[] b = sums.get(column);
-                assertThat(Double.parseDouble(cells[column + 1])).isCloseTo(dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)), within(TOLERANCE));
+                assertThat(Double.parseDouble(cells[column + 1]))
+                        .isCloseTo(dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)), within(TOLERANCE));
             }
         }
     }
@@ -113,15 +119,24 @@ class MiniLmCommandsTest {
         NdArray actual = outputs.get("last_hidden_state");
         assertThat(actual.shape()).containsExactly(ids.dim(0), ids.dim(1), WIDTH);
         double[] expected = expected(inputs);
-        double[] error = IntStream.range(0, expected.length).mapToDouble(i -> actual.getDouble(i) - expected[i]).toArray();
-        assertThat(Math.sqrt(dot(error, error) / dot(expected, expected))).as("error at %s", ids).isLessThan(TOLERANCE);
+        double[] error = IntStream.range(0, expected.length)
+                .mapToDouble(i -> actual.getDouble(i) - expected[i])
+                .toArray();
+        assertThat(Math.sqrt(dot(error, error) / dot(expected, expected)))
+                .as("error at %s", ids)
+                .isLessThan(TOLERANCE);
     }
 
     private static double[] expected(Map<String, NdArray> inputs) throws OrtException {
         Map<String, OnnxTensor> tensors = new HashMap<>();
         for (Map.Entry<String, NdArray> input : inputs.entrySet()) {
             LongBuffer values = LongBuffer.wrap(input.getValue().toLongArray());
-            tensors.put(input.getKey(), OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), values, input.getValue().shape()));
+            tensors.put(
+                    input.getKey(),
+                    OnnxTensor.createTensor(
+                            OrtEnvironment.getEnvironment(),
+                            values,
+                            input.getValue().shape()));
         }
         try (OrtSession.Result result = oracle.run(tensors)) {
             float[] values = ((OnnxTensor) result.get(0)).getFloatBuffer().array();
@@ -150,7 +165,13 @@ class MiniLmCommandsTest {
 
     private static Map<String, NdArray> batch(int rows, long[] ids, long[] mask, long[] types) {
         long[] shape = {rows, ids.length / rows};
-        return Map.of("input_ids", NdArray.of(ids, shape), "attention_mask", NdArray.of(mask, shape), "token_type_ids", NdArray.of(types, shape));
+        return Map.of(
+                "input_ids",
+                NdArray.of(ids, shape),
+                "attention_mask",
+                NdArray.of(mask, shape),
+                "token_type_ids",
+                NdArray.of(types, shape));
     }
 
     private static double dot(double[] a, double[] b) {
@@ -167,7 +188,10 @@ class MiniLmCommandsTest {
     private static String weft(Object... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exitCode = Main.run(new PrintWriter(out), new PrintWriter(err), Arrays.stream(args).map(Object::toString).toArray(String[]::new));
+        int exitCode = Main.run(
+                new PrintWriter(out),
+                new PrintWriter(err),
+                Arrays.stream(args).map(Object::toString).toArray(String[]::new));
         assertThat(exitCode).as(err::toString).isZero();
         return out.toString();
     }

@@ -1,22 +1,24 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.ArgSpec;
 import dev.weft.error.InvalidInputException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.Stack;
 import picocli.CommandLine.IParameterConsumer;
-import java.util.Map;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
-import java.util.Set;
-import java.util.LinkedHashMap;
+
 /** Takes the values of an option of the form NAME=VALUE, which may be repeated or be followed by several. */
 final class Assignments implements IParameterConsumer {
     @Override
     @SuppressWarnings("JdkObsolete") // Stack is picocli's choice.
     public void consumeParameters(Stack<String> args, ArgSpec option, CommandSpec command) {
         if (args.isEmpty()) {
-            throw new ParameterException(command.commandLine(), "expected " + option.paramLabel() + " after the last option");
+            throw new ParameterException(
+                    command.commandLine(), "expected " + option.paramLabel() + " after the last option");
         }
         List<String> values = option.getValue();
         do {
@@ -34,7 +36,8 @@ final class Assignments implements IParameterConsumer {
                     .max()
                     .orElse(text.indexOf('='));
             if (end < 0 || end == text.length() - 1) {
-                throw new InvalidInputException(option + " takes NAME=VALUE, not '" + text + "'. The names are " + knownNames + ".");
+                throw new InvalidInputException(
+                        option + " takes NAME=VALUE, not '" + text + "'. The names are " + knownNames + ".");
             }
             if (values.put(text.substring(0, end), text.substring(end + 1)) != null) {
                 throw new InvalidInputException(option + ": '" + text.substring(0, end) + "' is given twice");

@@ -1,21 +1,22 @@
 package dev.weft.cli.internal;
 
-import org.jspecify.annotations.Nullable;
+import dev.weft.Device;
+import dev.weft.Program;
 import dev.weft.cli.internal.explain.Profile;
-import picocli.CommandLine.ExitCode;
-import java.io.PrintWriter;
-import picocli.CommandLine.Mixin;
+import dev.weft.cli.internal.text.Json;
+import dev.weft.cli.internal.text.Quantities;
+import dev.weft.cli.internal.text.Table;
 import dev.weft.internal.graph.GraphSource;
 import java.io.IOException;
-import picocli.CommandLine.Option;
-import dev.weft.cli.internal.text.Json;
+import java.io.PrintWriter;
 import java.util.LinkedHashMap;
-import dev.weft.cli.internal.text.Table;
-import dev.weft.Device;
-import picocli.CommandLine.Command;
 import java.util.Map;
-import dev.weft.cli.internal.text.Quantities;
-import dev.weft.Program;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(name = "bench", description = "Time compiling a graph, its first run and its warm runs.")
 final class BenchCommand extends Subcommand {
     @Mixin
@@ -48,7 +49,10 @@ final class BenchCommand extends Subcommand {
             figures.put("min_ms", Quantities.millis(warm.minNanos()));
             figures.put("runs", warm.count());
             figures.put("allocated_bytes_per_run", warm.bytesPerRun());
-            print(figures, profile ? Profile.measure(program, inputs.arrays(), inputs.explain(source, device)) : null, out);
+            print(
+                    figures,
+                    profile ? Profile.measure(program, inputs.arrays(), inputs.explain(source, device)) : null,
+                    out);
         }
         return ExitCode.OK;
     }

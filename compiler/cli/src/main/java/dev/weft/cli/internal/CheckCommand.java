@@ -1,22 +1,22 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.ExitCode;
-import dev.weft.error.InvalidInputException;
-import java.io.PrintWriter;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import dev.weft.onnx.internal.check.CaseResult;
-import java.util.List;
-import java.nio.file.Path;
-import picocli.CommandLine.Parameters;
-import java.util.Collections;
 import dev.weft.Device;
-import picocli.CommandLine.Command;
-import java.nio.file.Files;
+import dev.weft.error.InvalidInputException;
+import dev.weft.onnx.internal.check.CaseResult;
 import dev.weft.onnx.internal.check.CaseRunner;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.Stream;
-import java.util.EnumMap;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 @Command(name = "check", description = "Run ONNX test cases, and compare with their expected outputs.")
 final class CheckCommand extends Subcommand {
     @Parameters(
@@ -47,7 +47,9 @@ final class CheckCommand extends Subcommand {
             CaseResult result = CaseRunner.run(folder, device, rtol, atol);
             statuses.add(result.status());
             Path name = folder.toAbsolutePath().normalize().getFileName();
-            String detail = result.status() == CaseResult.Status.PASSED ? "" : ": " + result.detail().replaceAll("\\s*\\R\\s*", " ");
+            String detail = result.status() == CaseResult.Status.PASSED
+                    ? ""
+                    : ": " + result.detail().replaceAll("\\s*\\R\\s*", " ");
             out.println(word(result.status()) + " " + name + detail);
         }
         int passed = Collections.frequency(statuses, CaseResult.Status.PASSED);

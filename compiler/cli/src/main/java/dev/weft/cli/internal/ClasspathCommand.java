@@ -1,9 +1,10 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.ExitCode;
 import dev.weft.Device;
-import picocli.CommandLine.Command;
 import java.io.PrintWriter;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+
 @Command(name = "classpath", description = "Print Weft's class path, for javac -cp and java -cp.")
 final class ClasspathCommand extends Subcommand {
     @Override

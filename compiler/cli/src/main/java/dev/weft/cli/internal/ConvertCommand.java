@@ -1,18 +1,19 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.ExitCode;
-import dev.weft.error.InvalidInputException;
-import java.nio.file.Path;
 import dev.weft.Device;
-import picocli.CommandLine.Command;
+import dev.weft.cli.internal.text.Quantities;
+import dev.weft.error.InvalidInputException;
 import dev.weft.internal.io.AtomicFile;
 import dev.weft.io.WeftFile;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import java.io.IOException;
-import dev.weft.cli.internal.text.Quantities;
+
 @Command(name = "convert", description = "Save an ONNX model as a .weft file.")
 final class ConvertCommand extends Subcommand {
     @Mixin

@@ -1,24 +1,25 @@
 package dev.weft.cli.internal;
 
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ExitCode;
-import dev.weft.error.InvalidInputException;
-import dev.weft.cli.internal.explain.Listing;
-import java.io.PrintWriter;
-import picocli.CommandLine.Mixin;
-import dev.weft.internal.graph.GraphSource;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import dev.weft.cli.internal.explain.Page;
-import dev.weft.internal.exec.KernelSource;
-import java.nio.file.Path;
 import dev.weft.Device;
-import picocli.CommandLine.Command;
+import dev.weft.cli.internal.explain.Explanation;
+import dev.weft.cli.internal.explain.Listing;
+import dev.weft.cli.internal.explain.Page;
+import dev.weft.cli.internal.text.Quantities;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.exec.KernelSource;
+import dev.weft.internal.graph.GraphSource;
+import dev.weft.internal.io.AtomicFile;
+import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import dev.weft.cli.internal.explain.Explanation;
-import dev.weft.cli.internal.text.Quantities;
-import dev.weft.internal.io.AtomicFile;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(name = "explain", description = "Show the kernels that a graph compiles to. It needs no GPU.")
 final class ExplainCommand extends Subcommand {
     @Mixin
@@ -45,8 +46,9 @@ final class ExplainCommand extends Subcommand {
             throw new InvalidInputException(sourceFolder + ": is a file, not a folder");
         }
         GraphSource source = file.read().source();
-        Explanation explanation =
-                inputOptions.forCompilation(GraphOutline.of(source), this::notice).explain(source, device);
+        Explanation explanation = inputOptions
+                .forCompilation(GraphOutline.of(source), this::notice)
+                .explain(source, device);
         if (sourceFolder != null) {
             Files.createDirectories(sourceFolder);
             for (KernelSource kernel : explanation.sources()) {

@@ -1,17 +1,18 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.ExitCode;
-import dev.weft.error.InvalidInputException;
-import java.util.Objects;
 import dev.weft.cli.internal.text.Quantities;
-import picocli.CommandLine;
-import picocli.CommandLine.ParameterException;
+import dev.weft.error.InvalidInputException;
 import java.io.PrintWriter;
-import java.nio.file.InvalidPathException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
+
 /** Turns what a command throws into a message and an exit code: 2 if the user can mend it, and otherwise 1. */
 final class Failures {
     private Failures() {}
@@ -29,7 +30,9 @@ final class Failures {
     }
 
     static int report(Throwable thrown, boolean stacktrace, PrintWriter err) {
-        Throwable failure = thrown instanceof UncheckedIOException unchecked ? Objects.requireNonNull(unchecked.getCause()) : thrown;
+        Throwable failure = thrown instanceof UncheckedIOException unchecked
+                ? Objects.requireNonNull(unchecked.getCause())
+                : thrown;
         boolean usersFault = failure instanceof InvalidInputException
                 || failure instanceof InvalidPathException
                 || failure instanceof NoSuchFileException
@@ -51,7 +54,8 @@ final class Failures {
             return denied.getFile() + ": permission denied";
         }
         if (failure instanceof OutOfMemoryError) {
-            return "out of memory in a heap of " + Quantities.scaled(Runtime.getRuntime().maxMemory(), "B")
+            return "out of memory in a heap of "
+                    + Quantities.scaled(Runtime.getRuntime().maxMemory(), "B")
                     + ". Use smaller inputs, or a larger heap, as in JAVA_OPTS=-Xmx16g.";
         }
         return failure instanceof Error || failure.getMessage() == null ? failure.toString() : failure.getMessage();

@@ -1,13 +1,14 @@
 package dev.weft.cli.internal;
 
-import dev.weft.error.InvalidInputException;
-import java.util.Locale;
-import java.nio.file.Path;
 import dev.weft.Graph;
+import dev.weft.error.InvalidInputException;
 import dev.weft.io.WeftFile;
 import dev.weft.onnx.Onnx;
-import picocli.CommandLine.Parameters;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import picocli.CommandLine.Parameters;
+
 /** The first parameter of a command that reads a graph. */
 final class GraphFile {
     @Parameters(index = "0", paramLabel = "GRAPH", description = "A .weft or .onnx file.")

@@ -1,18 +1,19 @@
 package dev.weft.cli.internal;
 
-import dev.weft.internal.graph.TensorType;
-import java.util.List;
-import dev.weft.internal.graph.IrGraph;
-import dev.weft.internal.size.Size;
-import dev.weft.internal.graph.GraphTemplate;
-import java.util.Map;
-import dev.weft.internal.graph.Op;
-import java.util.function.Consumer;
 import dev.weft.internal.exec.Signature;
-import java.util.Set;
-import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.GraphSource;
+import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.TensorType;
+import dev.weft.internal.size.Size;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+
 /**
  * What a graph takes and gives, as far as is known before compiling it.
  *

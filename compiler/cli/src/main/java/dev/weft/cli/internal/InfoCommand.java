@@ -1,19 +1,20 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.ExitCode;
-import java.io.PrintWriter;
-import picocli.CommandLine.Mixin;
-import java.util.Objects;
-import java.io.IOException;
-import picocli.CommandLine.Option;
+import dev.weft.Device;
 import dev.weft.cli.internal.text.Json;
-import java.util.List;
 import dev.weft.cli.internal.text.Table;
 import dev.weft.internal.graph.TensorType;
-import dev.weft.Device;
-import picocli.CommandLine.Command;
-import java.util.Map;
+import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(name = "info", description = "Show a graph's inputs and outputs, with types and dimensions.")
 final class InfoCommand extends Subcommand {
     @Mixin
@@ -33,7 +34,9 @@ final class InfoCommand extends Subcommand {
             return ExitCode.OK;
         }
         Table table = new Table("llll");
-        graph.inputs().forEach((name, type) -> table.row("input", name, type, graph.decidingInputs().contains(name) ? "its values decide a shape" : ""));
+        graph.inputs()
+                .forEach((name, type) -> table.row(
+                        "input", name, type, graph.decidingInputs().contains(name) ? "its values decide a shape" : ""));
         for (String name : graph.outputs()) {
             table.row("output", name, Objects.toString(graph.outputTypes().get(name), "decided at run time"), "");
         }

@@ -1,24 +1,25 @@
 package dev.weft.cli.internal;
 
-import dev.weft.error.InvalidInputException;
-import java.util.HashSet;
-import java.util.function.Consumer;
 import dev.weft.array.NdArray;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import java.util.List;
-import java.nio.file.Path;
-import dev.weft.internal.io.ArrayFormat;
-import java.util.stream.Collectors;
-import java.util.LinkedHashMap;
-import dev.weft.internal.graph.TensorType;
-import java.util.HashMap;
-import java.util.Map;
+import dev.weft.error.InvalidInputException;
 import dev.weft.internal.exec.Signature;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.TreeMap;
+import dev.weft.internal.graph.TensorType;
+import dev.weft.internal.io.ArrayFormat;
 import dev.weft.internal.io.InputFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Option;
+
 /** The options that say where a run's inputs come from. */
 final class InputOptions {
     @Option(
@@ -31,7 +32,9 @@ final class InputOptions {
     @Option(names = "--inputs", paramLabel = "FILE", description = "Inputs by name, from .npz or .safetensors.")
     private List<Path> archives = new ArrayList<>();
 
-    @Option(names = "--random-inputs", description = "Fill the inputs not given: floats from [0, 1), integers with 0 and 1.")
+    @Option(
+            names = "--random-inputs",
+            description = "Fill the inputs not given: floats from [0, 1), integers with 0 and 1.")
     private boolean random;
 
     @Option(names = "--seed", paramLabel = "N", description = "Seeds random inputs and random operations. Default: 0.")
@@ -71,19 +74,21 @@ final class InputOptions {
             if (dimensions.putIfAbsent(name, 1L) == null) {
                 String wayOut = "--dim " + name + "=N";
                 if (!assumeSizes) {
-                    throw new InvalidInputException("no input decides the size of dimension '" + name + "'. Use " + wayOut + ".");
+                    throw new InvalidInputException(
+                            "no input decides the size of dimension '" + name + "'. Use " + wayOut + ".");
                 }
                 notices.accept("taking dimension '" + name + "' as 1; set it with " + wayOut);
             }
         }
-        missing.forEach((name, type) ->
-                arrays.put(name, RandomInput.of(name, type.dtype(), type.evaluate(Signature.lookup(dimensions)), seed)));
+        missing.forEach((name, type) -> arrays.put(
+                name, RandomInput.of(name, type.dtype(), type.evaluate(Signature.lookup(dimensions)), seed)));
         return new Inputs(arrays, dimensions, seed);
     }
 
     private Map<String, NdArray> read(Map<String, TensorType> declared, Consumer<String> notices) throws IOException {
         Map<String, NdArray> arrays = new LinkedHashMap<>();
-        for (Map.Entry<String, String> file : Assignments.parse("--input", files, declared.keySet()).entrySet()) {
+        for (Map.Entry<String, String> file :
+                Assignments.parse("--input", files, declared.keySet()).entrySet()) {
             String name = file.getKey();
             arrays.put(name, InputFiles.read(Path.of(file.getValue()), name, typeOf(name, declared), notices));
         }
@@ -91,13 +96,17 @@ final class InputOptions {
         for (Path archive : archives) {
             ArrayFormat format = ArrayFormat.of(archive);
             if (!format.isArchive()) {
-                throw new InvalidInputException(archive + ": this format has no names. Use --input NAME=" + archive + ".");
+                throw new InvalidInputException(
+                        archive + ": this format has no names. Use --input NAME=" + archive + ".");
             }
             format.read(archive).forEach((name, array) -> {
                 if (!archived.add(name)) {
                     throw new InvalidInputException(archive + ": input '" + name + "' is in an earlier archive too");
                 }
-                arrays.computeIfAbsent(name, key -> InputFiles.convert(key, array, typeOf(key, declared).dtype(), notices));
+                arrays.computeIfAbsent(
+                        name,
+                        key -> InputFiles.convert(
+                                key, array, typeOf(key, declared).dtype(), notices));
             });
         }
         return arrays;
@@ -111,7 +120,8 @@ final class InputOptions {
                         + (dimensions.isEmpty() ? "no dynamic ones" : String.join(", ", dimensions)) + ".");
             }
             if (!size.matches("\\d{1,18}")) {
-                throw new InvalidInputException("--dim " + name + ": '" + size + "' is not a size. Use a whole number from 0.");
+                throw new InvalidInputException(
+                        "--dim " + name + ": '" + size + "' is not a size. Use a whole number from 0.");
             }
             stated.put(name, Long.parseLong(size));
         });
@@ -121,8 +131,8 @@ final class InputOptions {
     private static TensorType typeOf(String name, Map<String, TensorType> declared) {
         TensorType type = declared.get(name);
         if (type == null) {
-            throw new InvalidInputException(
-                    "unknown input '" + name + "'. The graph takes " + (declared.isEmpty() ? "none" : describe(declared)) + ".");
+            throw new InvalidInputException("unknown input '" + name + "'. The graph takes "
+                    + (declared.isEmpty() ? "none" : describe(declared)) + ".");
         }
         return type;
     }

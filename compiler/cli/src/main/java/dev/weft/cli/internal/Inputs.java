@@ -1,14 +1,15 @@
 package dev.weft.cli.internal;
 
-import java.util.HashMap;
-import dev.weft.internal.graph.IrGraph;
 import dev.weft.Device;
-import dev.weft.internal.graph.GraphTemplate;
-import java.util.Map;
 import dev.weft.Program;
 import dev.weft.array.NdArray;
-import dev.weft.internal.graph.GraphSource;
 import dev.weft.cli.internal.explain.Explanation;
+import dev.weft.internal.graph.GraphSource;
+import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.IrGraph;
+import java.util.HashMap;
+import java.util.Map;
+
 /** All that the command line says about a run. */
 record Inputs(Map<String, NdArray> arrays, Map<String, Long> dimensions, long seed) {
     /** Compiles the graph, with its dimensions bound. */

@@ -1,16 +1,17 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.ExitCode;
-import java.io.PrintWriter;
-import java.util.Objects;
-import picocli.CommandLine.Option;
 import java.io.FileDescriptor;
-import picocli.CommandLine.Command;
-import java.nio.charset.StandardCharsets;
-import picocli.CommandLine;
-import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.ScopeType;
 import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
 /** The entry point of the {@code weft} command. */
 @Command(
         name = "weft",
@@ -52,7 +53,8 @@ public final class Main {
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((failure, given) -> Failures.reportUsage(failure, err))
-                .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(failure, main.stacktrace, err));
+                .setExecutionExceptionHandler(
+                        (failure, command, parsed) -> Failures.report(failure, main.stacktrace, err));
         int code;
         try {
             code = cli.execute(args);

@@ -1,10 +1,11 @@
 package dev.weft.cli.internal;
 
 import dev.weft.array.DType;
-import dev.weft.internal.io.CheckedStore;
-import java.util.SplittableRandom;
 import dev.weft.array.NdArray;
+import dev.weft.internal.io.CheckedStore;
 import dev.weft.internal.io.Memory;
+import java.util.SplittableRandom;
+
 /** Makes up an input: floats uniform from 0 to 1, and other types 0 or 1, which suit both masks and indices. */
 final class RandomInput {
     private RandomInput() {}

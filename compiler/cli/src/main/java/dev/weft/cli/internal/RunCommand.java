@@ -1,22 +1,23 @@
 package dev.weft.cli.internal;
 
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ExitCode;
-import java.io.PrintWriter;
-import picocli.CommandLine.Mixin;
-import dev.weft.array.NdArray;
-import dev.weft.internal.graph.GraphSource;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import java.util.stream.Collectors;
-import dev.weft.internal.io.ArrayFormat;
-import dev.weft.cli.internal.text.ArrayText;
 import dev.weft.Device;
-import picocli.CommandLine.Command;
-import java.util.Map;
-import dev.weft.io.ArrayFiles;
 import dev.weft.Program;
+import dev.weft.array.NdArray;
+import dev.weft.cli.internal.text.ArrayText;
+import dev.weft.internal.graph.GraphSource;
+import dev.weft.internal.io.ArrayFormat;
+import dev.weft.io.ArrayFiles;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(name = "run", description = "Run a graph once, and print or save its outputs.")
 final class RunCommand extends Subcommand {
     @Mixin
@@ -45,7 +46,8 @@ final class RunCommand extends Subcommand {
                 ArrayFiles.write(output, results);
             } else {
                 out.println(results.entrySet().stream()
-                        .map(result -> result.getKey() + ": " + result.getValue() + "\n" + ArrayText.of(result.getValue()))
+                        .map(result ->
+                                result.getKey() + ": " + result.getValue() + "\n" + ArrayText.of(result.getValue()))
                         .collect(Collectors.joining("\n\n")));
             }
         }

@@ -1,9 +1,10 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import java.util.ServiceLoader;
 import dev.weft.samples.Sample;
+import java.util.ServiceLoader;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
 /** Has no work of its own: each {@link Sample} on the class path is one of its subcommands. */
 @Command(
         name = "sample",

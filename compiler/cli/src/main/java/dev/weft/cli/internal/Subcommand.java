@@ -1,16 +1,17 @@
 package dev.weft.cli.internal;
 
-import picocli.CommandLine.Model.CommandSpec;
-import org.jspecify.annotations.Nullable;
-import dev.weft.samples.DeviceOptions;
-import java.util.Objects;
-import picocli.CommandLine.Spec;
 import dev.weft.Device;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
-import java.io.PrintWriter;
-import picocli.CommandLine.Mixin;
+import dev.weft.samples.DeviceOptions;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
 /** What all commands share: the device options, stdout for results and stderr for the rest. */
 abstract class Subcommand implements Callable<Integer> {
     @Spec

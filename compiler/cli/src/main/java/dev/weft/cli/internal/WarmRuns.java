@@ -1,13 +1,14 @@
 package dev.weft.cli.internal;
 
+import com.sun.management.ThreadMXBean;
+import dev.weft.Program;
 import dev.weft.array.NdArray;
 import java.lang.management.ManagementFactory;
-import java.util.stream.IntStream;
 import java.util.Arrays;
 import java.util.Map;
-import dev.weft.Program;
 import java.util.concurrent.TimeUnit;
-import com.sun.management.ThreadMXBean;
+import java.util.stream.IntStream;
+
 /** The time and the garbage of a warm program's {@code runInto}. */
 record WarmRuns(int count, long medianNanos, long minNanos, long bytesPerRun) {
     private static final long DURATION_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -31,7 +32,9 @@ record WarmRuns(int count, long medianNanos, long minNanos, long bytesPerRun) {
         }
         long[] after = threads.getThreadAllocatedBytes(threadIds);
         // A thread that has ended counts -1.
-        long bytes = IntStream.range(0, after.length).mapToLong(i -> Math.max(0, after[i] - before[i])).sum();
+        long bytes = IntStream.range(0, after.length)
+                .mapToLong(i -> Math.max(0, after[i] - before[i]))
+                .sum();
         Arrays.sort(nanos, 0, count);
         return new WarmRuns(count, nanos[count / 2], nanos[0], bytes / count);
     }

@@ -1,14 +1,16 @@
 package dev.weft.cli.internal;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class CommandsTest {
     @TempDir
     private Path folder;
@@ -55,9 +57,16 @@ class CommandsTest {
     @Test
     void benchGivesItsFiguresAndAProfile() throws IOException {
         Map<String, String> json = Outcome.ofSuccess(
-                        "bench", Fixtures.scaleRows(folder), "--random-inputs", "--dim", "batch=64", "--json", "--profile")
+                        "bench",
+                        Fixtures.scaleRows(folder),
+                        "--random-inputs",
+                        "--dim",
+                        "batch=64",
+                        "--json",
+                        "--profile")
                 .json();
-        for (String key : List.of("/compile_ms", "/first_run_ms", "/median_ms", "/kernels/0/gb_per_s", "/kernels/0/gflop_per_s")) {
+        for (String key : List.of(
+                "/compile_ms", "/first_run_ms", "/median_ms", "/kernels/0/gb_per_s", "/kernels/0/gflop_per_s")) {
             assertThat(Double.parseDouble(json.get(key))).as(key).isPositive();
         }
         assertThat(Long.parseLong(json.get("/allocated_bytes_per_run"))).isBetween(0L, 65_536L);
@@ -68,7 +77,8 @@ class CommandsTest {
         Path model = Fixtures.onnxCase(folder, "Neg").resolve("model.onnx");
         Path converted = folder.resolve("model.weft");
         Outcome.ofSuccess("convert", model, converted);
-        assertThat(Outcome.ofSuccess("run", converted, "--random-inputs")).isEqualTo(Outcome.of("run", model, "--random-inputs"));
+        assertThat(Outcome.ofSuccess("run", converted, "--random-inputs"))
+                .isEqualTo(Outcome.of("run", model, "--random-inputs"));
         Outcome.of("convert", converted, model).assertRefused("must end in .weft");
     }
 
@@ -78,7 +88,8 @@ class CommandsTest {
         Path wrong = Fixtures.onnxCase(folder.resolve("wrong"), "Relu", 0, 2.1f);
         Path unknown = Fixtures.onnxCase(folder.resolve("unknown"), "Frobnicate", 0, 2);
 
-        assertThat(Outcome.ofSuccess("check", right).out().lines()).containsExactly("PASS right", "1 passed, 0 failed, 0 unsupported");
+        assertThat(Outcome.ofSuccess("check", right).out().lines())
+                .containsExactly("PASS right", "1 passed, 0 failed, 0 unsupported");
         Outcome.ofSuccess("check", wrong, "--rtol", 0.1);
         Outcome.ofSuccess("check", wrong, "--atol", 0.2);
         assertThat(Outcome.of("check", unknown).exitCode()).isOne();

@@ -1,21 +1,23 @@
 package dev.weft.cli.internal;
 
-import dev.weft.shape.Dim;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Tensor;
 import dev.weft.array.DType;
-import java.io.IOException;
+import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
-import java.nio.file.Path;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import dev.weft.Tensor;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class ExplainCommandTest {
     private static final String HOSTILE = "</script><b onx='1'>\"*/%s";
 
@@ -37,7 +39,8 @@ class ExplainCommandTest {
 
     @Test
     void jsonHasAnEntryAndACostForEachLaunch() throws IOException {
-        Map<String, String> json = Outcome.ofSuccess("explain", graph, "--json", "--dim", "rows=10").json();
+        Map<String, String> json = Outcome.ofSuccess("explain", graph, "--json", "--dim", "rows=10")
+                .json();
         assertThat(json)
                 .containsEntry("/distinct_kernels", "1")
                 .containsEntry("/kernels/5/kind", "contraction")
@@ -52,9 +55,11 @@ class ExplainCommandTest {
 
     @Test
     void aGatherCostsOnlyTheRowsThatItReads() throws IOException {
-        Path lookup = Fixtures.save(folder.resolve("lookup.weft"),
+        Path lookup = Fixtures.save(
+                folder.resolve("lookup.weft"),
                 g -> g.output("y", g.input("table", DType.F32, 1000, 8).gather(0, g.input("ids", DType.I32, 5))));
-        assertThat(Outcome.ofSuccess("explain", lookup, "--json").json()).containsEntry("/bytes", String.valueOf(4 * (5 + 2 * 5 * 8)));
+        assertThat(Outcome.ofSuccess("explain", lookup, "--json").json())
+                .containsEntry("/bytes", String.valueOf(4 * (5 + 2 * 5 * 8)));
     }
 
     @ParameterizedTest

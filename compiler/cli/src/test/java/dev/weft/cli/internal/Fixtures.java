@@ -1,19 +1,20 @@
 package dev.weft.cli.internal;
 
-import dev.weft.shape.Dim;
-import java.util.function.Consumer;
-import dev.weft.array.DType;
-import java.io.IOException;
-import dev.weft.shape.Shape;
-import java.nio.file.Path;
-import dev.weft.Graph;
-import java.nio.file.Files;
-import dev.weft.Tensor;
-import dev.weft.io.WeftFile;
 import com.google.protobuf.CodedOutputStream;
+import dev.weft.Graph;
+import dev.weft.Tensor;
+import dev.weft.array.DType;
+import dev.weft.io.WeftFile;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
 /** Writes small graphs and ONNX test cases. */
 final class Fixtures {
     private static final int ONNX_FLOAT = 1;

@@ -1,14 +1,16 @@
 package dev.weft.cli.internal;
 
-import java.io.StringWriter;
-import java.util.Arrays;
-import java.util.Map;
-import java.io.PrintWriter;
-import java.util.LinkedHashMap;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 /** What one command printed and returned. */
 record Outcome(int exitCode, String out, String err) {
     static Outcome of(Object... args) {

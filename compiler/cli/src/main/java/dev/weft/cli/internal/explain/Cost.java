@@ -1,23 +1,24 @@
 package dev.weft.cli.internal.explain;
 
-import dev.weft.internal.kernel.Form;
-import java.util.HashSet;
-import java.util.function.ToLongFunction;
-import java.util.List;
-import dev.weft.internal.kernel.Kernel;
-import dev.weft.internal.kernel.Index;
-import dev.weft.internal.kernel.Var;
-import java.util.HashMap;
-import dev.weft.internal.schedule.Step;
-import java.util.Map;
-import java.util.Collection;
-import java.util.Set;
-import dev.weft.internal.kernel.Expr;
 import dev.weft.cli.internal.text.Quantities;
-import java.util.ArrayList;
-import dev.weft.internal.schedule.Value;
-import dev.weft.internal.kernel.Store;
 import dev.weft.internal.kernel.Buffer;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.schedule.Step;
+import dev.weft.internal.schedule.Value;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
 /**
  * The least that a launch must do.
  *
@@ -29,7 +30,8 @@ record Cost(long bytes, long flops) {
 
     static Cost of(Step step, ToLongFunction<String> dimensions) {
         Kernel kernel = step.kernel();
-        Loops loops = new Loops(name -> step.sizes().get(Kernel.sizePosition(name)).evaluate(dimensions));
+        Loops loops =
+                new Loops(name -> step.sizes().get(Kernel.sizePosition(name)).evaluate(dimensions));
         List<Var> everyLoop = kernel.nests().stream().flatMap(List::stream).toList();
         List<Var> summed = kernel.nests().get(kernel.nests().size() - 1);
         Map<Buffer, Double> read = new HashMap<>();
@@ -72,7 +74,8 @@ record Cost(long bytes, long flops) {
         double bytes = 0;
         for (Map.Entry<Buffer, Double> access : accesses.entrySet()) {
             Value value = step.buffers().get(access.getKey().slot());
-            bytes += Math.min(access.getValue(), (double) value.count().evaluate(dimensions)) * value.dtype().bytes();
+            bytes += Math.min(access.getValue(), (double) value.count().evaluate(dimensions))
+                    * value.dtype().bytes();
         }
         return (long) bytes;
     }
@@ -98,7 +101,9 @@ record Cost(long bytes, long flops) {
         }
 
         double count(Collection<Var> loops) {
-            return loops.stream().mapToDouble(loop -> (double) loop.extent().evaluate(sizes)).reduce(1, (a, b) -> a * b);
+            return loops.stream()
+                    .mapToDouble(loop -> (double) loop.extent().evaluate(sizes))
+                    .reduce(1, (a, b) -> a * b);
         }
     }
 }

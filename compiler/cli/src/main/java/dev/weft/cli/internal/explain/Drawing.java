@@ -1,10 +1,11 @@
 package dev.weft.cli.internal.explain;
 
-import java.util.TreeSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.ArrayList;
 import java.util.TreeMap;
+import java.util.TreeSet;
+
 /**
  * The graph as SVG: a box for each launch, in order, that holds the operations which it fuses. A result goes straight
  * down to the next box, and to any later one along a lane on the left. Repeated layers are drawn once, in a frame.
@@ -64,9 +65,11 @@ final class Drawing {
         int top = bottom;
         bottom += LINE + PADDING;
         shown.forEach(this::drawBox);
-        frames.add("<rect class='frame' x='%s' y='%s' width='%s' height='%s' rx='10'/>",
+        frames.add(
+                        "<rect class='frame' x='%s' y='%s' width='%s' height='%s' rx='10'/>",
                         -PADDING, top, BOX_WIDTH + 2 * PADDING, bottom - top - PADDING)
-                .add("<text class='times' x='0' y='%s'>&#215; %s: launches %s to %s</text>",
+                .add(
+                        "<text class='times' x='0' y='%s'>&#215; %s: launches %s to %s</text>",
                         top + LINE, repeat.times(), repeat.start() + 1, repeat.start() + repeat.span());
         bottom += PADDING;
     }
@@ -77,8 +80,12 @@ final class Drawing {
         int height = LINE + drawChips(launch, top + LINE + 4, chips) * LINE + PADDING;
         shapes.add("<a href='#launch-%s' class='%s'>", launch.number(), launch.shape())
                 .add("<rect class='box' y='%s' width='%s' height='%s' rx='6'/>", top, BOX_WIDTH, height)
-                .add("<text x='%s' y='%s'><tspan class='title'>%s</tspan> %s</text>",
-                        PADDING, top + 18, "#" + launch.number() + " " + launch.shape(), shorten(launch.resultTypes(), MAX_TITLE))
+                .add(
+                        "<text x='%s' y='%s'><tspan class='title'>%s</tspan> %s</text>",
+                        PADDING,
+                        top + 18,
+                        "#" + launch.number() + " " + launch.shape(),
+                        shorten(launch.resultTypes(), MAX_TITLE))
                 .add("<text class='cost' x='%s' y='%s'>%s</text>", BOX_WIDTH - PADDING, top + 18, launch.cost())
                 .add("%s</a>", chips);
         boxes.add(new Box(top, top + height));
@@ -105,7 +112,8 @@ final class Drawing {
                 label = line == MAX_CHIP_LINES ? "and " + (labels.size() - i) + " more" : label;
             }
             int y = top + line * LINE;
-            chips.add("<g class='%s'><rect x='%s' y='%s' width='%s' height='19' rx='4'/><text x='%s' y='%s'>%s</text></g>",
+            chips.add(
+                    "<g class='%s'><rect x='%s' y='%s' width='%s' height='19' rx='4'/><text x='%s' y='%s'>%s</text></g>",
                     labels.get(i).getKey(), x, y, chipWidth(label), x + 5, y + 14, label);
             x += chipWidth(label) + 4;
         }
@@ -120,18 +128,22 @@ final class Drawing {
             launch.producers().stream()
                     .map(producer -> boxOf[producer - 1])
                     .filter(from -> from < to)
-                    .forEach(from -> readers.computeIfAbsent(from, key -> new TreeSet<>()).add(to));
+                    .forEach(from -> readers.computeIfAbsent(from, key -> new TreeSet<>())
+                            .add(to));
         }
         // From the bottom up, so that short arrows get the inner lanes.
         List<Integer> takenFrom = new ArrayList<>();
         readers.descendingMap().forEach((from, targets) -> {
             int start = boxes.get(from).bottom();
             if (targets.remove(from + 1)) {
-                edges.add("<path class='edge' d='M%s %sV%s'/>", BOX_WIDTH / 2, start, boxes.get(from + 1).top());
+                edges.add(
+                        "<path class='edge' d='M%s %sV%s'/>",
+                        BOX_WIDTH / 2, start, boxes.get(from + 1).top());
             }
             if (!targets.isEmpty()) {
                 int lane = claimLane(takenFrom, from, targets.last());
-                targets.forEach(to -> edges.add("<path class='edge' d='M0 %sH%sV%sH0'/>",
+                targets.forEach(to -> edges.add(
+                        "<path class='edge' d='M0 %sH%sV%sH0'/>",
                         start - PADDING, -(lane + 2) * LANE, boxes.get(to).top() + PADDING + lane % 4 * 6));
             }
         });
@@ -154,6 +166,8 @@ final class Drawing {
     }
 
     private static String shorten(String text, int limit) {
-        return text.codePointCount(0, text.length()) <= limit ? text : text.substring(0, text.offsetByCodePoints(0, limit - 1)) + "…";
+        return text.codePointCount(0, text.length()) <= limit
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, limit - 1)) + "…";
     }
 }

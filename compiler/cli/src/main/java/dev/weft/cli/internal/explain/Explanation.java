@@ -1,27 +1,28 @@
 package dev.weft.cli.internal.explain;
 
-import dev.weft.internal.exec.Lowering;
-import java.util.TreeSet;
+import dev.weft.Device;
+import dev.weft.cli.internal.text.Quantities;
 import dev.weft.internal.exec.KernelSource;
-import java.util.List;
-import java.util.stream.Collectors;
+import dev.weft.internal.exec.Lowering;
+import dev.weft.internal.exec.Signature;
+import dev.weft.internal.graph.GraphPrinter;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.Kernel;
-import dev.weft.internal.graph.Node;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import dev.weft.internal.graph.IrGraph;
-import dev.weft.Device;
-import dev.weft.internal.schedule.Step;
-import java.util.Map;
-import dev.weft.internal.exec.Signature;
-import java.util.Set;
-import dev.weft.cli.internal.text.Quantities;
-import java.util.ArrayList;
-import dev.weft.internal.graph.Kind;
-import dev.weft.internal.graph.GraphPrinter;
 import dev.weft.internal.schedule.Refusal;
+import dev.weft.internal.schedule.Step;
 import dev.weft.internal.schedule.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
 /** The launches of one run on one device, with their costs at given sizes. */
 public final class Explanation {
     private final Device device;
@@ -52,7 +53,8 @@ public final class Explanation {
 
     /** Returns the totals as a sentence. */
     public String summary() {
-        int operations = launches.stream().mapToInt(launch -> launch.operations().size()).sum();
+        int operations =
+                launches.stream().mapToInt(launch -> launch.operations().size()).sum();
         String sizes = dimensions.entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
         return Quantities.count(operations, "operation") + " in " + launches.size()
                 + (launches.size() == 1 ? " launch of " : " launches of ") + Quantities.count(sources.size(), "kernel")
@@ -80,7 +82,9 @@ public final class Explanation {
         int number = launches.size() + 1;
         Set<Integer> producers = new TreeSet<>();
         step.reads().forEach(value -> producers.addAll(writers.getOrDefault(value, List.of())));
-        step.writes().forEach(value -> writers.computeIfAbsent(value, key -> new ArrayList<>()).add(number));
+        step.writes()
+                .forEach(value ->
+                        writers.computeIfAbsent(value, key -> new ArrayList<>()).add(number));
         launches.add(new Launch(
                 number,
                 step.kernel(),

@@ -1,14 +1,15 @@
 package dev.weft.cli.internal.explain;
 
-import org.jspecify.annotations.Nullable;
 import dev.weft.internal.exec.KernelSource;
-import java.util.List;
-import java.util.stream.Collectors;
-import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.graph.TensorType;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.schedule.Refusal;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import dev.weft.internal.schedule.Refusal;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One launch of a kernel, described for people.
  *
@@ -38,7 +39,11 @@ record Launch(
      *
      * @param refusal why its value is in memory and not fused into its users, if it could have been
      */
-    record Operand(Role role, String name, TensorType type, @Nullable Refusal refusal) {
+    record Operand(
+            Role role,
+            String name,
+            TensorType type,
+            @Nullable Refusal refusal) {
         String roleName() {
             return role.name().toLowerCase(Locale.ROOT);
         }

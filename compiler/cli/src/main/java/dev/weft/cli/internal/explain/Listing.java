@@ -2,9 +2,10 @@ package dev.weft.cli.internal.explain;
 
 import dev.weft.cli.internal.text.Json;
 import dev.weft.cli.internal.text.Quantities;
-import java.io.PrintWriter;
-import dev.weft.internal.schedule.Refusal;
 import dev.weft.cli.internal.text.Table;
+import dev.weft.internal.schedule.Refusal;
+import java.io.PrintWriter;
+
 /** An explanation as a table and as JSON. */
 public final class Listing {
     private static final int OPERATIONS_WIDTH = 60;
@@ -34,7 +35,9 @@ public final class Listing {
                 .with("distinct_kernels", explanation.sources().size())
                 .with("bytes", explanation.cost().bytes())
                 .with("flops", explanation.cost().flops())
-                .with("kernels", explanation.launches().stream().map(Listing::json).toList());
+                .with(
+                        "kernels",
+                        explanation.launches().stream().map(Listing::json).toList());
     }
 
     private static Json json(Launch launch) {

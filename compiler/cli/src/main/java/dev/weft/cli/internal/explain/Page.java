@@ -1,16 +1,17 @@
 package dev.weft.cli.internal.explain;
 
-import java.util.Objects;
-import java.io.InputStream;
-import java.io.IOException;
-import java.util.List;
-import java.util.stream.Collectors;
-import java.util.LinkedHashMap;
-import java.nio.charset.StandardCharsets;
-import java.util.Map;
 import dev.weft.cli.internal.text.Quantities;
 import dev.weft.internal.schedule.Refusal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** An explanation as one page with no script and nothing to fetch: the drawing, and beside it the chosen launch. */
 public final class Page {
     private final String title;
@@ -23,14 +24,23 @@ public final class Page {
 
     public String html() throws IOException {
         List<Launch> launches = explanation.launches();
-        List<Repeat> repeats = Repeat.fold(launches.stream().map(launch -> launch.kernelName() + launch.resultTypes()).toList());
+        List<Repeat> repeats = Repeat.fold(launches.stream()
+                .map(launch -> launch.kernelName() + launch.resultTypes())
+                .toList());
         Markup details = new Markup();
         for (Repeat repeat : repeats) {
             launches.subList(repeat.start(), repeat.start() + repeat.length())
                     .forEach(launch -> describe(launch, repeat, details));
         }
         return new Markup()
-                .add(template(), title, title, explanation.summary(), Drawing.of(launches, repeats), details, overview())
+                .add(
+                        template(),
+                        title,
+                        title,
+                        explanation.summary(),
+                        Drawing.of(launches, repeats),
+                        details,
+                        overview())
                 .toString();
     }
 
@@ -46,7 +56,8 @@ public final class Page {
         launch.reads().forEach(operand -> describe("reads", operand, html));
         launch.writes().forEach(operand -> describe("writes", operand, html));
         html.add("</table><h3>Why its neighbours are separate</h3><ul>");
-        List<Launch.Operand> operands = Stream.concat(launch.reads().stream(), launch.writes().stream()).toList();
+        List<Launch.Operand> operands =
+                Stream.concat(launch.reads().stream(), launch.writes().stream()).toList();
         for (Launch.Operand operand : operands) {
             Refusal refusal = operand.refusal();
             if (refusal != null) {
@@ -56,11 +67,14 @@ public final class Page {
         if (operands.stream().allMatch(operand -> operand.refusal() == null)) {
             html.add("<li>No fusion was refused here.</li>");
         }
-        html.add("</ul><h3>%s</h3><pre>%s</pre></section>", launch.source().fileName(), launch.source().text());
+        html.add(
+                "</ul><h3>%s</h3><pre>%s</pre></section>",
+                launch.source().fileName(), launch.source().text());
     }
 
     private static void describe(String verb, Launch.Operand operand, Markup html) {
-        html.add("<tr><td>%s</td><td>%s <code>%s</code></td><td><code>%s</code></td></tr>",
+        html.add(
+                "<tr><td>%s</td><td>%s <code>%s</code></td><td><code>%s</code></td></tr>",
                 verb, operand.roleName(), operand.name(), operand.type());
     }
 
@@ -71,11 +85,17 @@ public final class Page {
         Markup rows = new Markup();
         byKernel.forEach((name, launches) -> {
             Cost cost = launches.stream().map(Launch::cost).reduce(Cost.NONE, Cost::plus);
-            rows.add("<tr class='%s'><td><a href='#launch-%s'>%s</a></td><td>%s</td><td>%s</td><td>%s</td>"
+            rows.add(
+                    "<tr class='%s'><td><a href='#launch-%s'>%s</a></td><td>%s</td><td>%s</td><td>%s</td>"
                             + "<td><meter value='%s' max='%s'></meter></td></tr>",
-                    launches.get(0).shape(), launches.get(0).number(), name, launches.size(),
-                    Quantities.scaled(cost.bytes(), "B"), Quantities.scaled(cost.flops(), "FLOP"),
-                    cost.flops(), flops);
+                    launches.get(0).shape(),
+                    launches.get(0).number(),
+                    name,
+                    launches.size(),
+                    Quantities.scaled(cost.bytes(), "B"),
+                    Quantities.scaled(cost.flops(), "FLOP"),
+                    cost.flops(),
+                    flops);
         });
         return rows;
     }

@@ -1,17 +1,18 @@
 package dev.weft.cli.internal.explain;
 
+import dev.weft.Program;
 import dev.weft.array.NdArray;
-import java.util.concurrent.TimeUnit;
 import dev.weft.cli.internal.text.Json;
-import java.util.List;
-import java.util.LinkedHashMap;
+import dev.weft.cli.internal.text.Quantities;
 import dev.weft.cli.internal.text.Table;
-import java.util.Map;
-import java.util.Comparator;
 import dev.weft.internal.exec.LaunchTiming;
 import java.util.ArrayList;
-import dev.weft.cli.internal.text.Quantities;
-import dev.weft.Program;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
 /** Where a warm run's time goes: for each distinct kernel, the sum of its launches' median times. */
 public final class Profile {
     private static final long DURATION_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -45,14 +46,21 @@ public final class Profile {
         }
         Map<String, Entry> byKernel = new LinkedHashMap<>();
         for (Launch launch : explanation.launches()) {
-            long[] nanos = runs.stream().mapToLong(run -> run.get(launch.number() - 1).nanos()).sorted().toArray();
-            byKernel.merge(launch.kernelName(), new Entry(launch, 1, nanos[nanos.length / 2], launch.cost()), Entry::plus);
+            long[] nanos = runs.stream()
+                    .mapToLong(run -> run.get(launch.number() - 1).nanos())
+                    .sorted()
+                    .toArray();
+            byKernel.merge(
+                    launch.kernelName(), new Entry(launch, 1, nanos[nanos.length / 2], launch.cost()), Entry::plus);
         }
-        return new Profile(byKernel.values().stream().sorted(Comparator.comparingLong(Entry::nanos).reversed()).toList());
+        return new Profile(byKernel.values().stream()
+                .sorted(Comparator.comparingLong(Entry::nanos).reversed())
+                .toList());
     }
 
     public Table toTable() {
-        double total = (double) Math.max(1, entries.stream().mapToLong(Entry::nanos).sum());
+        double total =
+                (double) Math.max(1, entries.stream().mapToLong(Entry::nanos).sum());
         Table table = new Table("lrrrrrl").row("kernel", "launches", "ms", "share", "GB/s", "GFLOP/s", "operations");
         for (Entry entry : entries) {
             table.row(
@@ -74,7 +82,9 @@ public final class Profile {
                         .with("launches", entry.launches())
                         .with("ms", Quantities.millis(entry.nanos()))
                         .with("gb_per_s", entry.billionsPerSecond(entry.cost().bytes()))
-                        .with("gflop_per_s", entry.billionsPerSecond(entry.cost().flops()))
+                        .with(
+                                "gflop_per_s",
+                                entry.billionsPerSecond(entry.cost().flops()))
                         .with("operations", entry.first().operations()))
                 .toList();
     }

@@ -2,6 +2,7 @@ package dev.weft.cli.internal.explain;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** A stretch of a sequence that is the same {@code length} items {@code times} over. */
 record Repeat(int start, int length, int times) {
     /** Bounds the search, which keeps it linear. A layer has a few dozen launches at most. */

@@ -1,18 +1,17 @@
 package dev.weft.cli.internal.text;
 
-import java.util.List;
-import dev.weft.internal.graph.TensorType;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import dev.weft.internal.graph.TensorType;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,9 @@ public final class Json {
         if (type == null) {
             return json.with("dtype", null).with("shape", null);
         }
-        List<Object> shape = type.shape().stream().<Object>map(size -> size.isConstant() ? size.constant() : size).toList();
+        List<Object> shape = type.shape().stream()
+                .<Object>map(size -> size.isConstant() ? size.constant() : size)
+                .toList();
         return json.with("dtype", type.dtype()).with("shape", shape);
     }
 

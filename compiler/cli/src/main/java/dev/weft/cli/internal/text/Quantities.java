@@ -1,6 +1,5 @@
 package dev.weft.cli.internal.text;
 
-
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
