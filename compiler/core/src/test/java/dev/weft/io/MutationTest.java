@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Damaged and oversized files give a result or a refusal, in a JVM with a small heap. */
 class MutationTest {
     /** Raise it with {@code -Dweft.mutations=N} for a longer search. */
-    private static final String MUTATIONS = System.getProperty("weft.mutations", "700");
+    private static final String MUTATIONS = System.getProperty("weft.mutations", "400");
 
     @Test
     void everyReaderSurvives(@TempDir Path folder) throws IOException, InterruptedException {

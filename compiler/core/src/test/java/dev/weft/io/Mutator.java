@@ -7,6 +7,8 @@ import dev.weft.error.InvalidInputException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,6 +103,9 @@ final class Mutator {
         assertRefused(SAFETENSORS, Fixtures.safetensors("{'a': [" + "{},".repeat(4_000_000) + "{}]}", 0), "-Xmx");
         assertRefused(NPZ, bomb("a.npy", Fixtures.npyHeader("|u1", (260 << 20) + ","), 260), "needs 260 MB of memory");
         assertRefused(CSV, "1,".repeat(2_000_000).getBytes(StandardCharsets.US_ASCII), "malformed");
+        assertThat(outcomes(NPZ, withEntryCount(Fixtures.bytes("zip64.npz"), 200_000_000))
+                        .get(0))
+                .contains("damaged");
         String sums = IntStream.range(0, 40)
                 .mapToObj(i -> "{\"sum\": [\"d" + i + "\", 1]}")
                 .collect(Collectors.joining(","));
@@ -166,6 +171,17 @@ final class Mutator {
         if (token.find(from)) {
             bytes.replace(token.start(), token.end(), replacement);
         }
+    }
+
+    /** Overwrites the counts in the zip64 end record, and those in the plain one that would contradict them. */
+    private static byte[] withEntryCount(byte[] zip64, long count) {
+        ByteBuffer bytes = ByteBuffer.wrap(zip64).order(ByteOrder.LITTLE_ENDIAN);
+        int end = zip64.length - 22;
+        int end64 = end - 20 - 56;
+        return bytes.putLong(end64 + 24, count)
+                .putLong(end64 + 32, count)
+                .putInt(end + 8, -1)
+                .array();
     }
 
     /** Returns a small zip whose one entry is a header and then many megabytes of zeros. */

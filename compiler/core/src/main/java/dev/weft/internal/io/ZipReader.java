@@ -8,8 +8,9 @@ import java.io.InputStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Enumeration;
+import java.time.DateTimeException;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -50,24 +51,20 @@ public final class ZipReader {
     public static void read(ByteSource source, Predicate<String> wanted, Visitor visitor) throws IOException {
         ZipReader reader = new ZipReader(wanted, visitor);
         Optional<Path> file = source.file().filter(path -> path.getFileSystem().equals(FileSystems.getDefault()));
-        try {
-            if (file.isPresent()) {
-                reader.readFile(file.get());
-            } else {
-                reader.readStream(new TailRecorder(source.stream()));
-            }
-        } catch (ZipException | EOFException e) {
-            throw damaged(Objects.requireNonNullElse(e.getMessage(), "it ends too soon"));
+        if (file.isPresent()) {
+            reader.readFile(file.get());
+        } else {
+            reader.readStream(new TailRecorder(source.stream()));
         }
     }
 
     private void readFile(Path path) throws IOException {
         long fileBytes = Files.size(path);
-        try (ZipFile zip = malformedAsDamage(() -> new ZipFile(path.toFile()))) {
-            Enumeration<? extends ZipEntry> entries = zip.entries();
+        try (ZipFile zip = open(path)) {
+            Iterator<? extends ZipEntry> entries = zip.stream().iterator();
             long claimed = 0;
-            while (entries.hasMoreElements()) {
-                ZipEntry entry = malformedAsDamage(entries::nextElement);
+            while (malformedAsDamage(entries::hasNext)) {
+                ZipEntry entry = entries.next();
                 long packed = entry.getCompressedSize();
                 // Counting all entries together also refuses those that overlap to multiply a small file.
                 if (packed < 0
@@ -86,7 +83,15 @@ public final class ZipReader {
                     }
                 }
             }
+        } catch (IOException e) {
+            // An impossible offset in the directory comes back as the operating system's refusal to seek there.
+            throw damaged(e);
         }
+    }
+
+    private static ZipFile open(Path path) throws IOException {
+        ZipDirectory.check(path);
+        return malformedAsDamage(() -> new ZipFile(path.toFile()));
     }
 
     private void readStream(TailRecorder in) throws IOException {
@@ -101,6 +106,8 @@ public final class ZipReader {
             if (!in.endsWithDirectoryOf(count)) {
                 throw damaged("its directory is missing or lists other entries");
             }
+        } catch (ZipException | EOFException e) {
+            throw damaged(e);
         }
     }
 
@@ -142,9 +149,15 @@ public final class ZipReader {
         } catch (IllegalArgumentException
                 | IndexOutOfBoundsException
                 | NegativeArraySizeException
-                | java.time.DateTimeException e) {
+                | DateTimeException e) {
             throw damaged("an entry's header is malformed");
         }
+    }
+
+    private static InvalidInputException damaged(IOException cause) {
+        InvalidInputException refusal = damaged(Objects.requireNonNullElse(cause.getMessage(), "it ends too soon"));
+        refusal.initCause(cause);
+        return refusal;
     }
 
     private static InvalidInputException damaged(String cause) {

@@ -16,6 +16,7 @@ import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.io.JsonValue;
 import dev.weft.internal.io.Limits;
+import dev.weft.internal.io.Memory;
 import dev.weft.internal.io.Text;
 import dev.weft.internal.size.Guard;
 import dev.weft.internal.size.Size;
@@ -40,7 +41,7 @@ final class GraphDecoder {
 
     IrGraph decode(JsonValue document, BiFunction<String, NdArray, StateVariable> newState) {
         states.addAll(document.get("states")
-                .list(json -> newState.apply(json.get("name").asString(), array(json))));
+                .list(json -> newState.apply(json.get("name").asString(), takeState(json))));
         document.get("guards").list(GraphDecoder::guard).forEach(builder.guards()::require);
         List<JsonValue> listed = document.get("nodes").list(Function.identity());
         if (listed.size() > Limits.MAX_NODES) {
@@ -108,6 +109,18 @@ final class GraphDecoder {
             case GATHER -> new Op.Gather(axis(json));
             case SCATTER -> new Op.Scatter(axis(json), combiner(json));
         };
+    }
+
+    /** A variable copies its value. Letting each original go keeps the extra memory to one array at a time. */
+    private NdArray takeState(JsonValue json) {
+        NdArray value = array(json);
+        if (json.has("weights")) {
+            weights.remove(json.get("weights").asString());
+        }
+        Memory.require(
+                Memory.bytes(value.dtype(), value.shape()),
+                "state " + Text.quote(json.get("name").asString()));
+        return value;
     }
 
     private NdArray array(JsonValue json) {
