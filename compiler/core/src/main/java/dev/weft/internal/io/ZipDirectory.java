@@ -1,6 +1,5 @@
 package dev.weft.internal.io;
 
-import dev.weft.internal.exec.Memory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
