@@ -29,10 +29,7 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
     static CheckedGraph of(IrGraph graph) {
         Map<List<Object>, Demand> distinct = new LinkedHashMap<>();
         for (IndexCheck check : graph.checks()) {
-            // Only whether the count is zero matters, so static lengths must not tell two checks apart.
-            Size count = Size.product(check.indices().shape().stream()
-                    .filter(length -> !length.isConstant() || length.is(0))
-                    .toList());
+            Size count = withoutStaticFactor(check.indices().type().count());
             Node source = sameValues(check.indices());
             if (!count.is(0) && !isProvablyInRange(source, check.bound())) {
                 distinct.putIfAbsent(
@@ -46,7 +43,12 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
                 : reduceComputed(graph, demands);
     }
 
-    static boolean isOnHost(Node values) {
+    /** Only whether a count is zero matters, so a broadcast must not make one check into two. */
+    private static Size withoutStaticFactor(Size count) {
+        return count.terms().size() == 1 ? count.floorDiv(count.terms().get(0).coefficient()) : count;
+    }
+
+    private static boolean isOnHost(Node values) {
         return values.kind() == Kind.INPUT || values.kind() == Kind.CONSTANT;
     }
 

@@ -24,6 +24,7 @@ public final class Pipeline {
     /** Returns the passes for a graph that draws no random numbers and whose indices are known to be in range. */
     public static List<Pass> trustingPasses() {
         return List.of(
+                new Pass("scatter-state-updates", StateUpdates::run),
                 new Pass("lower-convolution", ConvolutionLowering::run),
                 new Pass("lower-attention", AttentionLowering::run),
                 new Pass("lower-complex", ComplexLowering::run),
