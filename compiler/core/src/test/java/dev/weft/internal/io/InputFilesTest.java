@@ -85,6 +85,15 @@ class InputFilesTest {
         assertThat(readTable("sep=;\n1,5\n2,5\n", n).toFloatArray()).containsExactly(1.5f, 2.5f);
     }
 
+    @Test
+    void saysWhatItTookForAHeader() throws IOException {
+        readTable("Title\n\nb,a\n1,2\n", Size.ONE, Size.of(2));
+        assertThat(notices)
+                .singleElement()
+                .asString()
+                .endsWith("line 3 for a header, and the columns in its order: 'b, a'");
+    }
+
     private NdArray convert(NdArray array, DType target) {
         return InputFiles.convert("x", array, target, notices::add);
     }

@@ -1,6 +1,7 @@
 package dev.weft.internal.io.csv;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.io.Text;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -45,8 +46,13 @@ final class Preamble {
         return true;
     }
 
-    boolean isEmpty() {
-        return empty;
+    /** Says what was skipped. It shows the names, since columns count by position and a wrong order is easy to miss. */
+    Optional<String> describe(long firstLine) {
+        if (header != null) {
+            return Optional.of("took line " + header.line() + " for a header, and the columns in its order: "
+                    + Text.quote(String.join(", ", header.cells().subList(header.start(), header.width()))));
+        }
+        return empty ? Optional.empty() : Optional.of("skipped the text above line " + firstLine);
     }
 
     /** Returns the row of names, if it stands directly above the table's first row. */

@@ -64,9 +64,7 @@ final class TableLayout {
 
     /** Says what was taken for something other than data. */
     void report(Consumer<String> notices) {
-        if (!preamble.isEmpty()) {
-            notices.accept("took the text above line " + firstLine + " for a header");
-        }
+        preamble.describe(firstLine).ifPresent(notices);
         if (labelled) {
             notices.accept("took the first column, which has no name, for row labels");
         }
