@@ -56,7 +56,7 @@ final class Elements {
 
     private static long saturate(DType type, double value) {
         if (type == DType.U64) {
-            return value < 0x1p63 ? Math.max((long) value, 0) : (long) (value - 0x1p63) + Long.MIN_VALUE;
+            return value >= 0x1p63 ? (long) (value - 0x1p63) + Long.MIN_VALUE : Math.max((long) value, 0);
         }
         long max = type.isUnsigned() ? (1L << type.bits()) - 1 : (1L << (type.bits() - 1)) - 1;
         long min = type.isUnsigned() ? 0 : -max - 1;

@@ -51,7 +51,7 @@ public final class Interpreter {
                     ? InputBinder.valueOf(node, inputs)
                     : evaluate(node, node.operands().stream().map(values::get).toList(), environment);
             for (IndexCheck check : checks.getOrDefault(node, List.of())) {
-                Indexing.resolve(value, environment.evaluate(check.bound()), check.operation());
+                check(check, value, environment);
             }
             values.put(node, value);
             node.operands().stream()
@@ -66,6 +66,11 @@ public final class Interpreter {
         Environment environment = InputBinder.bind(graph.inputs(), inputs, given);
         graph.guards().forEach(guard -> guard.check(environment::dimension));
         return environment;
+    }
+
+    /** Throws, naming the first index that is out of range, if there is one. */
+    public static void check(IndexCheck check, NdArray indices, Environment environment) {
+        Indexing.resolve(indices, environment.evaluate(check.bound()), check.operation());
     }
 
     /** Evaluates one node that has static sizes and is neither an input nor random. */
