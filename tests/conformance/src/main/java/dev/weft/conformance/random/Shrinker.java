@@ -1,0 +1,100 @@
+package dev.weft.conformance.random;
+
+import dev.weft.array.NdArray;
+import dev.weft.conformance.bounds.Bounds;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.GraphRewriter;
+import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/** Cuts a failing trial down: to one run, to the earliest node that is wrong, and to the ancestors that it takes. */
+public final class Shrinker {
+    private Shrinker() {}
+
+    /** Returns a trial, no larger than the given one, that still fails. */
+    public static Trial shrink(Trial failing, Predicate<Trial> fails) {
+        Trial single = failing.runs().stream()
+                .map(run -> new Trial(failing.graph(), failing.seed(), List.of(run)))
+                .filter(fails)
+                .findFirst()
+                .orElse(null);
+        if (single == null || isRefused(single)) {
+            return failing;
+        }
+        Trial smallest = single.graph().nodes().stream()
+                .filter(node -> !node.operands().isEmpty())
+                .map(node -> withOnlyOutput(single, node))
+                .filter(fails)
+                .findFirst()
+                .orElse(single);
+        // Counting from the end keeps the place, since a cut removes earlier nodes only.
+        for (int fromEnd = 1; fromEnd < smallest.graph().nodes().size(); fromEnd++) {
+            List<Node> nodes = smallest.graph().nodes();
+            Node node = nodes.get(nodes.size() - 1 - fromEnd);
+            if (!node.operands().isEmpty()) {
+                Trial cut = withInputFor(smallest, node);
+                smallest = fails.test(cut) ? cut : smallest;
+            }
+        }
+        return smallest;
+    }
+
+    private static boolean isRefused(Trial trial) {
+        try {
+            trial.bounds(trial.runs().get(0));
+            return false;
+        } catch (InvalidInputException refusal) {
+            return true;
+        }
+    }
+
+    private static Trial withOnlyOutput(Trial trial, Node node) {
+        IrGraph graph = trial.graph();
+        List<Node> needed = IrGraph.ancestors(List.of(node));
+        List<IndexCheck> checks = graph.checks().stream()
+                .filter(check -> needed.contains(check.indices()))
+                .toList();
+        return pruned(
+                trial,
+                new IrGraph(List.of(), Map.of("y", node), Map.of(), graph.guards(), checks),
+                trial.runs().get(0).inputs());
+    }
+
+    private static Trial withInputFor(Trial trial, Node cut) {
+        Trial.Run run = trial.runs().get(0);
+        Bounds value = Objects.requireNonNull(trial.bounds(run).get(cut));
+        String name = "cut" + trial.graph().nodes().size() + "_" + cut.id();
+        Map<String, NdArray> inputs = new HashMap<>(run.inputs());
+        inputs.put(name, value.low());
+        IrGraph graph = GraphRewriter.rewrite(
+                trial.graph(),
+                (builder, node, operands) -> node.equals(cut)
+                        ? builder.input(name, node.dtype(), node.shape())
+                        : builder.add(node.op(), operands));
+        return pruned(trial, graph, inputs);
+    }
+
+    /** Returns a trial of the graph with just the inputs that it uses. */
+    private static Trial pruned(Trial trial, IrGraph graph, Map<String, NdArray> inputs) {
+        List<Node> used = IrGraph.ancestors(graph.roots()).stream()
+                .filter(node -> node.kind() == Kind.INPUT)
+                .toList();
+        Map<String, NdArray> kept = new HashMap<>(inputs);
+        kept.keySet()
+                .retainAll(used.stream()
+                        .map(node -> node.op(Op.Input.class).name())
+                        .toList());
+        return new Trial(
+                new IrGraph(used, graph.outputs(), graph.assignments(), graph.guards(), graph.checks()),
+                trial.seed(),
+                List.of(new Trial.Run(kept, trial.runs().get(0).dimensions())));
+    }
+}
