@@ -25,6 +25,7 @@
     <module>samples</module>
     <module>compiler/cli</module>
     <module>tests/conformance</module>
+    <module>tests/gpu</module>
     <module>tests/benchmarks</module>
   </modules>
 

@@ -2,6 +2,7 @@ package dev.weft.cuda.internal;
 
 import dev.weft.cuda.internal.driver.Gpu;
 import dev.weft.cuda.internal.emit.CudaKernel;
+import dev.weft.cuda.internal.emit.Source;
 import dev.weft.cuda.internal.nvrtc.CubinCache;
 import dev.weft.cuda.internal.nvrtc.Nvrtc;
 import dev.weft.internal.exec.Backend;
@@ -41,7 +42,7 @@ final class CudaBackend implements Backend {
 
     @Override
     public KernelSource source(Kernel kernel) {
-        CudaKernel.Source source = new CudaKernel(kernel, SHOWN_ARCHITECTURE).typicalSource();
+        Source source = Source.join(new CudaKernel(kernel, SHOWN_ARCHITECTURE).typicalSources());
         return new KernelSource(source.name() + ".cu", source.text());
     }
 

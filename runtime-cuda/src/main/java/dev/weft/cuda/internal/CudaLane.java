@@ -9,14 +9,17 @@ import dev.weft.cuda.internal.driver.Recording;
 import dev.weft.internal.exec.Lane;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A stream, with the pinned memory through which its transfers are staged. */
+/** A stream, with the pinned memory that stages its transfers and the temporaries of its staged kernels. */
 final class CudaLane implements Lane {
     private static final int SMALLEST_STAGING = 64 << 10;
     private static final int LARGEST_STAGING = 16 << 20;
     private static final int STAGING_ALIGNMENT = 256;
+    private static final int SMALLEST_TEMPORARY = 4 << 10;
 
     private final Gpu gpu;
     private final CudaStream stream;
@@ -28,6 +31,11 @@ final class CudaLane implements Lane {
 
     /** Copies from the staging memory into Java arrays, due when the stream is done. */
     private final List<Runnable> deliveries = new ArrayList<>();
+
+    /** Sizes are powers of two. One that is outgrown stays until the lane closes, since a recording may use it. */
+    private final Map<Temporary, DeviceMemory> temporaries = new HashMap<>();
+
+    private record Temporary(int position, long bytes) {}
 
     /** Moves some elements of an array, through the staging memory from an offset on. */
     private interface Piece {
@@ -41,6 +49,13 @@ final class CudaLane implements Lane {
 
     CudaStream stream() {
         return stream;
+    }
+
+    /** Returns memory that is the caller's until it queues its last use of it. */
+    DeviceMemory temporary(int position, long bytes) {
+        long rounded = Long.highestOneBit(Math.max(bytes, SMALLEST_TEMPORARY) - 1) * 2;
+        return temporaries.computeIfAbsent(
+                new Temporary(position, rounded), key -> DeviceMemory.allocate(gpu, rounded));
     }
 
     @Override
@@ -100,6 +115,7 @@ final class CudaLane implements Lane {
         try (stream) {
             finish();
         } finally {
+            temporaries.values().forEach(DeviceMemory::close);
             releaseStaging();
         }
     }

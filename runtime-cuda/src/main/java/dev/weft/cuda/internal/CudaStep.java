@@ -3,18 +3,19 @@ package dev.weft.cuda.internal;
 import dev.weft.cuda.internal.driver.DeviceMemory;
 import dev.weft.cuda.internal.driver.LoadedKernel;
 import dev.weft.cuda.internal.emit.CudaKernel;
+import dev.weft.cuda.internal.emit.Launch;
+import dev.weft.cuda.internal.emit.Source;
 import dev.weft.internal.exec.BoundStep;
 import dev.weft.internal.exec.PreparedStep;
-import dev.weft.internal.kernel.Buffer;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A kernel with its variants that have been loaded so far. */
+/** A kernel with those of its variants and stages that have been loaded so far. */
 final class CudaStep implements PreparedStep {
     private final CudaKernel kernel;
     private final KernelLoader loader;
-    private final Map<CudaKernel.Source, LoadedKernel> variants = new ConcurrentHashMap<>();
+    private final Map<Source, LoadedKernel> variants = new ConcurrentHashMap<>();
 
     CudaStep(CudaKernel kernel, KernelLoader loader) {
         this.kernel = kernel;
@@ -22,26 +23,33 @@ final class CudaStep implements PreparedStep {
     }
 
     void loadTypicalVariant() {
-        load(kernel.typicalSource());
+        kernel.typicalSources().forEach(this::load);
     }
 
     @Override
     public BoundStep bind(long[] arguments) {
-        return kernel.plan(arguments).map(this::bind).orElse((lane, buffers) -> {});
+        CudaKernel.Work work = kernel.plan(arguments);
+        List<LoadedKernel> loaded =
+                work.launches().stream().map(launch -> load(launch.source())).toList();
+        return (lane, buffers) -> launch(work, loaded, (CudaLane) lane, buffers);
     }
 
-    private BoundStep bind(CudaKernel.Launch launch) {
-        LoadedKernel loaded = load(launch.source());
-        int[] slots = kernel.buffers().stream().mapToInt(Buffer::slot).toArray();
-        long[] scalars = launch.scalars();
-        return (lane, buffers) -> {
-            DeviceMemory[] memory = new DeviceMemory[slots.length];
-            Arrays.setAll(memory, i -> (DeviceMemory) buffers[slots[i]]);
-            ((CudaLane) lane).stream().launch(loaded, launch.blocks(), CudaKernel.THREADS, memory, scalars);
-        };
+    private static void launch(CudaKernel.Work work, List<LoadedKernel> loaded, CudaLane lane, Object[] buffers) {
+        for (int i = 0; i < loaded.size(); i++) {
+            Launch launch = work.launches().get(i);
+            DeviceMemory[] memory = new DeviceMemory[launch.slots().length];
+            for (int position = 0; position < memory.length; position++) {
+                int slot = launch.slots()[position];
+                int temporary = slot - work.firstTemporarySlot();
+                memory[position] = temporary < 0
+                        ? (DeviceMemory) buffers[slot]
+                        : lane.temporary(temporary, work.temporaryBytes()[temporary]);
+            }
+            lane.stream().launch(loaded.get(i), launch.blocks(), launch.threads(), memory, launch.scalars());
+        }
     }
 
-    private LoadedKernel load(CudaKernel.Source source) {
+    private LoadedKernel load(Source source) {
         return variants.computeIfAbsent(source, loader::load);
     }
 }

@@ -2,7 +2,7 @@ package dev.weft.cuda.internal;
 
 import dev.weft.cuda.internal.driver.Gpu;
 import dev.weft.cuda.internal.driver.LoadedKernel;
-import dev.weft.cuda.internal.emit.CudaKernel;
+import dev.weft.cuda.internal.emit.Source;
 import dev.weft.cuda.internal.nvrtc.CubinCache;
 import dev.weft.cuda.internal.nvrtc.Nvrtc;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ final class KernelLoader {
     private final CubinCache cache;
     private final List<String> options;
     private final String toolchain;
-    private final Map<CudaKernel.Source, LoadedKernel> recent = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Source, LoadedKernel> recent = new LinkedHashMap<>(16, 0.75f, true);
 
     KernelLoader(Gpu gpu, Nvrtc nvrtc, CubinCache cache) {
         nvrtc.requireSupport(gpu.architecture());
@@ -30,7 +30,7 @@ final class KernelLoader {
         toolchain = "NVRTC " + nvrtc.version() + " " + options + "\n";
     }
 
-    LoadedKernel load(CudaKernel.Source source) {
+    LoadedKernel load(Source source) {
         synchronized (recent) {
             LoadedKernel known = recent.get(source);
             if (known != null) {

@@ -21,8 +21,7 @@ final class KernelFile {
 
     private KernelFile() {}
 
-    static CudaKernel.Source write(
-            Kernel kernel, List<Buffer> buffers, List<String> scalars, Emitter emitter, boolean wide) {
+    static Source write(Kernel kernel, List<Buffer> buffers, List<String> scalars, Emitter emitter, boolean wide) {
         List<String> parameters = new ArrayList<>();
         List<Buffer> written = kernel.writes();
         Set<Buffer> aliased = mayBeAliased(kernel);
@@ -46,7 +45,7 @@ final class KernelFile {
         String index = "typedef " + (wide ? "long long" : "int") + " idx;\n";
         String shape = kernel.shape().name().toLowerCase(Locale.ROOT);
         String name = shape + "_" + hash(index + rest);
-        return new CudaKernel.Source(
+        return new Source(
                 name,
                 Code.fill(
                         """
@@ -102,7 +101,7 @@ final class KernelFile {
         return operations.isEmpty() ? "only movement" : String.join(", ", operations);
     }
 
-    private static String hash(String text) {
+    static String hash(String text) {
         UUID digest = UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8));
         return HexFormat.of().toHexDigits(digest.getLeastSignificantBits(), 2 * NAME_HASH_BYTES);
     }

@@ -57,6 +57,14 @@ final class RowEmitter implements Emitter {
         passes = RowPasses.plan(kernel, unrolledTrips * packing.width());
     }
 
+    RowKernel kernel() {
+        return kernel;
+    }
+
+    RowLayout layout() {
+        return layout;
+    }
+
     @Override
     public String plan() {
         boolean keeps = passes.stream().anyMatch(pass -> !pass.saved().isEmpty());

@@ -1,0 +1,11 @@
+package dev.weft.gpu;
+
+import dev.weft.Device;
+import dev.weft.conformance.MovementConformance;
+
+class CudaMovementTest extends MovementConformance {
+    @Override
+    protected Device device() {
+        return TestDevice.get();
+    }
+}
