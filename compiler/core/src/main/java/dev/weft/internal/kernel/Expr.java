@@ -1,6 +1,7 @@
 package dev.weft.internal.kernel;
 
 import dev.weft.array.DType;
+import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -103,6 +104,13 @@ public final class Expr {
             return List.of(position.index());
         }
         return form instanceof Form.Holds holds ? List.of(holds.index()) : List.of();
+    }
+
+    /** Returns the combiner of a reduction or scan. */
+    public Combiner combiner() {
+        return form instanceof Form.Scan scan
+                ? scan.combiner()
+                : form(Form.Reduce.class).combiner();
     }
 
     /** Returns the value of an integer or boolean constant. */

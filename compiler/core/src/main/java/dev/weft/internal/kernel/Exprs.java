@@ -129,7 +129,8 @@ public final class Exprs {
             case HOLDS -> holds(mapped.get(0));
             case APPLY -> apply(model.form(Form.Apply.class).fn(), operands);
             case CAST -> cast(operands.get(0), model.dtype());
-            case CONSTANT, BITCAST, REDUCE, SCAN, PRODUCT -> intern(model.dtype(), model.form(), operands);
+            case REDUCE, SCAN -> intern(operands.get(0).dtype(), model.form(), operands);
+            case CONSTANT, BITCAST, PRODUCT -> intern(model.dtype(), model.form(), operands);
         };
     }
 

@@ -158,6 +158,16 @@ public final class Index {
         return false;
     }
 
+    /** Tells whether no weight, offset or divisor in this index is dynamic. */
+    public boolean isStatic() {
+        return offset.isConstant()
+                && terms.entrySet().stream()
+                        .allMatch(term -> term.getValue().isConstant()
+                                && (!(term.getKey() instanceof Division division)
+                                        || (division.divisor().isConstant()
+                                                && division.dividend().isStatic())));
+    }
+
     /** Returns this index and every dividend within it. */
     public List<Index> withDividends() {
         List<Index> all = new ArrayList<>(List.of(this));

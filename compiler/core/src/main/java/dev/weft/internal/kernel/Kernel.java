@@ -2,6 +2,7 @@ package dev.weft.internal.kernel;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /**
  * What one launch computes, for any target.
@@ -85,6 +86,11 @@ public sealed interface Kernel permits PointwiseKernel, RowKernel, ContractionKe
     /** Returns the name of the dynamic dimension that a launch's size argument binds. */
     static String sizeName(int position) {
         return "n" + position;
+    }
+
+    /** Returns the binding of a kernel's dynamic dimensions that a launch's size arguments make. */
+    static ToLongFunction<String> sizes(long[] arguments) {
+        return name -> arguments[sizePosition(name)];
     }
 
     /** Returns the position of the size argument that binds a dynamic dimension. */

@@ -1,7 +1,6 @@
 package dev.weft.internal.kernel;
 
 import dev.weft.array.DType;
-import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,7 +90,7 @@ public final class RowSplitter {
             Expr reduction = reductions.get(i);
             Buffer total = newTemporary(reduction.dtype(), Size.ONE);
             Expr partial = exprs.load(partials.get(i), perChunk(Index.of(everyChunk)));
-            stores.add(new Store(total, row(), exprs.reduce(combiner(reduction), partial)));
+            stores.add(new Store(total, row(), exprs.reduce(reduction.combiner(), partial)));
             totals.put(reduction, total);
         }
         stages.add(new Stage(new RowKernel(original.rows(), List.of(everyChunk), stores, List.of()), false));
@@ -102,7 +101,7 @@ public final class RowSplitter {
         Buffer running = newTemporary(scan.dtype(), everyChunk.extent());
         Exprs exprs = new Exprs();
         Index index = perChunk(Index.of(everyChunk));
-        Store store = new Store(running, index, exprs.scan(combiner(scan), exprs.load(partials, index)));
+        Store store = new Store(running, index, exprs.scan(scan.combiner(), exprs.load(partials, index)));
         stages.add(new Stage(new RowKernel(original.rows(), List.of(everyChunk), List.of(), List.of(store)), false));
         carries.put(scan, running);
     }
@@ -111,7 +110,7 @@ public final class RowSplitter {
         ChunkRewriter rewriter = new ChunkRewriter();
         List<Store> stores = new ArrayList<>();
         for (Expr fold : folds) {
-            Expr partial = rewriter.exprs.reduce(combiner(fold), rewriter.rewrite(fold.operand(0)));
+            Expr partial = rewriter.exprs.reduce(fold.combiner(), rewriter.rewrite(fold.operand(0)));
             stores.add(new Store(newTemporary(fold.dtype(), everyChunk.extent()), perChunk(chunkNumber), partial));
         }
         stages.add(new Stage(overChunks(stores, List.of()), true));
@@ -153,12 +152,6 @@ public final class RowSplitter {
         return buffer;
     }
 
-    private static Combiner combiner(Expr fold) {
-        return fold.form() instanceof Form.Scan scan
-                ? scan.combiner()
-                : fold.form(Form.Reduce.class).combiner();
-    }
-
     /** Moves expressions into a chunk, reading what earlier stages have finished. */
     private final class ChunkRewriter extends Rewriter {
         ChunkRewriter() {
@@ -183,7 +176,8 @@ public final class RowSplitter {
             }
             Index previous = chunkNumber.plus(Size.of(-1));
             Expr carry = exprs.load(running, perChunk(previous), List.of(previous));
-            return exprs.where(exprs.holds(previous), exprs.apply(combiner(expr).fn(), carry, copy), copy);
+            return exprs.where(
+                    exprs.holds(previous), exprs.apply(expr.combiner().fn(), carry, copy), copy);
         }
     }
 }

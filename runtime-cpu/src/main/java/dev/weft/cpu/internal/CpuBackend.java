@@ -1,0 +1,77 @@
+package dev.weft.cpu.internal;
+
+import dev.weft.cpu.internal.emit.JavaSource;
+import dev.weft.cpu.internal.emit.KernelEmitter;
+import dev.weft.cpu.internal.launch.CpuLane;
+import dev.weft.cpu.internal.launch.ThreadPool;
+import dev.weft.internal.exec.Backend;
+import dev.weft.internal.exec.HostMemory;
+import dev.weft.internal.exec.KernelSource;
+import dev.weft.internal.exec.Lane;
+import dev.weft.internal.exec.Memory;
+import dev.weft.internal.exec.PreparedStep;
+import dev.weft.internal.exec.StepRequest;
+import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.RowKernel;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Runs kernels as generated Java classes on heap arrays. */
+public final class CpuBackend implements Backend {
+    private final CpuOptions options;
+    private final KernelCompiler compiler;
+
+    public CpuBackend(CpuOptions options) {
+        this.options = options;
+        this.compiler = new KernelCompiler(Machine.target(options.vectorBits()), options.compiler());
+    }
+
+    @Override
+    public KernelSource source(Kernel kernel) {
+        JavaSource source = new KernelEmitter(kernel, compiler.target(), KernelEmitter.STAGE_CAPACITY).listing();
+        return new KernelSource(source.className() + ".java", source.text());
+    }
+
+    @Override
+    public void connect() {}
+
+    @Override
+    public Memory memory() {
+        return HostMemory.INSTANCE;
+    }
+
+    @Override
+    public List<PreparedStep> prepare(List<StepRequest> steps) {
+        Set<Kernel> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<Kernel> distinct =
+                steps.stream().map(StepRequest::kernel).filter(seen::add).toList();
+        List<PreparedStep> compiled = ThreadPool.map(distinct, options.threads(), this::prepare);
+        Map<Kernel, PreparedStep> byKernel = new IdentityHashMap<>();
+        for (int i = 0; i < distinct.size(); i++) {
+            byKernel.put(distinct.get(i), compiled.get(i));
+        }
+        ConstantPacking packing = new ConstantPacking();
+        return ThreadPool.map(steps, options.threads(), request -> {
+            PreparedStep step = Objects.requireNonNull(byKernel.get(request.kernel()));
+            return step instanceof ContractionStep contraction ? contraction.with(request.constants(), packing) : step;
+        });
+    }
+
+    @Override
+    public Lane openLane() {
+        return new CpuLane(options.threads());
+    }
+
+    private PreparedStep prepare(Kernel kernel) {
+        return switch (kernel.shape()) {
+            case POINTWISE, SCATTER -> new RangeStep(compiler.compile(kernel), options);
+            case ROW -> new RowStep((RowKernel) kernel, compiler, options);
+            case CONTRACTION -> ContractionStep.of((ContractionKernel) kernel, compiler, options);
+        };
+    }
+}

@@ -1,0 +1,82 @@
+package dev.weft.cpu.internal;
+
+import dev.weft.array.DType;
+import dev.weft.cpu.internal.compile.GeneratedClasses;
+import dev.weft.cpu.internal.compile.SourceCompiler;
+import dev.weft.cpu.internal.emit.JavaSource;
+import dev.weft.cpu.internal.emit.KernelEmitter;
+import dev.weft.cpu.internal.emit.PackerEmitter;
+import dev.weft.cpu.internal.emit.TileEmitter;
+import dev.weft.cpu.internal.launch.Multiplier;
+import dev.weft.cpu.internal.launch.Packer;
+import dev.weft.cpu.internal.launch.Tile;
+import dev.weft.cpu.internal.launch.Worker;
+import dev.weft.cpu.internal.launch.WorkerFactory;
+import dev.weft.cpu.internal.launch.Workload;
+import dev.weft.cpu.internal.sweep.Target;
+import dev.weft.internal.exec.BoundedCache;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.KernelPrinter;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Compiles and loads generated classes. They are cached for the whole JVM, so a second program gets kernels that the JIT
+ * has already warmed.
+ */
+record KernelCompiler(Target target, SourceCompiler compiler) {
+    private static final int CACHED_KERNELS = 512;
+    private static final int CACHED_MULTIPLIERS = 64;
+    private static final int SMALLEST_STAGE = 8;
+
+    record Compiled(WorkerFactory workers, Workload workload) {}
+
+    private record Key(KernelCompiler compiler, Object subject) {}
+
+    private static final BoundedCache<Key, Compiled> KERNELS = new BoundedCache<>(CACHED_KERNELS, dropped -> {});
+    private static final BoundedCache<Key, Multiplier> MULTIPLIERS =
+            new BoundedCache<>(CACHED_MULTIPLIERS, dropped -> {});
+
+    Compiled compile(Kernel kernel) {
+        return KERNELS.get(new Key(this, KernelPrinter.print(kernel)), key -> emitAndLoad(kernel));
+    }
+
+    Multiplier multiplier(DType type) {
+        return MULTIPLIERS.get(new Key(this, type), key -> {
+            Map<Tile.Shape, Tile> tiles = new ConcurrentHashMap<>();
+            return new Multiplier(
+                    TileEmitter.blocking(target, type),
+                    instantiate(PackerEmitter.emit(target, type), Packer.class),
+                    shape -> tiles.computeIfAbsent(
+                            shape, unused -> instantiate(TileEmitter.emit(target, type, shape), Tile.class)));
+        });
+    }
+
+    /** Stages are sized by an estimate, so one that turns out too long for the JIT is emitted again in halves. */
+    private Compiled emitAndLoad(Kernel kernel) {
+        for (int capacity = KernelEmitter.STAGE_CAPACITY; ; capacity /= 2) {
+            KernelEmitter emitter = new KernelEmitter(kernel, target, capacity);
+            JavaSource source = emitter.source();
+            GeneratedClasses classes = compile(source);
+            if (classes.fitTheJit() || capacity <= SMALLEST_STAGE) {
+                return new Compiled(
+                        new WorkerFactory(classes.define(source.className(), Worker.class)), emitter.workload());
+            }
+        }
+    }
+
+    private <T> T instantiate(JavaSource source, Class<T> type) {
+        try {
+            return compile(source)
+                    .define(source.className(), type)
+                    .getConstructor()
+                    .newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("cannot create " + source.className(), e);
+        }
+    }
+
+    private GeneratedClasses compile(JavaSource source) {
+        return new GeneratedClasses(compiler.compile(source.className(), source.text()));
+    }
+}

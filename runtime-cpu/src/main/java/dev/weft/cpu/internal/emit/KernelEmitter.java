@@ -1,0 +1,108 @@
+package dev.weft.cpu.internal.emit;
+
+import com.palantir.javapoet.TypeSpec;
+import dev.weft.cpu.internal.launch.ContractionWorker;
+import dev.weft.cpu.internal.launch.RangeWorker;
+import dev.weft.cpu.internal.launch.Tile;
+import dev.weft.cpu.internal.launch.Workload;
+import dev.weft.cpu.internal.sweep.KernelClass;
+import dev.weft.cpu.internal.sweep.Target;
+import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.KernelPrinter;
+import dev.weft.internal.kernel.PointwiseKernel;
+import dev.weft.internal.kernel.RowKernel;
+import dev.weft.internal.kernel.ScatterKernel;
+import dev.weft.internal.kernel.Var;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32;
+import javax.lang.model.element.Modifier;
+
+/** Writes a kernel of any shape as one Java class. */
+public final class KernelEmitter {
+    /** A stage of this many operations stays well within what the JIT inlines. */
+    public static final int STAGE_CAPACITY = 128;
+
+    private final Kernel kernel;
+    private final KernelClass owner;
+    private final Workload workload;
+
+    public KernelEmitter(Kernel kernel, Target target, int stageCapacity) {
+        this.kernel = kernel;
+        this.owner = new KernelClass(kernel, target, stageCapacity);
+        this.workload = switch (kernel.shape()) {
+            case POINTWISE -> PointwiseEmitter.emit(owner, (PointwiseKernel) kernel);
+            case ROW -> new RowStrategy((RowKernel) kernel).emit(owner);
+            case SCATTER -> ScatterEmitter.emit(owner, (ScatterKernel) kernel);
+            case CONTRACTION -> ContractionEmitter.emit(owner, (ContractionKernel) kernel);
+        };
+    }
+
+    public Workload workload() {
+        return workload;
+    }
+
+    /** Returns the source to compile. */
+    public JavaSource source() {
+        String name = className();
+        return JavaSource.of(name, type(name));
+    }
+
+    /** Returns the source for people to read, which also shows the tile that a contraction shares with others. */
+    public JavaSource listing() {
+        String name = className();
+        TypeSpec.Builder type = type(name);
+        if (kernel instanceof ContractionKernel contraction) {
+            int rows = TileEmitter.blocking(owner.target(), contraction.accumulator())
+                    .tileRows();
+            type.addType(
+                    TileEmitter.emitClass(owner.target(), contraction.accumulator(), new Tile.Shape(rows, 1, false))
+                            .addJavadoc("Tiles are compiled once and shared by all contractions.\n")
+                            .addModifiers(Modifier.STATIC, Modifier.FINAL)
+                            .build());
+        }
+        return JavaSource.of(name, type);
+    }
+
+    private TypeSpec.Builder type(String name) {
+        return owner.addTo(TypeSpec.classBuilder(name)
+                .addJavadoc("Fused: $L.\n", operations())
+                .addJavadoc(
+                        "Loops: $L.\n",
+                        kernel.nests().stream().map(Var::extents).toList())
+                .superclass(kernel instanceof ContractionKernel ? ContractionWorker.class : RangeWorker.class));
+    }
+
+    private String className() {
+        CRC32 hash = new CRC32();
+        hash.update(KernelPrinter.print(kernel).getBytes(StandardCharsets.UTF_8));
+        String shape = kernel.shape().name();
+        return shape.charAt(0) + shape.substring(1).toLowerCase(Locale.ROOT) + "_" + Long.toHexString(hash.getValue());
+    }
+
+    private String operations() {
+        Map<String, Integer> counts = new LinkedHashMap<>();
+        kernel.expressions().forEach(expr -> {
+            String label = switch (expr.tag()) {
+                case APPLY -> expr.form(Form.Apply.class).fn().toString();
+                case REDUCE -> "reduce " + expr.combiner();
+                case SCAN -> "scan " + expr.combiner();
+                case CAST -> "cast";
+                case PRODUCT -> "matrix product";
+                case LOAD -> expr.dependencies().isEmpty() ? "load" : "gather";
+                case CONSTANT, POSITION, HOLDS, BITCAST -> "";
+            };
+            counts.merge(label, 1, Integer::sum);
+        });
+        counts.remove("");
+        counts.put("store", kernel.stores().size());
+        return counts.entrySet().stream()
+                .map(entry -> entry.getKey() + (entry.getValue() > 1 ? " x" + entry.getValue() : ""))
+                .collect(Collectors.joining(", "));
+    }
+}

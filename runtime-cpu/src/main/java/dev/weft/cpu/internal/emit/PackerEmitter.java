@@ -1,0 +1,61 @@
+package dev.weft.cpu.internal.emit;
+
+import com.palantir.javapoet.MethodSpec;
+import com.palantir.javapoet.TypeSpec;
+import dev.weft.array.DType;
+import dev.weft.cpu.internal.launch.Blocking;
+import dev.weft.cpu.internal.launch.Packer;
+import dev.weft.cpu.internal.sweep.JavaTypes;
+import dev.weft.cpu.internal.sweep.Target;
+import dev.weft.cpu.internal.sweep.VectorOps;
+import javax.lang.model.element.Modifier;
+
+/** Emits the {@link Packer} for one element type. */
+public final class PackerEmitter {
+    private static final String CLASS_NAME = "PanelPacker";
+
+    private PackerEmitter() {}
+
+    public static JavaSource emit(Target target, DType type) {
+        int width = TileEmitter.blocking(target, type).panelWidth();
+        int lanes = target.lanes(type);
+        MethodSpec.Builder deal = signature("dealRow", type, "columns")
+                .addParameter(int.class, "panelLength")
+                .beginControlFlow("for (int first = 0; first < columns; first += $L)", width);
+        if (lanes > 1 && width % lanes == 0) {
+            for (int lane = 0; lane < width; lane += lanes) {
+                deal.addStatement(
+                        "$L.intoArray(to, at + $L)", new VectorOps(target).load(type, "from", "first + " + lane), lane);
+            }
+        } else {
+            for (int column = 0; column < width; column++) {
+                deal.addStatement("to[at + $1L] = from[first + $1L]", column);
+            }
+        }
+        deal.addStatement("at += panelLength").endControlFlow();
+
+        MethodSpec.Builder interleave =
+                signature("interleaveColumns", type, "depth").beginControlFlow("for (int k = 0; k < depth; k++)");
+        for (int column = 0; column < width; column++) {
+            interleave.addStatement("to[at + k * $L + $L] = from[k + $L]", width, column, column * Blocking.LEFT_PITCH);
+        }
+        return JavaSource.of(
+                CLASS_NAME,
+                TypeSpec.classBuilder(CLASS_NAME)
+                        .addSuperinterface(Packer.class)
+                        .addMethod(deal.build())
+                        .addMethod(interleave.endControlFlow().build()));
+    }
+
+    private static MethodSpec.Builder signature(String name, DType type, String count) {
+        return MethodSpec.methodBuilder(name)
+                .addAnnotation(Override.class)
+                .addModifiers(Modifier.PUBLIC)
+                .addParameter(Object.class, "source")
+                .addParameter(int.class, count)
+                .addParameter(Object.class, "target")
+                .addParameter(int.class, "at")
+                .addStatement("$1L[] from = ($1L[]) source", JavaTypes.primitive(type))
+                .addStatement("$1L[] to = ($1L[]) target", JavaTypes.primitive(type));
+    }
+}

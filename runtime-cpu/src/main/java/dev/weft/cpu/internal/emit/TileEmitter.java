@@ -1,0 +1,144 @@
+package dev.weft.cpu.internal.emit;
+
+import com.palantir.javapoet.ClassName;
+import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.MethodSpec;
+import com.palantir.javapoet.TypeName;
+import com.palantir.javapoet.TypeSpec;
+import dev.weft.array.DType;
+import dev.weft.cpu.internal.launch.Blocking;
+import dev.weft.cpu.internal.launch.Tile;
+import dev.weft.cpu.internal.sweep.JavaTypes;
+import dev.weft.cpu.internal.sweep.Target;
+import dev.weft.cpu.internal.sweep.VectorOps;
+import javax.lang.model.element.Modifier;
+
+/** Emits the innermost loop of matrix products: a tile of sums held in registers, with every stride a constant. */
+public final class TileEmitter {
+    private static final String CLASS_NAME = "RegisterTile";
+
+    private final DType type;
+    private final Blocking blocking;
+    private final Tile.Shape shape;
+    private final VectorOps vectors;
+    private final boolean fused;
+    private final int lanes;
+    private final TypeName register;
+
+    private TileEmitter(Target target, DType type, Tile.Shape shape) {
+        this.type = type;
+        this.blocking = blocking(target, type);
+        this.shape = shape;
+        this.vectors = new VectorOps(target);
+        this.fused = type.isFloat() && target.fusedMultiplyAdd();
+        this.lanes = lanes(target, type);
+        this.register = lanes == 1 ? TypeName.get(type.storageType()) : JavaTypes.vector(type);
+    }
+
+    /** Returns the blocking whose tile fills the register file, leaving room for one row of each operand. */
+    public static Blocking blocking(Target target, DType type) {
+        int lanes = lanes(target, type);
+        if (lanes == 1) {
+            return new Blocking(type, 4, 2);
+        }
+        // AVX2 has 16 vector registers; AVX-512 and NEON have 32.
+        return target.arm()
+                ? new Blocking(type, 6, 4 * lanes)
+                : new Blocking(type, target.vectorBits() > 256 ? 8 : 6, 2 * lanes);
+    }
+
+    public static JavaSource emit(Target target, DType type, Tile.Shape shape) {
+        return JavaSource.of(CLASS_NAME, emitClass(target, type, shape));
+    }
+
+    static TypeSpec.Builder emitClass(Target target, DType type, Tile.Shape shape) {
+        return new TileEmitter(target, type, shape).emit();
+    }
+
+    private static int lanes(Target target, DType type) {
+        return type == DType.I64 && !target.multipliesLongs() ? 1 : target.lanes(type);
+    }
+
+    private TypeSpec.Builder emit() {
+        String array = JavaTypes.primitive(type) + "[]";
+        int registers = shape.panels() * blocking.panelWidth() / lanes;
+        MethodSpec.Builder method = MethodSpec.methodBuilder("multiply")
+                .addAnnotation(Override.class)
+                .addModifiers(Modifier.PUBLIC);
+        for (String operand : new String[] {"left", "right", "start", "sums"}) {
+            method.addParameter(Object.class, operand + "Array").addParameter(int.class, operand + "At");
+            method.addStatement("$1L $2L = ($1L) $2LArray", array, operand);
+        }
+        method.addParameter(int.class, "depth");
+        for (int panel = 1; panel < shape.panels(); panel++) {
+            method.addStatement("int rightAt$L = rightAt + depth * $L", panel, panel * blocking.panelWidth());
+        }
+        method.addStatement("$T zero = $L", register, broadcast("(" + JavaTypes.primitive(type) + ") 0"));
+        forEachSum(registers, (row, column) -> method.addStatement("$T sum$L_$L = zero", register, row, column));
+
+        method.beginControlFlow("for (int k = 0; k < depth; k++)");
+        for (int column = 0; column < registers; column++) {
+            int panel = column * lanes / blocking.panelWidth();
+            String at = "rightAt" + (panel == 0 ? "" : panel) + " + k * " + blocking.panelWidth();
+            method.addStatement(
+                    "$T b$L = $L", register, column, load("right", at, column * lanes % blocking.panelWidth()));
+        }
+        forEachSum(registers, (row, column) -> {
+            if (column == 0) {
+                int offset = shape.transposed() ? row : row * Blocking.LEFT_PITCH;
+                String step = shape.transposed() ? "k * " + blocking.transposedPitch() : "k";
+                method.addStatement(
+                        "$T a$L = $L", register, row, broadcast("left[leftAt + " + step + " + " + offset + "]"));
+            }
+            String sum = "sum" + row + "_" + column;
+            method.addStatement("$L = $L", sum, multiplyAdd("a" + row, "b" + column, sum));
+        });
+        method.endControlFlow();
+
+        forEachSum(registers, (row, column) -> {
+            int offset = row * Blocking.SUMS_PITCH + column * lanes;
+            CodeBlock start = load("start", "startAt", offset);
+            method.addStatement(
+                    lanes == 1
+                            ? "sums[sumsAt + $4L] = sum$1L_$2L + $3L"
+                            : "sum$1L_$2L.add($3L).intoArray(sums, sumsAt + $4L)",
+                    row,
+                    column,
+                    start,
+                    offset);
+        });
+        return TypeSpec.classBuilder(CLASS_NAME)
+                .addJavadoc("Multiplies a $L by $L tile of $L.\n", shape.rows(), registers * lanes, type)
+                .addSuperinterface(ClassName.get(Tile.class))
+                .addMethod(method.build());
+    }
+
+    private void forEachSum(int registers, SumVisitor visitor) {
+        for (int row = 0; row < shape.rows(); row++) {
+            for (int column = 0; column < registers; column++) {
+                visitor.visit(row, column);
+            }
+        }
+    }
+
+    private CodeBlock broadcast(String scalar) {
+        return lanes == 1 ? CodeBlock.of("$L", scalar) : vectors.broadcast(type, scalar);
+    }
+
+    private CodeBlock load(String array, String at, int offset) {
+        return lanes == 1
+                ? CodeBlock.of("$L[$L + $L]", array, at, offset)
+                : vectors.load(type, array, at + " + " + offset);
+    }
+
+    private CodeBlock multiplyAdd(String x, String y, String sum) {
+        if (lanes > 1) {
+            return vectors.multiplyAdd(type, x, y, sum);
+        }
+        return CodeBlock.of(fused ? "Math.fma($L, $L, $L)" : "$L * $L + $L", x, y, sum);
+    }
+
+    private interface SumVisitor {
+        void visit(int row, int column);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.weft.cpu.internal.launch;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Launches a matrix product. A task takes a block of the result and, for each block of depth, packs the right operand,
+ * then takes the rows a tile at a time: fetches them, multiplies them by every panel, and after the last block of depth
+ * runs the epilogue while the sums are still in the cache.
+ */
+public final class ContractionLaunch extends Launch {
+    private final Multiplier multiplier;
+    private final Blocking blocking;
+    private final ProductSize size;
+    private final @Nullable PackedOperand packed;
+    private final boolean transposed;
+    private final Partition partition;
+    private final int blockDepth;
+
+    /** How many rows of the left operand are fetched together. */
+    private final int fetchedRows;
+
+    private final SizedTile fullTile;
+    private final SizedTile lastTile;
+
+    private record SizedTile(Tile tile, int columns) {}
+
+    /** Creates a launch; {@code packed} is the right operand if that is constant. */
+    public ContractionLaunch(
+            WorkerFactory workers,
+            long[] sizes,
+            int threads,
+            Multiplier multiplier,
+            ProductSize size,
+            @Nullable PackedOperand packed) {
+        super(workers, sizes, threads);
+        this.multiplier = multiplier;
+        this.blocking = multiplier.blocking();
+        this.size = size;
+        this.packed = packed;
+        this.transposed = !((ContractionWorker) workers.create()).fetchesLeftAlongDepth();
+        this.fetchedRows = transposed ? blocking.transposedRows() : blocking.tileRows();
+        this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows);
+        this.blockDepth = blocking.blockDepth(size.depth());
+        int rest = (int) (size.rows() % blocking.tileRows());
+        this.lastTile = tile(rest == 0 ? blocking.tileRows() : rest);
+        this.fullTile = size.rows() < blocking.tileRows() ? lastTile : tile(blocking.tileRows());
+    }
+
+    private SizedTile tile(int rows) {
+        Tile.Shape shape = multiplier.shapeFor(rows, transposed);
+        return new SizedTile(multiplier.tiles().apply(shape), shape.panels() * blocking.panelWidth());
+    }
+
+    @Override
+    long tasks() {
+        return partition.tasks(size);
+    }
+
+    @Override
+    void runTask(Worker generated, Seat seat, long task) {
+        ContractionWorker worker = (ContractionWorker) generated;
+        ProductScratch scratch = seat.productScratch(blocking.type());
+        long rowBlocks = partition.rowBlocks(size);
+        long columnBlocks = partition.columnBlocks(size);
+        long m = task % rowBlocks * partition.rows();
+        long n = task / rowBlocks % columnBlocks * partition.columns();
+        int rows = (int) Math.min(partition.rows(), size.rows() - m);
+        int columns = (int) Math.min(partition.columns(), size.columns() - n);
+        worker.selectBatch(task / rowBlocks / columnBlocks);
+        long k = 0;
+        do {
+            multiplyBlock(worker, scratch, m, rows, n, columns, k);
+            k += blockDepth;
+        } while (k < size.depth());
+    }
+
+    private void multiplyBlock(
+            ContractionWorker worker, ProductScratch scratch, long m, int rows, long n, int columns, long k) {
+        int depth = (int) Math.min(blockDepth, size.depth() - k);
+        boolean onlyBlock = size.depth() <= blockDepth;
+        Object panels = packed != null ? packed.panels() : scratch.panels((int) blocking.packedLength(depth, columns));
+        int panelsAt = packed != null ? packed.offset(k, depth, n) : 0;
+        if (packed == null) {
+            multiplier.pack(worker, scratch.lines, k, depth, n, columns, panels, 0);
+        }
+        Object sums = scratch.sums(onlyBlock ? 0 : rows);
+        for (int row = 0; row < rows; row += blocking.tileRows()) {
+            if (row % fetchedRows == 0) {
+                fetchLeft(worker, scratch, m + row, Math.min(fetchedRows, rows - row), k, depth);
+            }
+            int height = Math.min(blocking.tileRows(), rows - row);
+            SizedTile tile = height == blocking.tileRows() ? fullTile : lastTile;
+            int sumsAt = onlyBlock ? 0 : row * Blocking.SUMS_PITCH;
+            for (int column = 0; column < columns; column += tile.columns) {
+                tile.tile.multiply(
+                        scratch.lines,
+                        row % fetchedRows,
+                        panels,
+                        panelsAt + column * depth,
+                        k == 0 ? scratch.zeros : sums,
+                        k == 0 ? 0 : sumsAt + column,
+                        sums,
+                        sumsAt + column,
+                        depth);
+            }
+            if (k + depth == size.depth()) {
+                worker.line = sums;
+                for (int i = 0; i < height; i++) {
+                    worker.finish(m + row + i, n, columns, sumsAt + i * Blocking.SUMS_PITCH);
+                }
+            }
+        }
+    }
+
+    private void fetchLeft(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
+        worker.line = scratch.lines;
+        if (transposed) {
+            for (int i = 0; i < depth; i++) {
+                worker.fetchLeft(k + i, m, rows, i * blocking.transposedPitch());
+            }
+        } else {
+            for (int i = 0; i < rows; i++) {
+                worker.fetchLeft(m + i, k, depth, i * Blocking.LEFT_PITCH);
+            }
+        }
+    }
+}

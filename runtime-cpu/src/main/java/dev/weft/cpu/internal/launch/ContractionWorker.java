@@ -1,0 +1,24 @@
+package dev.weft.cpu.internal.launch;
+
+/**
+ * A generated contraction. Each method handles one line of a matrix: {@code length} elements from position {@code from}
+ * along one loop, with the other at {@code fixed}. In scratch memory, the line starts at {@code line[at]}.
+ */
+public abstract class ContractionWorker extends Worker {
+    protected Object line = FLOAT_ZEROS;
+
+    public abstract void selectBatch(long batch);
+
+    /** Tells whether a line of the left operand is a row; otherwise it is a column. */
+    public abstract boolean fetchesLeftAlongDepth();
+
+    public abstract void fetchLeft(long fixed, long from, int length, int at);
+
+    /** Tells whether a line of the right operand is a column; otherwise it is a row. */
+    public abstract boolean fetchesRightAlongDepth();
+
+    public abstract void fetchRight(long fixed, long from, int length, int at);
+
+    /** Runs the epilogue on a row of finished sums. */
+    public abstract void finish(long fixed, long from, int length, int at);
+}

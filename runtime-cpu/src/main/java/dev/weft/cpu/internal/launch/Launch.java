@@ -1,0 +1,26 @@
+package dev.weft.cpu.internal.launch;
+
+import dev.weft.internal.exec.BoundStep;
+import dev.weft.internal.exec.Lane;
+
+/** A kernel with its sizes fixed and its work divided into independent tasks. */
+public abstract class Launch implements BoundStep {
+    final WorkerFactory workers;
+    final long[] sizes;
+    final int threads;
+
+    Launch(WorkerFactory workers, long[] sizes, int threads) {
+        this.workers = workers;
+        this.sizes = sizes.clone();
+        this.threads = threads;
+    }
+
+    abstract long tasks();
+
+    abstract void runTask(Worker worker, Seat seat, long task);
+
+    @Override
+    public final void launch(Lane lane, Object[] buffers) {
+        ((CpuLane) lane).run(this, buffers);
+    }
+}

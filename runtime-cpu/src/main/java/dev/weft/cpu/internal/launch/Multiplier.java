@@ -1,0 +1,33 @@
+package dev.weft.cpu.internal.launch;
+
+import java.util.function.Function;
+
+/** The shared, generated parts of all matrix products of one type on one target. Tiles are compiled on first need. */
+public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, Tile> tiles) {
+    /** Returns the tile for a number of rows. Few rows take several panels, to have enough independent sums. */
+    Tile.Shape shapeFor(int rows, boolean transposed) {
+        int panels = transposed || rows > 2 ? 1 : Blocking.MAX_PANELS / rows;
+        int rounded =
+                transposed ? blocking.tileRows() : rows <= 2 ? rows : Math.min(rows + rows % 2, blocking.tileRows());
+        return new Tile.Shape(rounded, panels, transposed);
+    }
+
+    /** Packs the rows from {@code k} and the columns from {@code n} of the right operand. */
+    void pack(ContractionWorker worker, Object lines, long k, int depth, long n, int columns, Object panels, int at) {
+        int width = blocking.panelWidth();
+        worker.line = lines;
+        if (worker.fetchesRightAlongDepth()) {
+            for (int first = 0; first < columns; first += width) {
+                for (int column = first; column < Math.min(first + width, columns); column++) {
+                    worker.fetchRight(n + column, k, depth, (column - first) * Blocking.LEFT_PITCH);
+                }
+                packer.interleaveColumns(lines, depth, panels, at + first * depth);
+            }
+        } else {
+            for (int row = 0; row < depth; row++) {
+                worker.fetchRight(k + row, n, columns, 0);
+                packer.dealRow(lines, columns, panels, at + row * width, depth * width);
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package dev.weft.cpu.internal.launch;
+
+/** Generated, stateless moves from fetched lines into the panels that {@link Blocking} describes. */
+public interface Packer {
+    /** Deals one row out to the panels, which are {@code panelLength} apart. */
+    void dealRow(Object row, int columns, Object panels, int at, int panelLength);
+
+    /** Turns a panel's columns, which lie {@link Blocking#LEFT_PITCH} apart, into the panel. */
+    void interleaveColumns(Object columns, int depth, Object panel, int at);
+}

@@ -1,0 +1,182 @@
+package dev.weft.cpu.internal.launch;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The daemon threads that all programs share. A caller offers its job to idle ones and works on it itself, so it never
+ * waits for a thread to become free or to wake up.
+ */
+public final class ThreadPool {
+    /** Long enough to bridge the gap between two kernels, where waking a parked thread would cost more. */
+    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(300);
+
+    private static final int SPINS_BEFORE_YIELDING = 1 << 12;
+    private static final long NAP_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+
+    /** In a helper's mailbox while it works. */
+    private static final Job TAKEN = new Job(seat -> {});
+
+    private static final LongAdder SHARED_JOBS = new LongAdder();
+    private static volatile Helper[] helpers = {};
+
+    /** Work that any number of threads can join, each in a seat of its own. Seat 0 is the caller's. It is reusable. */
+    static final class Job {
+        private final IntConsumer work;
+        private final AtomicInteger seats = new AtomicInteger();
+        private final AtomicInteger unfinished = new AtomicInteger();
+        private volatile @Nullable Throwable failure;
+
+        Job(IntConsumer work) {
+            this.work = work;
+        }
+
+        private void join(int seat) {
+            try {
+                work.accept(seat);
+            } catch (RuntimeException | Error e) {
+                failure = e;
+            }
+        }
+    }
+
+    private ThreadPool() {}
+
+    /** Returns how many launches have been offered to the pool. */
+    public static long sharedJobs() {
+        return SHARED_JOBS.sum();
+    }
+
+    /** Applies a function to every item, on this thread and as many others as make {@code threads}. */
+    public static <T, R> List<R> map(List<T> items, int threads, Function<T, R> function) {
+        AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
+        AtomicInteger next = new AtomicInteger();
+        Job job = new Job(seat -> {
+            for (int i = next.getAndIncrement(); i < items.size(); i = next.getAndIncrement()) {
+                results.set(i, function.apply(items.get(i)));
+            }
+        });
+        runTogether(job, Math.min(threads, items.size()) - 1);
+        return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+    }
+
+    /** Runs the job on this thread and at most that many others, and throws what any of them threw. */
+    static void share(Job job, int wanted) {
+        SHARED_JOBS.increment();
+        runTogether(job, wanted);
+    }
+
+    private static void runTogether(Job job, int wanted) {
+        Helper[] pool = helpers.length >= wanted ? helpers : grow(wanted);
+        job.seats.set(0);
+        job.failure = null;
+        int offered = 0;
+        for (int i = 0; i < pool.length && offered < wanted; i++) {
+            offered += pool[i].offer(job) ? 1 : 0;
+        }
+        job.join(0);
+        for (Helper helper : pool) {
+            helper.withdraw(job);
+        }
+        awaitHelpers(job);
+        Throwable failure = job.failure;
+        if (failure instanceof Error error) {
+            throw error;
+        } else if (failure != null) {
+            throw (RuntimeException) failure;
+        }
+    }
+
+    private static void awaitHelpers(Job job) {
+        for (int spins = 0; job.unfinished.get() > 0; spins++) {
+            if (spins < SPINS_BEFORE_YIELDING) {
+                Thread.onSpinWait();
+            } else if (spins < 2 * SPINS_BEFORE_YIELDING) {
+                Thread.yield();
+            } else {
+                LockSupport.parkNanos(NAP_NANOS);
+            }
+        }
+    }
+
+    private static synchronized Helper[] grow(int size) {
+        Helper[] grown = Arrays.copyOf(helpers, Math.max(size, helpers.length));
+        for (int i = helpers.length; i < grown.length; i++) {
+            grown[i] = new Helper("weft-worker-" + (i + 1));
+            grown[i].start();
+        }
+        helpers = grown;
+        return grown;
+    }
+
+    private static final class Helper extends Thread {
+        private final AtomicReference<@Nullable Job> mailbox = new AtomicReference<>();
+        private volatile boolean parked;
+
+        Helper(String name) {
+            super(null, null, name, 0, false);
+            setDaemon(true);
+            setContextClassLoader(null);
+        }
+
+        boolean offer(Job job) {
+            job.unfinished.incrementAndGet();
+            if (!mailbox.compareAndSet(null, job)) {
+                job.unfinished.decrementAndGet();
+                return false;
+            }
+            if (parked) {
+                LockSupport.unpark(this);
+            }
+            return true;
+        }
+
+        void withdraw(Job job) {
+            if (mailbox.compareAndSet(job, null)) {
+                job.unfinished.decrementAndGet();
+            }
+        }
+
+        @Override
+        public void run() {
+            while (true) {
+                awaitOffer();
+                takeOffer();
+            }
+        }
+
+        /** A method of its own, so that no reference to a finished job stays on the stack of an idle thread. */
+        private void takeOffer() {
+            Job job = mailbox.get();
+            if (job != null && mailbox.compareAndSet(job, TAKEN)) {
+                job.join(job.seats.incrementAndGet());
+                mailbox.set(null);
+                job.unfinished.decrementAndGet();
+            }
+        }
+
+        private void awaitOffer() {
+            long deadline = System.nanoTime() + SPIN_NANOS;
+            while (mailbox.get() == null && System.nanoTime() < deadline) {
+                Thread.onSpinWait();
+            }
+            parked = true;
+            if (mailbox.get() == null) {
+                // An interrupt that someone sent would keep this thread from ever parking again.
+                Thread.interrupted();
+                LockSupport.park();
+            }
+            parked = false;
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.weft.cpu.internal.launch;
+
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** The superclass of generated kernels. An instance serves one thread at a time and holds its loop state. */
+public abstract class Worker extends CacheLinePadding {
+    /** The most elements that a stage handles in one call: a few such arrays fit the first-level cache. */
+    public static final int STRIP = 1024;
+
+    // What a load reads where its guards fail, and the positions within a strip. Nothing writes to these.
+    protected static final boolean[] BOOLEAN_ZEROS = new boolean[STRIP];
+    protected static final byte[] BYTE_ZEROS = new byte[STRIP];
+    protected static final short[] SHORT_ZEROS = new short[STRIP];
+    protected static final int[] INT_ZEROS = new int[STRIP];
+    protected static final long[] LONG_ZEROS = new long[STRIP];
+    protected static final float[] FLOAT_ZEROS = new float[STRIP];
+    protected static final double[] DOUBLE_ZEROS = new double[STRIP];
+    protected static final int[] INT_STEPS = IntStream.range(0, STRIP).toArray();
+    protected static final long[] LONG_STEPS = LongStream.range(0, STRIP).toArray();
+
+    protected Object[] buffers = {};
+    protected long[] sizes = {};
+
+    /** Points the worker at a launch's buffers and size arguments. */
+    final void bind(Object[] launchBuffers, long[] launchSizes) {
+        buffers = launchBuffers;
+        sizes = launchSizes;
+    }
+
+    /** Shortens a segment so that an index with this first value and slope stays on one side of zero. */
+    protected static int whileSignStays(int count, long first, long slope) {
+        if (first < 0 && slope > 0) {
+            return (int) Math.min(count, (slope - 1 - first) / slope);
+        }
+        return first >= 0 && slope < 0 ? (int) Math.min(count, first / -slope + 1) : count;
+    }
+
+    /** Shortens a segment so that the quotient of an index with this first value and slope stays the same. */
+    protected static int whileQuotientStays(int count, long first, long divisor, long slope) {
+        long remainder = Math.floorMod(first, divisor);
+        return whileSignStays(count, slope > 0 ? remainder - divisor : remainder, slope);
+    }
+
+    protected static long floorDiv(long x, long y) {
+        return Arithmetic.floorDiv(x, y);
+    }
+
+    protected static long mod(long x, long y) {
+        return Arithmetic.mod(x, y);
+    }
+}

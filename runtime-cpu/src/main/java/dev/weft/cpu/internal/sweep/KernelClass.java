@@ -1,0 +1,161 @@
+package dev.weft.cpu.internal.sweep;
+
+import com.palantir.javapoet.ArrayTypeName;
+import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.FieldSpec;
+import com.palantir.javapoet.MethodSpec;
+import com.palantir.javapoet.TypeName;
+import com.palantir.javapoet.TypeSpec;
+import dev.weft.array.DType;
+import dev.weft.internal.kernel.Buffer;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import javax.lang.model.element.Modifier;
+
+/**
+ * The class of one kernel while it is written. Each thread has its own instance, so loop variables, accumulators and
+ * scratch arrays are fields, and stages need no arguments.
+ */
+public final class KernelClass {
+    private record Storage(DType type, String array) {}
+
+    private final Target target;
+    private final int stageCapacity;
+    private final Map<Integer, Storage> storage = new HashMap<>();
+    private final Map<Var, String> variableNames = new HashMap<>();
+    private final Map<String, FieldSpec> fields = new LinkedHashMap<>();
+    private final Map<String, MethodSpec> methods = new LinkedHashMap<>();
+    private final Map<String, String> methodsByText = new HashMap<>();
+
+    /** Starts a class for the kernel, with at most {@code stageCapacity} operations in each stage. */
+    public KernelClass(Kernel kernel, Target target, int stageCapacity) {
+        this.target = target;
+        this.stageCapacity = stageCapacity;
+        List<Buffer> buffers = new ArrayList<>(kernel.reads());
+        buffers.addAll(kernel.writes());
+        for (Buffer buffer : buffers) {
+            storage.put(
+                    buffer.slot(), new Storage(buffer.dtype(), cast(buffer.dtype(), "buffers[" + buffer.slot() + "]")));
+        }
+    }
+
+    public Target target() {
+        return target;
+    }
+
+    int stageCapacity() {
+        return stageCapacity;
+    }
+
+    /** Returns the field that holds a loop variable. */
+    public String variable(Var loop) {
+        return field(variableNames.getOrDefault(loop, loop.toString()), DType.I64);
+    }
+
+    /** Returns a variable, apart from the kernel's loops, for a position that the emitter keeps in a field. */
+    public Var newVariable(String name) {
+        return newLoop(name, Size.symbol(name));
+    }
+
+    /** Returns the variable of a loop that the emitter adds to the kernel's own. */
+    public Var newLoop(String name, Size extent) {
+        Var variable = new Var(-1 - variableNames.size(), extent);
+        variableNames.put(variable, name);
+        return variable;
+    }
+
+    /** Declares a field, if it is new, and returns its name. */
+    public String field(String name, DType type) {
+        fields.computeIfAbsent(
+                name, unused -> FieldSpec.builder(type.storageType(), name).build());
+        return name;
+    }
+
+    /** Declares an array that each instance allocates for itself, if it is new, and returns its name. */
+    public String scratchArray(String name, DType type, int length) {
+        fields.computeIfAbsent(
+                name,
+                unused -> FieldSpec.builder(ArrayTypeName.of(TypeName.get(type.storageType())), name)
+                        .initializer("new $L[$L]", JavaTypes.primitive(type), length)
+                        .build());
+        return name;
+    }
+
+    /** Returns a buffer through which sweeps can reach a new scratch array. */
+    public Buffer scratchBuffer(String stem, DType type, int length) {
+        return bufferFor(type, scratchArray(stem + storage.size(), type, length));
+    }
+
+    /** Returns a buffer through which sweeps can reach an array that the superclass holds as an object. */
+    public Buffer inheritedBuffer(String field, DType type) {
+        return bufferFor(type, cast(type, field));
+    }
+
+    /** Returns the expression for a buffer's array. */
+    public String array(Buffer buffer) {
+        return Objects.requireNonNull(storage.get(buffer.slot())).array;
+    }
+
+    /** Returns the type of a buffer's elements in memory, which lowering may have hidden. */
+    DType storedType(Buffer buffer) {
+        return Objects.requireNonNull(storage.get(buffer.slot())).type;
+    }
+
+    /** Adds a method that implements one of the superclass. */
+    public void override(MethodSpec.Builder method) {
+        MethodSpec built = method.addAnnotation(Override.class)
+                .addModifiers(Modifier.PUBLIC)
+                .build();
+        methods.put(built.name(), built);
+    }
+
+    /**
+     * Adds a method, numbering its name, and returns that name. Equal methods are one, so the JIT compiles a repeated
+     * stage once.
+     */
+    public String addMethod(MethodSpec.Builder signature, CodeBlock body) {
+        String stem = signature.build().name();
+        return methodsByText.computeIfAbsent(stem + body, unused -> {
+            int number = 0;
+            while (methods.containsKey(stem + number)) {
+                number++;
+            }
+            methods.put(
+                    stem + number,
+                    signature.setName(stem + number).addCode(body).build());
+            return stem + number;
+        });
+    }
+
+    void addOnce(String name, Supplier<MethodSpec> method) {
+        if (!methods.containsKey(name)) {
+            methods.put(name, method.get());
+        }
+    }
+
+    /** Adds the fields and methods to a class: callers first, then what they call. */
+    public TypeSpec.Builder addTo(TypeSpec.Builder type) {
+        List<MethodSpec> ordered = new ArrayList<>(methods.values());
+        Collections.reverse(ordered);
+        return type.addFields(fields.values()).addMethods(ordered);
+    }
+
+    private Buffer bufferFor(DType type, String array) {
+        Buffer buffer = new Buffer(-1 - storage.size(), type);
+        storage.put(buffer.slot(), new Storage(type, array));
+        return buffer;
+    }
+
+    private static String cast(DType type, String object) {
+        return "(" + JavaTypes.primitive(type) + "[]) " + object;
+    }
+}

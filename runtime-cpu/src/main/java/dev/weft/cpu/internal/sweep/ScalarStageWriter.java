@@ -1,0 +1,155 @@
+package dev.weft.cpu.internal.sweep;
+
+import com.palantir.javapoet.CodeBlock;
+import dev.weft.array.DType;
+import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Writes a stage as scalar code: a loop over elements {@code from} to {@code to}, or, if uniform, no loop at all. */
+final class ScalarStageWriter extends StageWriter {
+    private final ScalarOps ops;
+    private final boolean looping;
+    private final Map<Expr, String> names = new HashMap<>();
+
+    /** Prints an index at the current element. */
+    private final IndexPrinter atElement;
+
+    ScalarStageWriter(KernelClass owner, StagePlan plan, Spills spills, Stage stage, Var loop) {
+        super(owner, plan, spills, stage);
+        this.ops = new ScalarOps(owner);
+        this.looping = stage.unit != Stage.Unit.UNIFORM;
+        this.atElement = new IndexPrinter(
+                v -> looping && v.equals(loop) ? "(" + owner.variable(v) + " + i)" : owner.variable(v), this::value);
+    }
+
+    CodeBlock write() {
+        for (Expr expr : stage.values) {
+            value(expr);
+        }
+        stage.folds.forEach(fold -> accumulate(fold.combiner(), fold.value(), fold.field()));
+        // Values are all read before any is written, since a store or a spill may reuse the place of one.
+        List<String> stored =
+                stage.stores.stream().map(store -> value(store.value())).toList();
+        List<String> places = stage.stores.stream().map(this::place).toList();
+        stage.values.stream().filter(spills::has).forEach(this::spill);
+        for (int i = 0; i < stored.size(); i++) {
+            DType type = owner.storedType(stage.stores.get(i).buffer());
+            String narrowing =
+                    type != DType.BOOL && type.bits() < Integer.SIZE ? "(" + JavaTypes.primitive(type) + ") " : "";
+            inLoop.addStatement("$L = $L$L", places.get(i), narrowing, stored.get(i));
+        }
+        CodeBlock.Builder code = CodeBlock.builder().add(beforeLoop.build());
+        if (!looping) {
+            return code.add(inLoop.build()).build();
+        }
+        return code.beginControlFlow("for (int i = from; i < to; i++)")
+                .add(inLoop.build())
+                .endControlFlow()
+                .add(afterLoop.build())
+                .build();
+    }
+
+    private String value(Expr expr) {
+        String name = names.get(expr);
+        if (name == null) {
+            name = fetch(expr);
+            names.put(expr, name);
+        }
+        return name;
+    }
+
+    private String fetch(Expr expr) {
+        Stage home = plan.home(expr);
+        String type = JavaTypes.primitive(expr.dtype());
+        if (expr.tag() == Form.Tag.CONSTANT) {
+            return spills.uniform(expr);
+        }
+        if (home != null && home.unit == Stage.Unit.UNIFORM && home.number < stage.number) {
+            return hoist(type, "fixed", spills.uniform(expr));
+        }
+        boolean spilledEarlier = home != null && home.number < stage.number && spills.isReadBy(expr, stage);
+        CodeBlock code = spilledEarlier ? unspill(expr) : compute(expr);
+        String name = newName(expr);
+        inLoop.addStatement("$L $L = $L", type, name, code);
+        return name;
+    }
+
+    private CodeBlock compute(Expr expr) {
+        String type = JavaTypes.primitive(expr.dtype());
+        return switch (expr.tag()) {
+            case LOAD -> CodeBlock.of("$L", load(expr.form(Form.Load.class)));
+            case POSITION ->
+                CodeBlock.of("($L) ($L)", type, position(expr.indices().get(0)));
+            case HOLDS -> CodeBlock.of("$L", atElement.printGuards(expr.indices()));
+            case SCAN -> CodeBlock.of("($L) $L", type, accumulate(expr.combiner(), expr.operand(0), Sweep.CARRY));
+            case APPLY, CAST, BITCAST ->
+                ops.print(expr, expr.operands().stream().map(this::value).toList());
+            case CONSTANT, REDUCE, PRODUCT ->
+                throw new IllegalArgumentException("a sweep cannot compute " + expr.form());
+        };
+    }
+
+    private String load(Form.Load load) {
+        DType type = load.buffer().dtype();
+        String widening = owner.storedType(load.buffer()).bits() < type.bits() ? "(int) " : "";
+        if (looping && plan.slopes().stride(load) != null) {
+            Address address = address(load.buffer(), load.index(), load.guards());
+            return widening + address.array() + "[" + address.position() + "]";
+        }
+        String element = widening + array(load.buffer()) + "[(int) (" + atElement.print(load.index()) + ")]";
+        String zero = type.isFloat() ? JavaTypes.literal(type, 0.0) : JavaTypes.literal(type, 0L);
+        return load.guards().isEmpty()
+                ? element
+                : atElement.printGuards(load.guards()) + " ? " + element + " : " + zero;
+    }
+
+    private String position(Index index) {
+        Size slope = plan.slopes().of(index);
+        if (!looping || slope == null) {
+            return atElement.print(index);
+        }
+        return hoist("long", "first", atStart.print(index)) + " + i * " + IndexPrinter.factor(slope);
+    }
+
+    private String place(Store store) {
+        if (plan.slopes().of(store.index()) == null) {
+            return array(store.buffer()) + "[(int) (" + atElement.print(store.index()) + ")]";
+        }
+        Address address = address(store.buffer(), store.index(), List.of());
+        return address.array() + "[" + address.position() + "]";
+    }
+
+    /** Combines the value into a local copy of the field, and returns that copy's name. */
+    private String accumulate(Combiner combiner, Expr value, String field) {
+        DType type = Sweep.accumulator(combiner, value.dtype());
+        String running = newName("running");
+        beforeLoop.addStatement("$L $L = $L", JavaTypes.primitive(type), running, field);
+        inLoop.addStatement("$L = $L", running, ops.apply(combiner.fn(), type, List.of(running, value(value))));
+        afterLoop.addStatement("$L = $L", field, running);
+        return running;
+    }
+
+    private void spill(Expr expr) {
+        if (!looping) {
+            inLoop.addStatement("$L = $L", spills.name(expr), value(expr));
+        } else {
+            inLoop.addStatement("$L[i] = $L$L", scratch(expr), value(expr), isMaskInLanes(expr) ? " ? 1 : 0" : "");
+        }
+    }
+
+    private CodeBlock unspill(Expr expr) {
+        return CodeBlock.of("$L[i]$L", scratch(expr), isMaskInLanes(expr) ? " != 0" : "");
+    }
+
+    private boolean isMaskInLanes(Expr expr) {
+        return expr.dtype() == DType.BOOL && spills.type(expr) != DType.BOOL;
+    }
+}

@@ -1,0 +1,132 @@
+package dev.weft.cpu.internal.sweep;
+
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Part;
+import dev.weft.internal.kernel.Part.Division;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How indices and values change along one loop.
+ *
+ * <p>The loop is cut into segments wherever a guard changes its sign or a quotient its value. Within a segment, pads,
+ * concats, rolls and windows are then plain strided accesses with nothing to mask.
+ */
+public final class Slopes {
+    /** Shorter segments cost more to set up than dividing for each element does. */
+    private static final int SHORTEST_SEGMENT = 4;
+
+    private final Var loop;
+    private final Set<Expr> varying = new HashSet<>();
+    private final Map<Index, Optional<Size>> slopes = new HashMap<>();
+    private final Map<Index, Size> signCuts = new LinkedHashMap<>();
+    private final Map<Division, Size> quotientCuts = new LinkedHashMap<>();
+
+    /** Analyses the expressions, which come dependencies first, and the stores' indices. */
+    public Slopes(Var loop, List<Expr> expressions, List<Store> stores) {
+        this.loop = loop;
+        for (Expr expr : expressions) {
+            if (analyse(expr)) {
+                varying.add(expr);
+            }
+        }
+        stores.forEach(store -> of(store.index()));
+    }
+
+    /** Returns by how much the index grows in each step within a segment, or null if that is not constant. */
+    public @Nullable Size of(Index index) {
+        Optional<Size> slope = slopes.get(index);
+        if (slope == null) {
+            slope = Optional.ofNullable(compute(index));
+            slopes.put(index, slope);
+        }
+        return slope.orElse(null);
+    }
+
+    /** Returns the stride of a load within a segment, or null if it has none or its guards change there. */
+    public @Nullable Size stride(Form.Load load) {
+        return load.guards().stream().allMatch(guard -> of(guard) != null) ? of(load.index()) : null;
+    }
+
+    /** Tells whether the value changes within a segment. */
+    public boolean varies(Expr expr) {
+        return varying.contains(expr);
+    }
+
+    /** Returns the indices at whose change of sign a segment ends, with their slopes. */
+    public Map<Index, Size> signCuts() {
+        return signCuts;
+    }
+
+    /** Returns the quotients at whose change a segment ends, with their dividends' slopes. */
+    public Map<Division, Size> quotientCuts() {
+        return quotientCuts;
+    }
+
+    private boolean analyse(Expr expr) {
+        return switch (expr.tag()) {
+            case CONSTANT, REDUCE, PRODUCT -> false;
+            case SCAN -> true;
+            case APPLY, CAST, BITCAST -> expr.operands().stream().anyMatch(varying::contains);
+            case POSITION -> !Size.ZERO.equals(of(expr.indices().get(0)));
+            case HOLDS -> !cutAtSignChange(expr.indices().get(0));
+            case LOAD -> {
+                Form.Load load = expr.form(Form.Load.class);
+                load.guards().forEach(this::cutAtSignChange);
+                yield !Size.ZERO.equals(stride(load));
+            }
+        };
+    }
+
+    /** Tells whether cutting keeps the index's sign the same throughout a segment. */
+    private boolean cutAtSignChange(Index index) {
+        Size slope = of(index);
+        if (slope != null && !slope.is(0)) {
+            signCuts.put(index, slope);
+        }
+        return slope != null;
+    }
+
+    private @Nullable Size compute(Index index) {
+        Size sum = Size.ZERO;
+        for (Map.Entry<Part, Size> term : index.terms().entrySet()) {
+            Size slope = compute(term.getKey());
+            if (slope == null) {
+                return null;
+            }
+            sum = sum.plus(slope.times(term.getValue()));
+        }
+        return sum;
+    }
+
+    private @Nullable Size compute(Part part) {
+        if (part instanceof Part.Lookup lookup) {
+            return varies(lookup.position()) ? null : Size.ZERO;
+        }
+        if (!(part instanceof Division division)) {
+            return part.equals(loop) ? Size.ONE : Size.ZERO;
+        }
+        Size slope = of(division.dividend());
+        if (slope == null || slope.is(0)) {
+            return slope;
+        }
+        Size divisor = division.divisor();
+        if (!slope.isConstant()
+                || (divisor.isConstant() && divisor.constant() < SHORTEST_SEGMENT * Math.abs(slope.constant()))) {
+            return null;
+        }
+        quotientCuts.put(new Division(division.dividend(), divisor, false), slope);
+        return division.remainder() ? slope : Size.ZERO;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.weft.cpu.internal.sweep;
+
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Store;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A part of a sweep that becomes one method. Values pass between stages through fields and small scratch arrays. */
+final class Stage {
+    /** How a stage runs. */
+    enum Unit {
+        /** Once for each segment, for values that do not change within it. */
+        UNIFORM,
+        SCALAR,
+        VECTOR_32,
+        VECTOR_64;
+
+        static Unit vector(int laneBits) {
+            return laneBits == Long.SIZE ? VECTOR_64 : VECTOR_32;
+        }
+
+        boolean isVector() {
+            return this == VECTOR_32 || this == VECTOR_64;
+        }
+    }
+
+    final int number;
+    final Unit unit;
+
+    /** The values that it computes, each after its dependencies. */
+    final List<Expr> values = new ArrayList<>();
+
+    final List<Store> stores = new ArrayList<>();
+    final List<Sweep.Fold> folds = new ArrayList<>();
+    int weight;
+
+    Stage(int number, Unit unit) {
+        this.number = number;
+        this.unit = unit;
+    }
+}

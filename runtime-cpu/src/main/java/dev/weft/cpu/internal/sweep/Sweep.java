@@ -1,0 +1,50 @@
+package dev.weft.cpu.internal.sweep;
+
+import dev.weft.array.DType;
+import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.kernel.Var;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The work of one innermost loop. Every other loop variable is a field that keeps its value meanwhile.
+ *
+ * <p>Its expressions hold no reduction. A scan among them continues from the field {@link #CARRY}.
+ *
+ * @param folds the reductions along the loop
+ */
+public record Sweep(Var loop, List<Store> stores, List<Fold> folds, Range range) {
+    public static final String CARRY = "carry";
+
+    /** What is known of the ranges that the sweep is called with, and of its iterations. */
+    public enum Range {
+        /** Any part of the loop. */
+        ANY,
+        /** Whole vectors, provided that the loop itself is. */
+        ALIGNED,
+        /** Iterations read what earlier ones wrote, so they run one at a time. */
+        SEQUENTIAL
+    }
+
+    /** Combines a value into a field. */
+    public record Fold(Combiner combiner, Expr value, String field) {}
+
+    public Sweep(Var loop, List<Store> stores, Range range) {
+        this(loop, stores, List.of(), range);
+    }
+
+    /** Returns the type of the field that values are combined in. Long sums of f32 stay accurate in f64. */
+    public static DType accumulator(Combiner combiner, DType values) {
+        return combiner == Combiner.SUM && values == DType.F32 ? DType.F64 : values;
+    }
+
+    /** Returns every expression, each after its dependencies. */
+    public List<Expr> expressions() {
+        List<Expr> roots = new ArrayList<>();
+        folds.forEach(fold -> roots.add(fold.value));
+        stores.forEach(store -> roots.addAll(store.dependencies()));
+        return Expr.postOrder(roots);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.weft.cpu.internal.sweep;
+
+import dev.weft.array.DType;
+
+/**
+ * What generated code may assume of the JVM and the processor.
+ *
+ * @param vectorBits the width of a vector, or 0 for scalar code
+ * @param fusedMultiplyAdd whether the processor has FMA; without it {@link Math#fma} is a thousand times slower
+ * @param jdk the JDK's feature version
+ * @param arm whether the processor is an Arm one
+ */
+public record Target(int vectorBits, boolean fusedMultiplyAdd, int jdk, boolean arm) {
+    public boolean hasVectors() {
+        return vectorBits > 0;
+    }
+
+    /** Returns how many elements of the type one vector holds; 1 in scalar code. */
+    public int lanes(DType type) {
+        return Math.max(1, vectorBits / type.bits());
+    }
+
+    /** Tells whether 64-bit integers multiply in vectors. NEON has no such instruction. */
+    public boolean multipliesLongs() {
+        return !arm;
+    }
+
+    /** Tells whether a mask can be stored as booleans without allocating. */
+    boolean storesMasks() {
+        return jdk >= 18;
+    }
+
+    /** Tells whether there is a vector, 64 bits at least, of as many such elements as a vector has 32-bit lanes. */
+    boolean widens(DType stored) {
+        return lanes(DType.I32) * stored.bits() >= Long.SIZE;
+    }
+}

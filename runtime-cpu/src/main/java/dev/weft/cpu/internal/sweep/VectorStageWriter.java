@@ -1,0 +1,235 @@
+package dev.weft.cpu.internal.sweep;
+
+import com.palantir.javapoet.CodeBlock;
+import dev.weft.array.DType;
+import dev.weft.cpu.internal.lower.Expansion;
+import dev.weft.cpu.internal.sweep.VectorOps.Local;
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Store;
+import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Writes a stage as a loop over full vectors, and leaves the rest of its {@code count} elements to the scalar form.
+ * Masked accesses would allocate on JDK 17, and so would a vector that crossed a method boundary.
+ */
+final class VectorStageWriter extends StageWriter {
+    private final VectorOps ops;
+    private final Supplier<String> scalarForm;
+    private final DType integers;
+    private final int lanes;
+    private final Map<Expr, Local> locals = new HashMap<>();
+
+    /** Creates a writer that gets the name of the stage's scalar method, if it needs one, from the supplier. */
+    VectorStageWriter(KernelClass owner, StagePlan plan, Spills spills, Stage stage, Supplier<String> scalarForm) {
+        super(owner, plan, spills, stage);
+        this.ops = new VectorOps(owner.target());
+        this.scalarForm = scalarForm;
+        this.integers = stage.unit == Stage.Unit.VECTOR_64 ? DType.I64 : DType.I32;
+        this.lanes = owner.target().lanes(integers);
+    }
+
+    CodeBlock write(boolean hasTail) {
+        for (Expr expr : stage.values) {
+            value(expr);
+        }
+        // Values are all read before any is written, since a store or a spill may reuse the place of one.
+        List<Local> stored =
+                stage.stores.stream().map(store -> value(store.value())).toList();
+        stage.folds.forEach(this::fold);
+        stage.values.stream().filter(spills::has).forEach(this::spill);
+        for (int i = 0; i < stored.size(); i++) {
+            store(stage.stores.get(i), stored.get(i));
+        }
+        CodeBlock.Builder code = CodeBlock.builder()
+                .add(beforeLoop.build())
+                .addStatement("int whole = count & -$L", lanes)
+                .beginControlFlow("for (int i = 0; i < whole; i += $L)", lanes)
+                .add(inLoop.build())
+                .endControlFlow()
+                .add(afterLoop.build());
+        if (hasTail) {
+            code.beginControlFlow("if (whole < count)")
+                    .addStatement("$L(whole, count)", scalarForm.get())
+                    .endControlFlow();
+        }
+        return code.build();
+    }
+
+    private Local value(Expr expr) {
+        Local local = locals.get(expr);
+        if (local == null) {
+            Stage home = plan.home(expr);
+            if (!plan.slopes().varies(expr)) {
+                local = broadcast(expr.dtype(), spills.uniform(expr));
+            } else if (home != null && home.number < stage.number && spills.isReadBy(expr, stage)) {
+                local = unspill(expr);
+            } else {
+                local = compute(expr);
+            }
+            locals.put(expr, local);
+        }
+        return local;
+    }
+
+    private Local compute(Expr expr) {
+        if (expr.form() instanceof Form.Load load) {
+            Address at = address(load.buffer(), load.index(), load.guards());
+            return load(expr, owner.storedType(load.buffer()), at);
+        }
+        if (expr.form() instanceof Form.Position position) {
+            return position(expr, position.index());
+        }
+        return Expansion.of(expr)
+                .map(expansion -> expand(expr, expansion))
+                .orElseGet(() -> operation(expr, this::value));
+    }
+
+    private Local operation(Expr expr, Function<Expr, Local> operands) {
+        Local x = operands.apply(expr.operand(0));
+        if (!(expr.form() instanceof Form.Apply apply)) {
+            return define(
+                    expr, expr.dtype(), expr.tag() == Form.Tag.CAST ? ops.intToFloat(x) : ops.bitcast(x, expr.dtype()));
+        }
+        Fn fn = apply.fn();
+        if (fn == Fn.SHIFT_LEFT || fn == Fn.SHIFT_RIGHT) {
+            Expr count = expr.operand(1);
+            Object amount = count.tag() == Form.Tag.CONSTANT ? Long.toString(count.longValue()) : operands.apply(count);
+            return define(expr, expr.dtype(), ops.shift(fn, expr.dtype(), x, amount));
+        }
+        List<Local> all = expr.operands().stream().map(operands).toList();
+        boolean logic = fn != Fn.WHERE && expr.operand(0).dtype() == DType.BOOL;
+        return define(
+                expr,
+                expr.dtype() == DType.BOOL ? x.lanes() : expr.dtype(),
+                logic ? ops.logic(fn, all) : ops.apply(fn, all));
+    }
+
+    private Local expand(Expr call, Expansion expansion) {
+        Local argument = value(call.operand(0));
+        inLoop.add("// $L\n", call.form(Form.Apply.class).fn());
+        expansion
+                .limit()
+                .ifPresent(limit -> inLoop.beginControlFlow(
+                                "if ($L.abs().compare($T.GE, $L).anyTrue())",
+                                argument,
+                                JavaTypes.OPERATORS,
+                                broadcast(call.dtype(), JavaTypes.literal(call.dtype(), limit)))
+                        .addStatement("$L(i, i + $L)", scalarForm.get(), lanes)
+                        .addStatement("continue")
+                        .endControlFlow());
+        Map<Expr, Local> steps = new HashMap<>();
+        Function<Expr, Local> lookUp = step -> step.tag() == Form.Tag.CONSTANT
+                ? broadcast(step.dtype(), JavaTypes.literal(step))
+                : steps.getOrDefault(step, argument);
+        Local last = argument;
+        for (Expr step : expansion.steps()) {
+            if (!step.operands().isEmpty()) {
+                last = operation(step, lookUp);
+                steps.put(step, last);
+            }
+        }
+        return last;
+    }
+
+    private Local load(Expr expr, DType stored, Address at) {
+        if (stored == DType.BOOL) {
+            return define(expr, integers, ops.loadMask(integers, at.array(), at.position()));
+        }
+        return define(
+                expr,
+                expr.dtype(),
+                stored.bits() < Integer.SIZE
+                        ? ops.loadNarrow(stored, at.array(), at.position())
+                        : ops.load(stored, at.array(), at.position()));
+    }
+
+    private Local position(Expr expr, Index index) {
+        Size slope = Objects.requireNonNull(plan.slopes().of(index));
+        String type = JavaTypes.primitive(integers);
+        CodeBlock steps = ops.load(integers, type.toUpperCase(Locale.ROOT) + "_STEPS", "i");
+        if (!slope.is(1)) {
+            steps = CodeBlock.of(
+                    "$L.mul($L)", steps, broadcast(integers, "(" + type + ") " + IndexPrinter.factor(slope)));
+        }
+        Local first = broadcast(integers, "(" + type + ") (" + atStart.print(index) + ")");
+        return define(expr, expr.dtype(), CodeBlock.of("$L.add($L)", steps, first));
+    }
+
+    private Local broadcast(DType type, String scalar) {
+        if (type != DType.BOOL) {
+            return new Local(hoist(JavaTypes.vector(type), "all", ops.broadcast(type, scalar)), type);
+        }
+        return new Local(hoist(JavaTypes.MASK, "all", isSet(broadcast(integers, scalar + " ? 1 : 0"))), integers);
+    }
+
+    private CodeBlock isSet(Object flags) {
+        return CodeBlock.of("$L.compare($T.NE, $L)", flags, JavaTypes.OPERATORS, broadcast(integers, "0"));
+    }
+
+    private Local unspill(Expr expr) {
+        DType spilled = spills.type(expr);
+        if (expr.dtype() == DType.BOOL && spilled != DType.BOOL) {
+            return define(expr, integers, isSet(ops.load(integers, scratch(expr), "i")));
+        }
+        return load(expr, spilled, new Address(scratch(expr), "i"));
+    }
+
+    private void spill(Expr expr) {
+        Local local = value(expr);
+        CodeBlock vector = expr.dtype() == DType.BOOL
+                ? ops.apply(Fn.WHERE, List.of(local, broadcast(integers, "1"), broadcast(integers, "0")))
+                : CodeBlock.of("$L", local);
+        inLoop.addStatement("$L.intoArray($L, i)", vector, scratch(expr));
+    }
+
+    private void store(Store store, Local value) {
+        DType stored = owner.storedType(store.buffer());
+        Address at = address(store.buffer(), store.index(), List.of());
+        Object vector = stored != DType.BOOL && stored.bits() < Integer.SIZE ? ops.narrow(stored, value) : value;
+        inLoop.addStatement("$L.intoArray($L, $L)", vector, at.array(), at.position());
+    }
+
+    /** Lanes are combined as a tree of scalars, because {@code reduceLanes} has no defined order. */
+    private void fold(Sweep.Fold fold) {
+        DType type = fold.value().dtype();
+        Fn fn = fold.combiner().fn();
+        Local running = new Local(newName("running"), type);
+        String identity = JavaTypes.literal(type, fold.combiner().identity(type));
+        beforeLoop.addStatement("$T $L = $L", JavaTypes.vector(type), running, ops.broadcast(type, identity));
+        inLoop.addStatement("$L = $L", running, ops.apply(fn, List.of(running, value(fold.value()))));
+
+        ScalarOps scalar = new ScalarOps(owner);
+        String array = owner.scratchArray(JavaTypes.primitive(type) + "Lanes", type, lanes);
+        afterLoop.addStatement("$L.intoArray($L, 0)", running, array);
+        List<String> parts = new ArrayList<>();
+        for (int lane = 0; lane < lanes; lane++) {
+            parts.add(array + "[" + lane + "]");
+        }
+        for (int next = 0; next + 1 < parts.size(); next += 2) {
+            String pair = newName("pair");
+            CodeBlock combined = scalar.apply(fn, type, parts.subList(next, next + 2));
+            afterLoop.addStatement("$L $L = $L", JavaTypes.primitive(type), pair, combined);
+            parts.add(pair);
+        }
+        afterLoop.addStatement(
+                "$L = $L", fold.field(), scalar.apply(fn, type, List.of(fold.field(), parts.get(parts.size() - 1))));
+    }
+
+    private Local define(Expr expr, DType laneType, CodeBlock code) {
+        Local local = new Local(newName(expr), laneType);
+        inLoop.addStatement(
+                "$T $L = $L", expr.dtype() == DType.BOOL ? JavaTypes.MASK : JavaTypes.vector(laneType), local, code);
+        return local;
+    }
+}
