@@ -1,0 +1,142 @@
+package dev.weft.conformance.training;
+
+import static dev.weft.array.DType.BF16;
+import static dev.weft.array.DType.F16;
+import static dev.weft.array.DType.F32;
+import static dev.weft.array.DType.I32;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.weft.Graph;
+import dev.weft.Losses;
+import dev.weft.PoolOptions;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.conformance.Conformance;
+import dev.weft.internal.reference.Storage;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/** Compiled gradients agree with finite differences of the reference, and with PyTorch where those cannot say. */
+public abstract class GradientConformance extends Conformance {
+    @TestFactory
+    Stream<DynamicTest> eachOperationAgreesWithFiniteDifferences() {
+        return GradientCases.all().entrySet().stream()
+                .filter(entry -> isChosen(entry.getKey()))
+                .map(entry -> dynamicTest(entry.getKey(), () -> {
+                    Specimen specimen = new Specimen(seed());
+                    specimen.checkOn(device(), specimen.loss(entry.getValue().apply(specimen)));
+                }));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> randomGraphsAgreeWithFiniteDifferences() {
+        return LongStream.range(0, isExhaustive() ? 300 : 12)
+                .map(number -> 1000 * seed() + number)
+                .filter(number -> isChosen("graph " + number))
+                .mapToObj(number -> dynamicTest("graph " + number, () -> {
+                    Specimen specimen = new Specimen(number);
+                    Tensor loss = specimen.loss(RandomFunctions.draw(specimen));
+                    specimen.checkOn(device(), number % 6 == 0 ? specimen.lossOfGradients(loss) : loss);
+                }));
+    }
+
+    @Test
+    void aProductPassesItsGradientToALoneZero() {
+        assertThat(gradient(Tensor::prod, 5, 0, 2)).containsExactly(0, 10, 0);
+    }
+
+    @Test
+    void tiesShareTheGradient() {
+        assertThat(gradient(Tensor::max, 4, 4, 1)).containsExactly(0.5, 0.5, 0);
+        assertThat(gradient(x -> x.maximum(x), 3, -1)).containsExactly(1, 1);
+        assertThat(gradient(x -> x.minimum(2), 1, 2, 3)).containsExactly(1, 0.5, 0);
+    }
+
+    @Test
+    void poolingFavoursTheFirstOfEqualsAndARunningMaximumTheLatest() {
+        assertThat(gradient(x -> x.reshape(1, 1, 2, 2).maxPool(PoolOptions.window(2, 2)), 1, 7, 7, 7))
+                .containsExactly(0, 1, 0, 0);
+        assertThat(gradient(x -> x.reshape(1, 1, 3).maxPool(PoolOptions.window(2).ceilMode()), 7, 7, 7))
+                .containsExactly(1, 0, 1);
+        assertThat(gradient(x -> x.cummax(0), 2, 2, 1)).containsExactly(1, 2, 0);
+    }
+
+    @Test
+    void cornersHavePyTorchsValues() {
+        assertThat(gradient(x -> x.relu().add(x.abs()), -1, 0, 1)).containsExactly(-1, 0, 2);
+        assertThat(gradient(x -> x.clamp(0, 1), -1, 0, 1, 2)).containsExactly(0, 1, 1, 0);
+        assertThat(gradient(x -> x.select(0, 0).pow(x.select(0, 1)), 0, 0)).containsExactly(0, 0);
+        assertThat(gradient(x -> x.toComplex(x).abs(), 0)).containsExactly(0);
+        assertThat(gradient(x -> Losses.binaryCrossEntropyWithLogits(x, x.onesLike()).untyped(), 0))
+                .containsExactly(-0.5);
+    }
+
+    @Test
+    void aBroadcastSumsItsGradientThroughLaterViews() {
+        assertThat(gradient(x -> x.reshape(2, 1).broadcastTo(2, 3).transpose().flatten(), 3, 5))
+                .containsExactly(3, 3);
+    }
+
+    @Test
+    void nothingFlowsThroughAStop() {
+        assertThat(gradient(x -> x.mul(x.stopGradient()), 3, -2)).containsExactly(3, -2);
+        assertThat(gradient(x -> x.stopGradient().square(), 3)).containsExactly(0);
+    }
+
+    @Test
+    void sixteenBitGradientsAccumulateInF32() {
+        for (DType type : List.of(F16, BF16)) {
+            UnaryOperator<Tensor> lookUps = x -> x.cast(type).gather(0, x.graph().zeros(I32, 4096)).cast(F32);
+            assertThat(gradient(lookUps, 1, 2)).containsExactly(4096, 0);
+            assertThat(gradient(x -> x.cast(type).broadcastTo(4096, 1).cast(F32), 1)).containsExactly(4096);
+        }
+    }
+
+    @Test
+    void eachDropoutsGradientUsesItsOwnRunsMask() {
+        Graph g = new Graph();
+        Tensor x = g.input("x", F32, 200);
+        for (String name : List.of("a", "b")) {
+            Tensor dropped = x.dropout(0.5);
+            g.output(name, dropped);
+            g.output("d" + name, g.grad(dropped.sum(), x));
+        }
+        double[] ones = new double[200];
+        Arrays.fill(ones, 1);
+        Set<NdArray> masks = new HashSet<>();
+        try (Program program = g.compile(device())) {
+            for (int run = 0; run < 2; run++) {
+                Map<String, NdArray> results = program.run(Map.of("x", Storage.ofDoubles(F32, ones, 200)));
+                for (String name : List.of("a", "b")) {
+                    assertThat(results.get("d" + name)).isEqualTo(results.get(name));
+                    masks.add(results.get(name));
+                }
+            }
+        }
+        assertThat(masks).hasSize(4);
+    }
+
+    /** Returns the f32 gradient of the function's sum, with the sign of zeros removed. */
+    private double[] gradient(UnaryOperator<Tensor> function, double... point) {
+        Graph g = new Graph();
+        Tensor x = g.input("x", F32, point.length);
+        g.output("dx", g.grad(function.apply(x).sum(), x).add(0));
+        try (Program program = g.compile(device())) {
+            NdArray values = Storage.ofDoubles(F32, point, point.length);
+            return Objects.requireNonNull(program.run(Map.of("x", values)).get("dx")).toDoubleArray();
+        }
+    }
+}
