@@ -39,7 +39,7 @@ final class ProductGradients extends Formulas {
             int axis = FIRST_SPATIAL_AXIS + walks.size();
             Size before = weights.dim(axis).minus(1).times(walk.dilation()).minus(walk.padBefore());
             ConvolutionAxis back =
-                    new ConvolutionAxis(walk.inputDilation(), before, Size.ZERO, walk.dilation(), walk.stride());
+                    new ConvolutionAxis(/* stride= */ walk.inputDilation(), before, Size.ZERO, walk.dilation(), /* inputDilation= */ walk.stride());
             walks.add(endingAfter(x.dim(axis), back, g.dim(axis), weights.dim(axis)));
             filters = b.flip(filters, axis);
         }
@@ -52,7 +52,7 @@ final class ProductGradients extends Formulas {
         for (ConvolutionAxis walk : op.axes()) {
             int axis = FIRST_SPATIAL_AXIS + walks.size();
             ConvolutionAxis across = new ConvolutionAxis(
-                    walk.dilation(), walk.padBefore(), Size.ZERO, walk.stride(), walk.inputDilation());
+                    /* stride= */ walk.dilation(), walk.padBefore(), Size.ZERO, /* dilation= */ walk.stride(), walk.inputDilation());
             walks.add(endingAfter(weights.dim(axis), across, x.dim(axis), g.dim(axis)));
         }
         Node images = b.swapAxes(regroup(b.swapAxes(x, 0, 1), op.groups()), 0, 1);
