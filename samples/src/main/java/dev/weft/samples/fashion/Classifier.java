@@ -39,7 +39,11 @@ final class Classifier extends Layer {
 
     /** Maps u8 images [batch, 28, 28] to logits [batch, 10], computed in the given type. */
     Tensor logits(Tensor images, DType precision, Mode mode) {
-        Tensor x = images.cast(F32).sub(PIXEL_MEAN).mul(1 / PIXEL_DEVIATION).cast(precision).unsqueeze(1);
+        Tensor x = images.cast(F32)
+                .sub(PIXEL_MEAN)
+                .mul(1 / PIXEL_DEVIATION)
+                .cast(precision)
+                .unsqueeze(1);
         // Pooling and ReLU commute, and this order leaves ReLU a quarter of the work.
         x = conv1.forward(x).maxPool(HALVE).relu();
         x = conv2.forward(x).maxPool(HALVE).relu();

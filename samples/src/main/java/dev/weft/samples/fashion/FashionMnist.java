@@ -67,7 +67,8 @@ public final class FashionMnist implements Sample {
         Device device = deviceOptions.device();
         LabelledImages test = LabelledImages.read(folder, "t10k");
 
-        Graph trained = train(LabelledImages.read(folder, "train"), device, command.getErr()).export();
+        Graph trained = train(LabelledImages.read(folder, "train"), device, command.getErr())
+                .export();
         if (export != null) {
             WeftFile.write(export, trained);
         }
@@ -97,7 +98,8 @@ public final class FashionMnist implements Sample {
                 for (int i = 0; i < batch.count(); i++) {
                     batch.set(i, test, first + i);
                 }
-                NdArray guesses = Objects.requireNonNull(program.run(Map.of("images", batch.images())).get("label"));
+                NdArray guesses = Objects.requireNonNull(
+                        program.run(Map.of("images", batch.images())).get("label"));
                 for (int i = 0; i < batch.count(); i++) {
                     correct += guesses.getLong(i) == batch.labels().getLong(i) ? 1 : 0;
                 }

@@ -29,14 +29,20 @@ final class Generator implements AutoCloseable {
         Graph g = new Graph();
         Tensor token = g.input("token", I32, 1, 1);
         Tensor place = g.input("place", I64, 1);
-        AttentionOptions written = AttentionOptions.defaults().mask(g.arange(Gpt.CONTEXT).le(place));
+        AttentionOptions written =
+                AttentionOptions.defaults().mask(g.arange(Gpt.CONTEXT).le(place));
         Gpt.Memory cache = (block, latest) -> new Heads(
                 latest.queries(),
                 remember("keys." + block, latest.keys(), place),
                 remember("values." + block, latest.values(), place));
         Tensor logits = model.logits(token, place, F32, cache, written).flatten();
         // The largest logit after adding Gumbel noise is a draw from the softmax.
-        Tensor noise = g.uniform(F32, logits.shape()).maximum(Float.MIN_NORMAL).log().neg().log().neg();
+        Tensor noise = g.uniform(F32, logits.shape())
+                .maximum(Float.MIN_NORMAL)
+                .log()
+                .neg()
+                .log()
+                .neg();
         g.output("logits", logits);
         g.output("next", logits.add(noise.mul(temperature)).argmax(0));
         this.program = g.freeze().compile(device, seed);
@@ -61,9 +67,8 @@ final class Generator implements AutoCloseable {
         Map<String, NdArray> results = program.run(Map.of(
                 "token", NdArray.of(new int[] {token}, 1, 1), "place", NdArray.of(new long[] {context.size()}, 1)));
         context.add(token);
-        return new Prediction(
-                Objects.requireNonNull(results.get("logits")),
-                (int) Objects.requireNonNull(results.get("next")).getLong(0));
+        return new Prediction(Objects.requireNonNull(results.get("logits")), (int)
+                Objects.requireNonNull(results.get("next")).getLong(0));
     }
 
     /** Writes one token's keys or values into a new cache, in place, and returns the whole cache. */

@@ -49,7 +49,12 @@ final class Gpt extends Layer {
     /** Maps whole sequences of tokens [batch, length] to the logits of each one's successor. */
     Tensor logits(Tensor ids, DType precision) {
         Tensor places = ids.graph().arange(ids.dim(1)).untyped();
-        return logits(ids, places, precision, (block, latest) -> latest, AttentionOptions.defaults().causal());
+        return logits(
+                ids,
+                places,
+                precision,
+                (block, latest) -> latest,
+                AttentionOptions.defaults().causal());
     }
 
     Tensor logits(Tensor ids, Tensor places, DType precision, Memory memory, AttentionOptions visible) {
@@ -79,7 +84,8 @@ final class Gpt extends Layer {
         Tensor forward(Tensor x, UnaryOperator<Heads> recall, AttentionOptions visible) {
             Tensor normal = attentionNorm.forward(x);
             Tensor mixed = x.add(attention.attend(recall.apply(attention.project(normal, normal, normal)), visible));
-            return mixed.add(down.forward(up.forward(feedForwardNorm.forward(mixed)).gelu()));
+            return mixed.add(
+                    down.forward(up.forward(feedForwardNorm.forward(mixed)).gelu()));
         }
     }
 }

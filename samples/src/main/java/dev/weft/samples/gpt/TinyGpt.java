@@ -140,7 +140,8 @@ public final class TinyGpt implements Sample {
         try {
             return Files.readString(file);
         } catch (CharacterCodingException e) {
-            throw new InvalidInputException("--text: " + file + " is not UTF-8. Convert it, with iconv for instance.", e);
+            throw new InvalidInputException(
+                    "--text: " + file + " is not UTF-8. Convert it, with iconv for instance.", e);
         }
     }
 }

@@ -55,7 +55,9 @@ public final class Trainer {
         Tensor0 loss = Losses.crossEntropy(wide, labels);
         optimizer.minimize(loss);
         graph.output("loss", loss);
-        graph.output("accuracy", wide.argmax(-1).eq(labels.untyped().cast(I64)).cast(F32).mean());
+        graph.output(
+                "accuracy",
+                wide.argmax(-1).eq(labels.untyped().cast(I64)).cast(F32).mean());
     }
 
     /**

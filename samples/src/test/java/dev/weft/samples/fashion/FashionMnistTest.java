@@ -95,7 +95,10 @@ class FashionMnistTest {
     private static String run(Sample sample, String... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int code = new CommandLine(sample).setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(args);
+        int code = new CommandLine(sample)
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(args);
         assertThat(code).as(err::toString).isZero();
         return out.toString();
     }

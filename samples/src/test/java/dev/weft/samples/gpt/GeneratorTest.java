@@ -38,7 +38,8 @@ class GeneratorTest {
                 Generator.Prediction prediction = generator.feed(tokens[i]);
                 float[] logits = prediction.logits().toFloatArray();
                 assertThat(logits).containsExactly(expected, within(1e-4f));
-                assertThat(IntStream.range(0, VOCABULARY)).allMatch(other -> logits[other] <= logits[prediction.token()]);
+                assertThat(IntStream.range(0, VOCABULARY))
+                        .allMatch(other -> logits[other] <= logits[prediction.token()]);
             }
         }
     }
@@ -48,7 +49,9 @@ class GeneratorTest {
         Vocabulary vocabulary = new Vocabulary("b🧵ab");
         assertThat(vocabulary.encode("a🧵")).containsExactly(0, 2);
         assertThat(vocabulary.decode(2)).isEqualTo("🧵");
-        assertThatThrownBy(() -> vocabulary.encode("c")).isInstanceOf(InvalidInputException.class).hasMessageContaining("U+0063");
+        assertThatThrownBy(() -> vocabulary.encode("c"))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining("U+0063");
     }
 
     private static float[] logits(Program whole, int[] tokens, int first) {

@@ -38,8 +38,12 @@ final class ProductGradients extends Formulas {
         for (ConvolutionAxis walk : op.axes()) {
             int axis = FIRST_SPATIAL_AXIS + walks.size();
             Size before = weights.dim(axis).minus(1).times(walk.dilation()).minus(walk.padBefore());
-            ConvolutionAxis back =
-                    new ConvolutionAxis(/* stride= */ walk.inputDilation(), before, Size.ZERO, walk.dilation(), /* inputDilation= */ walk.stride());
+            ConvolutionAxis back = new ConvolutionAxis(
+                    /* stride= */ walk.inputDilation(),
+                    before,
+                    Size.ZERO,
+                    walk.dilation(),
+                    /* inputDilation= */ walk.stride());
             walks.add(endingAfter(x.dim(axis), back, g.dim(axis), weights.dim(axis)));
             filters = b.flip(filters, axis);
         }
@@ -52,7 +56,11 @@ final class ProductGradients extends Formulas {
         for (ConvolutionAxis walk : op.axes()) {
             int axis = FIRST_SPATIAL_AXIS + walks.size();
             ConvolutionAxis across = new ConvolutionAxis(
-                    /* stride= */ walk.dilation(), walk.padBefore(), Size.ZERO, /* dilation= */ walk.stride(), walk.inputDilation());
+                    /* stride= */ walk.dilation(),
+                    walk.padBefore(),
+                    Size.ZERO,
+                    /* dilation= */ walk.stride(),
+                    walk.inputDilation());
             walks.add(endingAfter(weights.dim(axis), across, x.dim(axis), g.dim(axis)));
         }
         Node images = b.swapAxes(regroup(b.swapAxes(x, 0, 1), op.groups()), 0, 1);

@@ -91,7 +91,7 @@ public final class Scheduler {
                 .orElse(null);
         if (host == null) {
             refuse(node, accesses, refusal.orElse(Refusal.SHARED));
-            host = ownGroup(node);
+            host = besideOtherScalars(node, accesses).orElseGet(() -> ownGroup(node));
         }
         store(host);
         compute(host, OperandSites.of(host));
@@ -161,6 +161,26 @@ public final class Scheduler {
         if (roots.contains(node)) {
             store(ownGroup(node));
         }
+    }
+
+    /** A launch costs far more than a scalar, so scalars share the earliest kernel if it runs before all their users. */
+    private Optional<Access> besideOtherScalars(Node node, List<Access> accesses) {
+        if (node.rank() > 0 || groups.isEmpty()) {
+            return Optional.empty();
+        }
+        Group group = groups.get(groups.size() - 1);
+        if (group.shape != Kernel.Shape.POINTWISE
+                || group.root.rank() > 0
+                || policy.cone(group.root).constant() != policy.cone(node).constant()
+                || accesses.stream().anyMatch(user -> user.group() == group)) {
+            return Optional.empty();
+        }
+        Access access = new Access(node, group.ownSite(), false);
+        if (policy.refuseJoining(access).isPresent()) {
+            return Optional.empty();
+        }
+        group.accesses.add(access);
+        return Optional.of(access);
     }
 
     private Access ownGroup(Node node) {

@@ -64,7 +64,12 @@ final class GradientCases {
         add("gelu, fastGelu", s -> s.any(9).gelu().add(s.any(9).fastGelu()));
         add("clamp", s -> s.any(9).clamp(-0.5, 0.75));
         add("clamp by tensors", s -> s.any(9).clamp(s.between(-1, 0, 9), s.between(0, 1, 9)));
-        add("powf, powi", s -> s.positive(5).powf(-1.3).add(s.any(5).powi(7)).add(s.positive(5).powi(-1)));
+        add(
+                "powf, powi",
+                s -> s.positive(5)
+                        .powf(-1.3)
+                        .add(s.any(5).powi(7))
+                        .add(s.positive(5).powi(-1)));
         add("sign, nansTo", s -> s.any(5).sign().mul(s.any(5).nansTo(2)));
     }
 
@@ -74,7 +79,9 @@ final class GradientCases {
         }
         add("floorDiv", s -> s.any(9).floorDiv(s.positive(9)).mul(s.any(9)));
         add("pow", s -> s.positive(7).pow(s.any(7)));
-        add("pow of a negative base", s -> s.between(-2, -1, 5).pow(3).add(s.at(0, 1, 2, -1, 0).pow(2)));
+        add(
+                "pow of a negative base",
+                s -> s.between(-2, -1, 5).pow(3).add(s.at(0, 1, 2, -1, 0).pow(2)));
         add("broadcasting", s -> s.any(3, 1, 2).mul(s.any(4, 1)).div(s.positive()));
         add("dynamic broadcasting", s -> s.dynamic(-4, 3).mul(s.any(3)).sub(s.dynamic(-4, 1)));
         add("axpby", s -> s.any(4).axpby(2, -3, s.any(4)));
@@ -82,12 +89,16 @@ final class GradientCases {
     }
 
     private void complex() {
-        add("complex add, sub, neg", s -> s.complex(3).add(s.complex(3)).sub(s.complex(1)).neg());
+        add(
+                "complex add, sub, neg",
+                s -> s.complex(3).add(s.complex(3)).sub(s.complex(1)).neg());
         add("complex mul, conj", s -> s.complex(3).mul(s.complex(3).conj()));
         add("complex div", s -> s.complex(3).div(s.complex(3).add(2)));
         add("complex abs", s -> s.complex(5).abs());
         add("complex with real", s -> s.complex(3).mul(s.any(3)).add(s.any(3)));
-        add("complex views and sums", s -> s.complex(3, 4).flip(1).pad(0, 1, 0).sum(1).gather(0, s.indices(1, 1, 3)));
+        add(
+                "complex views and sums",
+                s -> s.complex(3, 4).flip(1).pad(0, 1, 0).sum(1).gather(0, s.indices(1, 1, 3)));
         add("complex matmul", s -> s.complex(2, 3).matmul(s.complex(3, 2)));
     }
 
@@ -96,7 +107,9 @@ final class GradientCases {
         add("max, min", s -> s.any(2, 3, 4).max(0, 2).add(s.dynamic(3, -5).min(1)));
         add("var, std", s -> s.any(3, 4).var(1).add(s.dynamic(-5, 3).std(0)));
         add("prod", s -> s.any(2, 3, 2).prod(0, 2).add(s.dynamic(-4, 3).prod(0)));
-        add("prod with zeros", s -> s.at(2, 0, 3, 0, 1.5, 0, 0, 0, 0).reshape(3, 3).prod(1));
+        add(
+                "prod with zeros",
+                s -> s.at(2, 0, 3, 0, 1.5, 0, 0, 0, 0).reshape(3, 3).prod(1));
         add("logsumexp", s -> s.any(3, 4).logsumexp(0));
         add("softmax", s -> s.dynamic(2, -3, 4).along(0, 1).softmax());
         add("logSoftmax", s -> s.any(3, 4).logSoftmax(1));
@@ -106,13 +119,20 @@ final class GradientCases {
         });
         add("cumsum", s -> s.dynamic(2, -5).cumsum(1).add(s.any(2, 5).cumsum(0, REVERSE, EXCLUSIVE)));
         add("cumprod", s -> s.dynamic(-4, 2).cumprod(0).add(s.any(4, 2).cumprod(0, REVERSE, EXCLUSIVE)));
-        add("cumprod with zeros", s -> s.at(2, 0, 3, -1, 0.5, 0, 1.5, 0, 0, 0, 2, 0).reshape(3, 4).cumprod(1));
+        add(
+                "cumprod with zeros",
+                s -> s.at(2, 0, 3, -1, 0.5, 0, 1.5, 0, 0, 0, 2, 0).reshape(3, 4).cumprod(1));
         add("cummax, cummin", s -> s.dynamic(2, -6).cummax(1).add(s.any(2, 6).cummin(1, REVERSE)));
-        add("empty axes", s -> Tensor.concat(0, s.any(0), s.any(3), s.any(0, 2).sum(0), s.any(2, 0).prod(1)));
+        add(
+                "empty axes",
+                s -> Tensor.concat(
+                        0, s.any(0), s.any(3), s.any(0, 2).sum(0), s.any(2, 0).prod(1)));
     }
 
     private void views() {
-        add("reshape, permute", s -> s.any(2, 3, 4).permute(1, 2, 0).reshape(4, 6).transpose());
+        add(
+                "reshape, permute",
+                s -> s.any(2, 3, 4).permute(1, 2, 0).reshape(4, 6).transpose());
         add("slice", s -> s.any(9, 4).slice(0, 1, 9, 3).slice(1, 1, 3));
         add("backward slice", s -> s.any(9).slice(0, 7, 0, -3));
         add("dynamic slice", s -> s.dynamic(-8).slice(0, 1, 100, 2));
@@ -135,25 +155,49 @@ final class GradientCases {
         }
         add("window of a dynamic size", s -> {
             Tensor taps = s.dynamic(-3);
-            return s.primitive(new Op.Window(0, taps.dim(0).size(), 2, 1), s.any(8)).mul(taps);
+            return s.primitive(new Op.Window(0, taps.dim(0).size(), 2, 1), s.any(8))
+                    .mul(taps);
         });
         add("maxPool", s -> s.dynamic(-2, 2, 5, 4).maxPool(PoolOptions.window(2, 2)));
-        add("overlapping maxPool", s -> s.any(1, 2, 6, 5).maxPool(PoolOptions.window(3, 3).stride(2).padding(1)));
-        add("dilated maxPool", s -> s.dynamic(1, 2, -9).maxPool(PoolOptions.window(2).dilation(3).ceilMode()));
-        add("avgPool", s -> s.any(1, 1, 6, 5)
-                .avgPool(PoolOptions.window(3, 2).stride(2).padding(1).ceilMode().excludePadding()));
+        add(
+                "overlapping maxPool",
+                s -> s.any(1, 2, 6, 5)
+                        .maxPool(PoolOptions.window(3, 3).stride(2).padding(1)));
+        add(
+                "dilated maxPool",
+                s -> s.dynamic(1, 2, -9)
+                        .maxPool(PoolOptions.window(2).dilation(3).ceilMode()));
+        add(
+                "avgPool",
+                s -> s.any(1, 1, 6, 5)
+                        .avgPool(PoolOptions.window(3, 2)
+                                .stride(2)
+                                .padding(1)
+                                .ceilMode()
+                                .excludePadding()));
     }
 
     private void indexing() {
-        add("gather", s -> s.dynamic(-4, 3).gather(0, s.indices(3, 0, -1, 0, 1, 3).reshape(2, 3)));
-        add("select", s -> s.any(3, 4).select(1, s.indices(2, -1, 0)).add(s.any(2, 3).select(0, 1)));
-        add("takeAlongAxis", s -> s.any(2, 4).takeAlongAxis(1, s.indices(1, 1, 3, 0, -2, 2).reshape(2, 3)));
+        add(
+                "gather",
+                s -> s.dynamic(-4, 3).gather(0, s.indices(3, 0, -1, 0, 1, 3).reshape(2, 3)));
+        add(
+                "select",
+                s -> s.any(3, 4).select(1, s.indices(2, -1, 0)).add(s.any(2, 3).select(0, 1)));
+        add(
+                "takeAlongAxis",
+                s -> s.any(2, 4).takeAlongAxis(1, s.indices(1, 1, 3, 0, -2, 2).reshape(2, 3)));
         for (Combiner combiner : Combiner.values()) {
             Op op = new Op.Scatter(0, combiner);
             add("scatter " + combiner, s -> s.primitive(op, s.any(4), s.indices(1, -1, 1, 3, 1, 0), s.any(6)));
         }
-        add("scatter product with zeros", s -> s.primitive(
-                new Op.Scatter(0, Combiner.PRODUCT), s.at(0, 2, 0, 3), s.indices(0, 1, 1, 2, 2), s.at(3, 0, 2, 0, 1.5)));
+        add(
+                "scatter product with zeros",
+                s -> s.primitive(
+                        new Op.Scatter(0, Combiner.PRODUCT),
+                        s.at(0, 2, 0, 3),
+                        s.indices(0, 1, 1, 2, 2),
+                        s.at(3, 0, 2, 0, 1.5)));
     }
 
     private void products() {
@@ -161,33 +205,72 @@ final class GradientCases {
         add("matmul of vectors", s -> s.any(3).matmul(s.any(3, 4)).matmul(s.any(4)));
         add("batched matmul", s -> s.any(2, 1, 3, 2).matmul(s.any(3, 2, 4)).matmul(s.any(4, 2)));
         add("einsum", s -> Tensor.einsum("bii,bij,k->jk", s.any(2, 3, 3), s.any(2, 3, 2), s.any(2)));
-        add("conv 1d", s -> s.any(2, 2, 9).conv(s.any(3, 2, 3), s.any(3), CONV.stride(2).dilation(2).padding(1)));
+        add(
+                "conv 1d",
+                s -> s.any(2, 2, 9)
+                        .conv(
+                                s.any(3, 2, 3),
+                                s.any(3),
+                                CONV.stride(2).dilation(2).padding(1)));
         add("conv 2d", s -> s.dynamic(-2, 2, 4, 5).conv(s.any(3, 2, 3, 2), CONV.padding(1)));
         add("conv 3d", s -> s.any(1, 2, 3, 4, 3).conv(s.any(2, 2, 2, 2, 1), CONV.stride(1, 2, 2)));
-        add("conv padded beyond its kernel", s -> s.any(1, 1, 4).conv(s.any(2, 1, 2), CONV.padding(3).stride(3)));
+        add(
+                "conv padded beyond its kernel",
+                s -> s.any(1, 1, 4).conv(s.any(2, 1, 2), CONV.padding(3).stride(3)));
         add("conv of dynamic images", s -> s.dynamic(1, 2, -7, -6).conv(s.any(2, 2, 3, 3), CONV.stride(2, 3)));
         add("grouped conv", s -> s.dynamic(-3, 4, 5).conv(s.any(6, 2, 2), CONV.groups(2)));
-        add("depthwise conv", s -> s.any(2, 3, 4, 4).conv(s.any(3, 1, 3, 3), CONV.groups(3).padding(1).stride(2)));
-        add("transposed conv", s -> s.dynamic(2, 4, -3)
-                .convTranspose(s.any(4, 3, 3), CONV.groups(2).stride(2).padding(1).outputPadding(1).dilation(2)));
+        add(
+                "depthwise conv",
+                s -> s.any(2, 3, 4, 4)
+                        .conv(s.any(3, 1, 3, 3), CONV.groups(3).padding(1).stride(2)));
+        add(
+                "transposed conv",
+                s -> s.dynamic(2, 4, -3)
+                        .convTranspose(
+                                s.any(4, 3, 3),
+                                CONV.groups(2)
+                                        .stride(2)
+                                        .padding(1)
+                                        .outputPadding(1)
+                                        .dilation(2)));
     }
 
     private void attention() {
         add("attention", s -> s.dynamic(2, -3, 2).attention(s.dynamic(2, -4, 2), s.dynamic(2, -4, 3)));
-        add("causal attention in groups", s -> s.any(1, 4, 3, 2)
-                .attention(s.any(1, 2, 3, 2), s.any(1, 2, 3, 2), ATTENTION.causal().scale(0.8)));
-        add("attention with a bias", s -> s.any(2, 3, 2)
-                .attention(s.any(2, 4, 2), s.any(2, 4, 2), ATTENTION.mask(s.any(3, 4))));
-        add("attention with a hidden row", s -> s.any(2, 2)
-                .attention(s.any(3, 2), s.any(3, 2), ATTENTION.mask(s.indices(0, 0, 0, 1, 0, 1).reshape(2, 3).eq(1))));
+        add(
+                "causal attention in groups",
+                s -> s.any(1, 4, 3, 2)
+                        .attention(
+                                s.any(1, 2, 3, 2),
+                                s.any(1, 2, 3, 2),
+                                ATTENTION.causal().scale(0.8)));
+        add(
+                "attention with a bias",
+                s -> s.any(2, 3, 2).attention(s.any(2, 4, 2), s.any(2, 4, 2), ATTENTION.mask(s.any(3, 4))));
+        add(
+                "attention with a hidden row",
+                s -> s.any(2, 2)
+                        .attention(
+                                s.any(3, 2),
+                                s.any(3, 2),
+                                ATTENTION.mask(s.indices(0, 0, 0, 1, 0, 1)
+                                        .reshape(2, 3)
+                                        .eq(1))));
     }
 
     private void losses() {
         add("mse", s -> Losses.mse(s.any(5), s.any(5)).untyped());
         add("mae", s -> Losses.mae(s.any(5), s.any(5), Reduction.SUM));
         add("huber", s -> Losses.huber(s.any(9), s.any(9), 1, Reduction.NONE));
-        add("binary cross entropy", s -> Losses.binaryCrossEntropyWithLogits(s.any(5), s.between(0, 1, 5)).untyped());
-        add("cross entropy", s -> Losses.crossEntropy(s.dynamic(-3, 4), s.indices(1, 3, 0)).untyped());
-        add("cross entropy of probabilities", s -> Losses.crossEntropy(s.any(3, 4), s.positive(3, 4)).untyped());
+        add(
+                "binary cross entropy",
+                s -> Losses.binaryCrossEntropyWithLogits(s.any(5), s.between(0, 1, 5))
+                        .untyped());
+        add(
+                "cross entropy",
+                s -> Losses.crossEntropy(s.dynamic(-3, 4), s.indices(1, 3, 0)).untyped());
+        add(
+                "cross entropy of probabilities",
+                s -> Losses.crossEntropy(s.any(3, 4), s.positive(3, 4)).untyped());
     }
 }

@@ -69,7 +69,8 @@ public abstract class GradientConformance extends Conformance {
     void poolingFavoursTheFirstOfEqualsAndARunningMaximumTheLatest() {
         assertThat(gradient(x -> x.reshape(1, 1, 2, 2).maxPool(PoolOptions.window(2, 2)), 1, 7, 7, 7))
                 .containsExactly(0, 1, 0, 0);
-        assertThat(gradient(x -> x.reshape(1, 1, 3).maxPool(PoolOptions.window(2).ceilMode()), 7, 7, 7))
+        assertThat(gradient(
+                        x -> x.reshape(1, 1, 3).maxPool(PoolOptions.window(2).ceilMode()), 7, 7, 7))
                 .containsExactly(1, 0, 1);
         assertThat(gradient(x -> x.cummax(0), 2, 2, 1)).containsExactly(1, 2, 0);
     }
@@ -80,7 +81,10 @@ public abstract class GradientConformance extends Conformance {
         assertThat(gradient(x -> x.clamp(0, 1), -1, 0, 1, 2)).containsExactly(0, 1, 1, 0);
         assertThat(gradient(x -> x.select(0, 0).pow(x.select(0, 1)), 0, 0)).containsExactly(0, 0);
         assertThat(gradient(x -> x.toComplex(x).abs(), 0)).containsExactly(0);
-        assertThat(gradient(x -> Losses.binaryCrossEntropyWithLogits(x, x.onesLike()).untyped(), 0))
+        assertThat(gradient(
+                        x -> Losses.binaryCrossEntropyWithLogits(x, x.onesLike())
+                                .untyped(),
+                        0))
                 .containsExactly(-0.5);
     }
 
@@ -99,9 +103,11 @@ public abstract class GradientConformance extends Conformance {
     @Test
     void sixteenBitGradientsAccumulateInF32() {
         for (DType type : List.of(F16, BF16)) {
-            UnaryOperator<Tensor> lookUps = x -> x.cast(type).gather(0, x.graph().zeros(I32, 4096)).cast(F32);
+            UnaryOperator<Tensor> lookUps =
+                    x -> x.cast(type).gather(0, x.graph().zeros(I32, 4096)).cast(F32);
             assertThat(gradient(lookUps, 1, 2)).containsExactly(4096, 0);
-            assertThat(gradient(x -> x.cast(type).broadcastTo(4096, 1).cast(F32), 1)).containsExactly(4096);
+            assertThat(gradient(x -> x.cast(type).broadcastTo(4096, 1).cast(F32), 1))
+                    .containsExactly(4096);
         }
     }
 
@@ -136,7 +142,8 @@ public abstract class GradientConformance extends Conformance {
         g.output("dx", g.grad(function.apply(x).sum(), x).add(0));
         try (Program program = g.compile(device())) {
             NdArray values = Storage.ofDoubles(F32, point, point.length);
-            return Objects.requireNonNull(program.run(Map.of("x", values)).get("dx")).toDoubleArray();
+            return Objects.requireNonNull(program.run(Map.of("x", values)).get("dx"))
+                    .toDoubleArray();
         }
     }
 }

@@ -49,14 +49,17 @@ final class Models {
             ConvOptions padded = ConvOptions.defaults().padding(1);
             first = child("first", new Conv<>(Dim.of(1), Dim.of(4), Shape.of(3, 3), padded, false, init));
             norm = child("norm", new BatchNorm(4, init));
-            second = child("second", new Conv<>(4, 6, Shape.of(3, 3), padded.stride(2).groups(2), init));
+            second = child(
+                    "second", new Conv<>(4, 6, Shape.of(3, 3), padded.stride(2).groups(2), init));
             head = child("head", new Linear<>(24, 3, init));
         }
 
         @Override
         Tensor logits(Tensor x, Mode mode) {
             Tensor features = norm.forward(first.forward(x), mode).relu().maxPool(PoolOptions.window(2, 2));
-            Tensor pooled = second.forward(features).silu().avgPool(PoolOptions.window(2, 2).stride(1));
+            Tensor pooled = second.forward(features)
+                    .silu()
+                    .avgPool(PoolOptions.window(2, 2).stride(1));
             return head.forward(pooled.flatten(1, -1));
         }
     }
@@ -85,8 +88,10 @@ final class Models {
         @Override
         Tensor logits(Tensor ids, Mode mode) {
             Tensor x = tokens.forward(ids).add(ids.graph().read(positions));
-            x = x.add(attention.forward(firstNorm.forward(x), AttentionOptions.defaults().causal()));
-            return head.forward(x.add(down.forward(up.forward(secondNorm.forward(x)).gelu())));
+            x = x.add(attention.forward(
+                    firstNorm.forward(x), AttentionOptions.defaults().causal()));
+            return head.forward(
+                    x.add(down.forward(up.forward(secondNorm.forward(x)).gelu())));
         }
     }
 }

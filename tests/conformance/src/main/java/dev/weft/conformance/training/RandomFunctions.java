@@ -25,7 +25,8 @@ final class RandomFunctions {
 
     static Tensor draw(Specimen specimen) {
         RandomFunctions function = new RandomFunctions(specimen);
-        Tensor x = specimen.any(function.random.longs(function.random.nextInt(1, 4), 2, 5).toArray());
+        Tensor x = specimen.any(
+                function.random.longs(function.random.nextInt(1, 4), 2, 5).toArray());
         for (int left = function.random.nextInt(3, 12); left > 0; left--) {
             function.pool.add(x);
             x = function.fit(function.move(x));
@@ -38,7 +39,9 @@ final class RandomFunctions {
         long length = x.dim(axis).length();
         return switch (random.nextInt(MOVES)) {
             case 0 -> oneOf(List.of(x.tanh(), x.sin(), x.erf(), x.sigmoid(), x.atan(), x.gelu(), x.silu()));
-            case 1 -> oneOf(List.of(x.relu(), x.abs(), x.clamp(-0.7, 0.9), x.square().add(1).log()));
+            case 1 ->
+                oneOf(List.of(
+                        x.relu(), x.abs(), x.clamp(-0.7, 0.9), x.square().add(1).log()));
             case 2, 3 -> x.mul(partner(x)).asinh();
             case 4 -> x.sub(partner(x));
             case 5 -> x.div(partner(x).square().add(1));
@@ -47,7 +50,9 @@ final class RandomFunctions {
             case 8 -> x.reshape(-1, length);
             case 9 -> x.pad(axis, 1, 2, 0.3).slice(axis, random.nextInt(2), length + 3, random.nextInt(1, 4));
             case 10 -> Tensor.concat(axis, x, partner(x).broadcastTo(x.shape()));
-            case 11 -> x.add(oneOf(List.of(x.mean(axis, true), x.max(axis, true), x.tanh().prod(axis, true))));
+            case 11 ->
+                x.add(oneOf(
+                        List.of(x.mean(axis, true), x.max(axis, true), x.tanh().prod(axis, true))));
             case 12 -> oneOf(List.of(x.softmax(axis), x.logSoftmax(axis), x.logsumexp(axis, true)));
             case 13 -> oneOf(List.of(x.cumsum(axis), x.tanh().cumprod(axis), x.cummax(axis), x.cummin(axis)));
             case 14 -> x.gather(axis, indices(length, 3));
@@ -61,10 +66,13 @@ final class RandomFunctions {
 
     /** Returns an earlier value of the same size, or a new variable that broadcasts. */
     private Tensor partner(Tensor x) {
-        List<Tensor> alike = pool.stream().filter(other -> count(other) == count(x)).toList();
+        List<Tensor> alike =
+                pool.stream().filter(other -> count(other) == count(x)).toList();
         return random.nextInt(3) > 0
                 ? oneOf(alike).reshape(x.shape())
-                : s.any(LongStream.of(x.shape().lengths()).map(length -> random.nextBoolean() ? 1 : length).toArray());
+                : s.any(LongStream.of(x.shape().lengths())
+                        .map(length -> random.nextBoolean() ? 1 : length)
+                        .toArray());
     }
 
     private Tensor scatter(Tensor x) {
@@ -74,7 +82,8 @@ final class RandomFunctions {
     }
 
     private Tensor convolve(Tensor x) {
-        ConvOptions options = ConvOptions.defaults().stride(random.nextInt(1, 3)).dilation(random.nextInt(1, 3));
+        ConvOptions options =
+                ConvOptions.defaults().stride(random.nextInt(1, 3)).dilation(random.nextInt(1, 3));
         long channels = x.dim(1).length();
         return (random.nextBoolean()
                         ? x.conv(s.any(2, channels, 2), options.padding(1))
@@ -83,7 +92,9 @@ final class RandomFunctions {
     }
 
     private Tensor pool(Tensor x) {
-        PoolOptions options = PoolOptions.window(random.nextInt(2, 4)).stride(random.nextInt(1, 4)).padding(1);
+        PoolOptions options = PoolOptions.window(random.nextInt(2, 4))
+                .stride(random.nextInt(1, 4))
+                .padding(1);
         return random.nextBoolean() ? x.maxPool(options) : x.avgPool(options);
     }
 

@@ -69,7 +69,9 @@ final class Specimen {
         List<Dim<?>> dims = LongStream.of(lengths)
                 .<Dim<?>>mapToObj(length -> length < 0 ? Dim.dynamic("n" + -length) : Dim.of(length))
                 .toList();
-        return variable(Shape.of(dims), draw(-1.5, 1.5, LongStream.of(lengths).map(Math::abs).toArray()));
+        return variable(
+                Shape.of(dims),
+                draw(-1.5, 1.5, LongStream.of(lengths).map(Math::abs).toArray()));
     }
 
     /** Returns an input of indices, which has no gradient. */
@@ -81,7 +83,8 @@ final class Specimen {
 
     /** Applies a primitive that the DSL reaches only in part. */
     Tensor primitive(Op op, Tensor... operands) {
-        return graph.wrap(graph.builder().add(op, Stream.of(operands).map(Tensor::node).toList()));
+        return graph.wrap(
+                graph.builder().add(op, Stream.of(operands).map(Tensor::node).toList()));
     }
 
     /** Folds a tensor into a loss that is curved in each element, and different in each. */
@@ -90,7 +93,8 @@ final class Specimen {
             return loss(Tensor.stack(0, y.real(), y.imag()));
         }
         Tensor flat = y.flatten();
-        Tensor weights = graph.arange(flat.dim(0)).untyped().cast(F64).mul(0.37).mod(1).add(0.25);
+        Tensor weights =
+                graph.arange(flat.dim(0)).untyped().cast(F64).mul(0.37).mod(1).add(0.25);
         return flat.mul(weights).add(weights).sin().sum();
     }
 
@@ -122,7 +126,8 @@ final class Specimen {
         Map<String, NdArray> gradients = run.get();
         for (String name : variables.keySet()) {
             NdArray gradient = Objects.requireNonNull(gradients.get(name));
-            assertThat(gradient.shape()).isEqualTo(Objects.requireNonNull(point.get(name)).shape());
+            assertThat(gradient.shape())
+                    .isEqualTo(Objects.requireNonNull(point.get(name)).shape());
             for (int i = 0; i < DIRECTIONS; i++) {
                 double[] direction = draw(-1, 1, gradient.shape()).toDoubleArray();
                 double[] terms = IntStream.range(0, direction.length)
@@ -146,7 +151,8 @@ final class Specimen {
         Arrays.setAll(values, at -> origin.getDouble(at) + distance * direction[at]);
         Map<String, NdArray> inputs = new HashMap<>(point);
         inputs.put(name, NdArray.of(values, origin.shape()));
-        return Objects.requireNonNull(Interpreter.run(forward, inputs).get("loss")).getDouble(0);
+        return Objects.requireNonNull(Interpreter.run(forward, inputs).get("loss"))
+                .getDouble(0);
     }
 
     private Tensor variable(Shape shape, NdArray value) {

@@ -60,7 +60,8 @@ final class Trainee implements AutoCloseable {
 
     double[] train(int steps) {
         return IntStream.range(0, steps)
-                .mapToDouble(step -> Objects.requireNonNull(program.run(batch).get("loss")).getDouble(0))
+                .mapToDouble(step ->
+                        Objects.requireNonNull(program.run(batch).get("loss")).getDouble(0))
                 .toArray();
     }
 

@@ -55,7 +55,9 @@ public abstract class TrainingConformance extends Conformance {
                         try (Trainee trainee = perceptron(type, variant.getValue(), PLAIN)) {
                             double[] early = trainee.train(10);
                             trainee.optimizer.setLearningRate(trainee.optimizer.learningRate() / 2);
-                            double[] losses = Stream.of(early, trainee.train(10)).flatMapToDouble(Arrays::stream).toArray();
+                            double[] losses = Stream.of(early, trainee.train(10))
+                                    .flatMapToDouble(Arrays::stream)
+                                    .toArray();
                             assertFollows("perceptron/" + variant.getKey(), type, trainee, losses);
                         }
                     }
@@ -72,7 +74,8 @@ public abstract class TrainingConformance extends Conformance {
                 try (Program evaluation = g.compile(device())) {
                     assertFollows("cnn/sgd", type, trainee, trainee.train(10));
                     Map<String, NdArray> images = Map.of("x", Objects.requireNonNull(trainee.batch.get("x")));
-                    assertThat(Objects.requireNonNull(evaluation.run(images).get("logits")).toDoubleArray())
+                    assertThat(Objects.requireNonNull(evaluation.run(images).get("logits"))
+                                    .toDoubleArray())
                             .containsExactly(TorchFixture.values("cnn/sgd/evaluation"), within(LOSS_TOLERANCE));
                 }
             }
@@ -86,7 +89,8 @@ public abstract class TrainingConformance extends Conformance {
                     .decoupledWeightDecay(0.1)
                     .decayOnly(name -> name.endsWith("weight"))
                     .clipGlobalNorm(0.5);
-            try (Trainee trainee = new Trainee("transformer", Models.Transformer::new, type, settings, PLAIN, device())) {
+            try (Trainee trainee =
+                    new Trainee("transformer", Models.Transformer::new, type, settings, PLAIN, device())) {
                 assertFollows("transformer/adam", type, trainee, trainee.train(10));
             }
         }
@@ -165,9 +169,11 @@ public abstract class TrainingConformance extends Conformance {
     private static void assertFollows(String run, DType type, Trainee trainee, double[] losses) {
         assertThat(losses).containsExactly(TorchFixture.values(run + "/losses"), within(LOSS_TOLERANCE));
         if (type == F64) {
-            trainee.model.snapshot().forEach((name, weights) -> assertThat(weights.toDoubleArray())
-                    .as(name)
-                    .containsExactly(TorchFixture.values(run + "/end/" + name), within(WEIGHT_TOLERANCE)));
+            trainee.model
+                    .snapshot()
+                    .forEach((name, weights) -> assertThat(weights.toDoubleArray())
+                            .as(name)
+                            .containsExactly(TorchFixture.values(run + "/end/" + name), within(WEIGHT_TOLERANCE)));
         }
     }
 
@@ -180,14 +186,18 @@ public abstract class TrainingConformance extends Conformance {
         rules.put("rmsprop", () -> new RmsProp(0.01));
         rules.put("rmsprop-momentum", () -> new RmsProp(0.01).momentum(0.8));
         rules.put("rmsprop-centered", () -> new RmsProp(0.01).centered());
-        rules.put("rmsprop-both", () -> new RmsProp(0.01).momentum(0.8).centered().alpha(0.9).epsilon(1e-3));
+        rules.put(
+                "rmsprop-both",
+                () -> new RmsProp(0.01).momentum(0.8).centered().alpha(0.9).epsilon(1e-3));
         Map<String, OptimizerBuilder<?>> variants = new LinkedHashMap<>();
         rules.forEach((name, rule) -> {
             variants.put(name, rule.get());
             variants.put(name + "-l2", rule.get().weightDecay(0.1));
             variants.put(name + "-decoupled", rule.get().decoupledWeightDecay(0.1));
         });
-        variants.put("adam-tuned", new Adam(0.05).betas(0.8, 0.9).epsilon(1e-2).weightDecay(0.1).clipGlobalNorm(0.3));
+        variants.put(
+                "adam-tuned",
+                new Adam(0.05).betas(0.8, 0.9).epsilon(1e-2).weightDecay(0.1).clipGlobalNorm(0.3));
         return variants;
     }
 }

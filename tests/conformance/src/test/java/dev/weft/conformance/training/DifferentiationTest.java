@@ -49,8 +49,11 @@ class DifferentiationTest {
     @Test
     void theCasesReachEveryPrimitiveThatPassesAGradient() {
         Set<Kind> missing = EnumSet.range(Kind.MAP, Kind.SCATTER);
-        GradientCases.all().values().forEach(body -> IrGraph.ancestors(List.of(body.apply(new Specimen(0)).node()))
-                .forEach(node -> missing.remove(node.kind())));
+        GradientCases.all()
+                .values()
+                .forEach(body -> IrGraph.ancestors(
+                                List.of(body.apply(new Specimen(0)).node()))
+                        .forEach(node -> missing.remove(node.kind())));
         assertThat(missing).containsExactly(Kind.BITCAST);
     }
 

@@ -74,8 +74,10 @@ class LayersTest {
         assertThat(meanSquare(init.xavierNormal(shape))).isCloseTo(2.0 / 2000, within(5e-5));
         assertThat(meanSquare(init.kaimingUniform(shape))).isCloseTo(2.0 / 500, within(2e-4));
         assertThat(meanSquare(init.kaimingNormal(shape))).isCloseTo(2.0 / 500, within(2e-4));
-        assertThat(meanSquare(new Linear<>(300, 100, init).snapshot().get("weight"))).isCloseTo(1.0 / 900, within(5e-5));
-        assertThat(Initializer.seeded(3).normal(1, 9)).isEqualTo(Initializer.seeded(3).normal(1, 9));
+        assertThat(meanSquare(new Linear<>(300, 100, init).snapshot().get("weight")))
+                .isCloseTo(1.0 / 900, within(5e-5));
+        assertThat(Initializer.seeded(3).normal(1, 9))
+                .isEqualTo(Initializer.seeded(3).normal(1, 9));
     }
 
     @Test
@@ -134,14 +136,21 @@ class LayersTest {
         refuses(() -> new Adam(0.1).betas(0.9, 1), "second beta");
         refuses(() -> new Sgd(0.1).build(Map.of("w", State.of("w", NdArray.zeros(F16, 2)))), "keep it in f32");
         refuses(() -> new Sgd(0.1).build(model.parameters()).minimize(x.sum()), "cannot train 'layer.bias'");
-        refuses(() -> new Sgd(0.1).build(model.parameters()).apply(Map.of("layer.bias", x, "layer.weight", x)), "its gradient");
+        refuses(
+                () -> new Sgd(0.1).build(model.parameters()).apply(Map.of("layer.bias", x, "layer.weight", x)),
+                "its gradient");
     }
 
     private static void refuses(Runnable mistake, String message) {
-        assertThatThrownBy(mistake::run).isInstanceOf(InvalidInputException.class).hasMessageContaining(message);
+        assertThatThrownBy(mistake::run)
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(message);
     }
 
     private static double meanSquare(NdArray values) {
-        return Arrays.stream(values.toDoubleArray()).map(value -> value * value).average().orElseThrow();
+        return Arrays.stream(values.toDoubleArray())
+                .map(value -> value * value)
+                .average()
+                .orElseThrow();
     }
 }

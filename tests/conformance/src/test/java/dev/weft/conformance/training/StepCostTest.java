@@ -25,7 +25,8 @@ import org.junit.jupiter.api.Test;
 class StepCostTest {
     @Test
     void adamTakesOneKernelPerParameterAndOneForItsScalars() {
-        for (Adam settings : List.of(new Adam(0.1), new Adam(0.1).weightDecay(0.1), new Adam(0.1).decoupledWeightDecay(0.1))) {
+        for (Adam settings :
+                List.of(new Adam(0.1), new Adam(0.1).weightDecay(0.1), new Adam(0.1).decoupledWeightDecay(0.1))) {
             Layer model = new Models.Transformer(Initializer.seeded(0));
             Graph g = new Graph();
             Map<String, Tensor> gradients = new HashMap<>();
@@ -59,7 +60,8 @@ class StepCostTest {
             long liveBefore = liveBytes();
             long allocatedBefore = threads.getCurrentThreadAllocatedBytes();
             tenThousandSteps.run();
-            assertThat((threads.getCurrentThreadAllocatedBytes() - allocatedBefore) / 10_000).isLessThan(64 * 1024);
+            assertThat((threads.getCurrentThreadAllocatedBytes() - allocatedBefore) / 10_000)
+                    .isLessThan(64 * 1024);
             assertThat(liveBytes() - liveBefore).isLessThan(1 << 20);
         }
     }
