@@ -123,7 +123,8 @@ public final class KernelClass {
      * stage once.
      */
     public String addMethod(MethodSpec.Builder signature, CodeBlock body) {
-        String stem = signature.build().name();
+        MethodSpec unnumbered = signature.build();
+        String stem = unnumbered.name();
         return methodsByText.computeIfAbsent(stem + body, unused -> {
             int number = 0;
             while (methods.containsKey(stem + number)) {
@@ -131,7 +132,11 @@ public final class KernelClass {
             }
             methods.put(
                     stem + number,
-                    signature.setName(stem + number).addCode(body).build());
+                    signature
+                            .setName(stem + number)
+                            .returns(unnumbered.returnType())
+                            .addCode(body)
+                            .build());
             return stem + number;
         });
     }
