@@ -82,6 +82,16 @@ class KernelVariantsTest {
     }
 
     @Test
+    void softmaxOfADynamicRowOutgrowsTheRegisters() {
+        g.output("y", g.input("x", F32, Shape.of(Dim.of(3), Dim.dynamic("n"))).softmax(1));
+        List<Trial.Run> runs = LongStream.of(1, 130, 4096, 4097)
+                .mapToObj(n -> new Trial.Run(Map.of("x", Values.ORDINARY.draw(random, F32, 3, n)), Map.of()))
+                .toList();
+        assertThat(sources()).contains("keep it in registers");
+        assertThat(new Trial(graph(), 0, runs).failureOn(TestDevice.get())).isEmpty();
+    }
+
+    @Test
     void reducesAndScansAlongALeadingAxis() {
         g.output("variance", input(F32, 700, 37).var(0));
         g.output("narrow", input(I64, 1100, 3).max(0));

@@ -1,9 +1,25 @@
 package dev.weft.cuda.internal.emit;
 
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** C source under construction. Lines are indented by their braces. */
 final class Code {
-    private final StringBuilder text = new StringBuilder();
-    private int depth;
+    private static final Pattern WORD = Pattern.compile("\\w+");
+    private static final Pattern COMMENT_OR_STRING = Pattern.compile("//.*|\".*?\"");
+
+    /** A line that {@code declares} a name is left out if nothing uses the name. */
+    private record Line(String text, @Nullable String declares) {}
+
+    private final List<Line> lines = new ArrayList<>();
 
     /** Replaces each {@code $} in the template with the next value. */
     static String fill(String template, Object... values) {
@@ -18,13 +34,22 @@ final class Code {
         return filled.toString();
     }
 
+    /** Returns the names, keywords and numbers in some C. */
+    static Set<String> words(String code) {
+        return WORD.matcher(COMMENT_OR_STRING.matcher(code).replaceAll(""))
+                .results()
+                .map(MatchResult::group)
+                .collect(Collectors.toSet());
+    }
+
     /** Adds one or more lines, after {@link #fill}. */
     void add(String template, Object... values) {
-        fill(template, values).lines().map(String::strip).forEach(line -> {
-            depth -= line.startsWith("}") ? 1 : 0;
-            text.append(line.isEmpty() ? "" : "    ".repeat(depth)).append(line).append('\n');
-            depth += line.endsWith("{") ? 1 : 0;
-        });
+        fill(template, values).lines().forEach(line -> lines.add(new Line(line.strip(), null)));
+    }
+
+    /** Declares an index, if the rest of the block turns out to use it. */
+    void offerIndex(String name, String value) {
+        lines.add(new Line(fill("const idx $ = $;", name, value), name));
     }
 
     /** Starts a paragraph with a comment. */
@@ -43,6 +68,26 @@ final class Code {
 
     @Override
     public String toString() {
-        return text.toString();
+        // Going backwards, each open block knows the words that follow in it.
+        Deque<Set<String>> blocks = new ArrayDeque<>(List.of(new HashSet<>()));
+        Deque<String> kept = new ArrayDeque<>();
+        for (int i = lines.size() - 1; i >= 0; i--) {
+            Line line = lines.get(i);
+            String text = line.text();
+            if (line.declares() != null && !blocks.element().contains(line.declares())) {
+                continue;
+            }
+            if (text.endsWith("{")) {
+                Set<String> within = blocks.pop();
+                blocks.element().addAll(within);
+            }
+            blocks.element().addAll(words(text));
+            blocks.element().remove(line.declares());
+            kept.push((text.isEmpty() ? "" : "    ".repeat(blocks.size() - 1)) + text + "\n");
+            if (text.startsWith("}")) {
+                blocks.push(new HashSet<>());
+            }
+        }
+        return String.join("", kept);
     }
 }

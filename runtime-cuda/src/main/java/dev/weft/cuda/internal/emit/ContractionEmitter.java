@@ -47,6 +47,12 @@ final class ContractionEmitter implements Emitter {
         return sizes.count(tiles());
     }
 
+    /** One block computes while the other waits at its barrier. A blocked or 64-bit sum needs too many registers. */
+    @Override
+    public int residentBlocks() {
+        return blocked || kernel.accumulator().bytes() > Integer.BYTES ? 1 : 2;
+    }
+
     /** Returns the loops that the grid runs. */
     private List<Var> tiles() {
         List<Var> tiles = new ArrayList<>(kernel.batch());

@@ -81,7 +81,7 @@ final class ContractionPlanner {
 
     private Emitter create(Choice choice) {
         if (choice.equals(ROWS)) {
-            return new RowEmitter(asRowKernel());
+            return new RowPlanner(asRowKernel()).forAnySizes();
         }
         if (onTensorCores) {
             List<Expr> halves = List.of(kernel.left().operand(0), kernel.right().operand(0));

@@ -10,7 +10,6 @@ public final class CudaKernel {
     private final KernelVariants whole;
     private final int architecture;
 
-    /** A kernel has at most one emitter of rows, and so at most one way to be split. */
     private final Map<RowEmitter, StagedRows> staged = new ConcurrentHashMap<>();
 
     /**

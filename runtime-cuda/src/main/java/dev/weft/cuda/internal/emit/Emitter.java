@@ -18,6 +18,11 @@ interface Emitter {
         return Map.of();
     }
 
+    /** Returns how many blocks must fit on a multiprocessor at once, which limits the registers of a thread. */
+    default int residentBlocks() {
+        return 1;
+    }
+
     /** Writes the kernel's body. */
     void write(Code code);
 

@@ -61,7 +61,7 @@ final class KernelFile {
                         Emitter.THREADS,
                         index,
                         Helpers.neededBy(rest),
-                        Emitter.THREADS,
+                        Emitter.THREADS + (emitter.residentBlocks() > 1 ? ", " + emitter.residentBlocks() : ""),
                         name,
                         rest));
     }

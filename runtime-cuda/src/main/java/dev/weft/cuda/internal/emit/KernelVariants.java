@@ -24,11 +24,14 @@ import java.util.stream.Stream;
 
 /**
  * A kernel as a single launch runs it. Dynamic sizes are arguments, so most kernels have one variant; another arises
- * only where indices need 64 bits, or where a contraction's sizes call for a different tile. Thread-safe.
+ * only where indices need 64 bits, a row outgrows the registers, or a contraction's sizes call for another tile.
+ * Thread-safe.
  */
 final class KernelVariants {
     /** Leaves room for the threads and tiles that overhang the end of a loop. */
     private static final double LARGEST_NARROW_INDEX = Integer.MAX_VALUE - (1 << 16);
+
+    private static final Sizes MODERATE = Sizes.all(16);
 
     private final Kernel kernel;
     private final List<Buffer> buffers;
@@ -49,7 +52,7 @@ final class KernelVariants {
         dimensions = dimensions(kernel, indices);
         emitters = switch (kernel.shape()) {
             case POINTWISE -> always(new PointwiseEmitter((PointwiseKernel) kernel));
-            case ROW -> always(new RowEmitter((RowKernel) kernel));
+            case ROW -> new RowPlanner((RowKernel) kernel)::emitterFor;
             case CONTRACTION -> new ContractionPlanner((ContractionKernel) kernel, architecture)::emitterFor;
             case SCATTER -> always(new ScatterEmitter((ScatterKernel) kernel));
         };
@@ -95,7 +98,7 @@ final class KernelVariants {
 
     /** Returns the variant that moderate sizes use. */
     Source typicalSource() {
-        return source(emitter(Sizes.TYPICAL), Sizes.all(1));
+        return source(emitter(MODERATE), Sizes.all(1));
     }
 
     /** Plans the launch, or returns nothing if there is no work at these sizes. */

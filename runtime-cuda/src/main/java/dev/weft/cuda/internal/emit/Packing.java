@@ -58,9 +58,15 @@ record Packing(Var loop, int width) {
         return loops.stream().map(other -> other.equals(loop) ? packs() : other).toList();
     }
 
-    /** Returns the loop's counter at the start of a pack, once the counters of {@link #packed} are declared. */
-    String first(Scope scope) {
-        return scope.index(Index.of(packs()).times(Size.of(width)));
+    /** Declares the nest's other counters from a position in {@link #packed}, and returns the start of the pack. */
+    String locate(Scope scope, List<Var> loops, String position) {
+        List<Var> packed = packed(loops);
+        for (int depth = 0; depth < loops.size(); depth++) {
+            if (!loops.get(depth).equals(loop)) {
+                scope.declare(loops.get(depth), Scope.counterAt(packed, depth, position));
+            }
+        }
+        return Scope.counterAt(packed, loops.indexOf(loop), position) + (width == 1 ? "" : " * " + width);
     }
 
     /**
@@ -80,8 +86,8 @@ record Packing(Var loop, int width) {
             Consumer<Scope> use) {
         Code code = outer.code();
         Scope pack = outer.inner();
-        String start = Scope.name(loop) + "_first";
-        code.add("[[maybe_unused]] const idx $ = $;", start, first);
+        String start = Scope.name(loop) + (width == 1 ? "" : "_first");
+        code.offerIndex(start, first);
         pack.define(loop, start);
         if (width == 1) {
             given.forEach(pack::define);

@@ -1,6 +1,5 @@
 package dev.weft.cuda.internal.emit;
 
-import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.PointwiseKernel;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
@@ -67,33 +66,38 @@ final class PointwiseEmitter implements Emitter {
     @Override
     public void write(Code code) {
         Scope scope = new Scope(code);
-        if (crosswise == null) {
-            List<Var> loops = packing.packed(kernel.loops());
-            code.add("""
-                    const idx thread = (idx) blockIdx.x * $ + threadIdx.x;
-                    if (thread >= $) {
-                        return;
-                    }""", THREADS, Sizes.print(Var.count(loops)));
-            scope.declareCounters(loops, "thread");
-        } else {
-            locateInTile(scope, crosswise);
-        }
-        packing.write(scope, packing.first(scope), Map.of(), List.of(), kernel.stores(), lane -> {});
+        String first = crosswise == null ? locateInLine(scope) : locateInTile(scope, crosswise);
+        packing.write(scope, first, Map.of(), List.of(), kernel.stores(), lane -> {});
+    }
+
+    /** Finds this thread's pack, and returns the innermost counter at its start. */
+    private String locateInLine(Scope scope) {
+        Size packs = Var.count(packing.packed(kernel.loops()));
+        scope.code().add("""
+                const idx pack = (idx) blockIdx.x * $ + threadIdx.x;
+                if (pack >= $) {
+                    return;
+                }""", THREADS, Sizes.print(packs));
+        return packing.locate(scope, kernel.loops(), "pack");
     }
 
     /** A block covers a tile, so each sector that a strided access fetches is used whole while it is cached. */
-    private void locateInTile(Scope scope, Var rows) {
+    private String locateInTile(Scope scope, Var rows) {
         List<Var> tiles = tiles(rows);
-        Var packs = packing.packs();
         scope.declareCounters(tiles, "(idx) blockIdx.x");
-        Index firstRow = Index.of(tiles.get(outer.size())).times(Size.of(TILE_ROWS));
-        Index firstPack = Index.of(tiles.get(outer.size() + 1)).times(Size.of(TILE_PACKS));
-        scope.declare(rows, scope.index(firstRow) + " + threadIdx.x / " + TILE_PACKS);
-        scope.declare(packs, scope.index(firstPack) + " + threadIdx.x % " + TILE_PACKS);
+        String firstRow = Scope.name(tiles.get(outer.size())) + " * " + TILE_ROWS;
+        String firstPack = Scope.name(tiles.get(outer.size() + 1)) + " * " + TILE_PACKS;
+        scope.declare(rows, firstRow + " + threadIdx.x / " + TILE_PACKS);
+        scope.code().add("const idx pack = $ + threadIdx.x % $;", firstPack, TILE_PACKS);
         scope.code()
-                .add("""
-                if ($ >= $ || $ >= $) {
+                .add(
+                        """
+                if ($ >= $ || pack >= $) {
                     return;
-                }""", Scope.name(rows), Sizes.print(rows.extent()), Scope.name(packs), Sizes.print(packs.extent()));
+                }""",
+                        Scope.name(rows),
+                        Sizes.print(rows.extent()),
+                        Sizes.print(packing.packs().extent()));
+        return "pack * " + packing.width();
     }
 }

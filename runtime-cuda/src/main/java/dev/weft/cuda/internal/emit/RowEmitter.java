@@ -22,11 +22,6 @@ import java.util.stream.Collectors;
 
 /** Reductions and scans: each row gets a team of threads, which combine by shuffles and then through shared memory. */
 final class RowEmitter implements Emitter {
-    /** A row that takes each thread at most this many trips is unrolled, and may stay in registers. */
-    private static final int MOST_UNROLLED_TRIPS = 8;
-
-    private static final int MOST_UNROLLED_EXPRESSIONS = 2048;
-
     /** A thread moves its running sum of floats into an f64 total after this many values, which bounds the error. */
     private static final int SUM_BLOCK = 64;
 
@@ -39,22 +34,22 @@ final class RowEmitter implements Emitter {
     private final Variation variation;
 
     /** The number of trips over a row if they are unrolled, and otherwise zero. */
-    private final long unrolledTrips;
+    private final int unrolledTrips;
 
     private final List<Pass> passes;
 
-    RowEmitter(RowKernel kernel) {
+    RowEmitter(RowKernel kernel, RowLayout layout, int unrolledTrips) {
         this.kernel = kernel;
-        layout = new RowLayout(kernel);
+        this.layout = layout;
+        this.unrolledTrips = unrolledTrips;
         packing = layout.packing();
         variation = new Variation(kernel.expressions(), kernel.columns());
-        long trips = layout.isTeamFixed()
-                ? Emitter.ceilDiv(Sizes.TYPICAL.count(layout.packLoops()), layout.teamSize(Sizes.TYPICAL))
-                : 0;
-        boolean small = trips <= MOST_UNROLLED_TRIPS
-                && trips * packing.width() * kernel.expressions().size() <= MOST_UNROLLED_EXPRESSIONS;
-        unrolledTrips = small ? trips : 0;
         passes = RowPasses.plan(kernel, unrolledTrips * packing.width());
+    }
+
+    /** Tells whether a pass leaves values in registers for a later one. */
+    boolean keepsValues() {
+        return passes.stream().anyMatch(pass -> !pass.saved().isEmpty());
     }
 
     RowKernel kernel() {
@@ -67,9 +62,8 @@ final class RowEmitter implements Emitter {
 
     @Override
     public String plan() {
-        boolean keeps = passes.stream().anyMatch(pass -> !pass.saved().isEmpty());
         return "Each row gets a team of " + (layout.isInterleaved() ? "interleaved" : "neighbouring") + " threads"
-                + (keeps ? ", which read it once and keep it in registers." : ".");
+                + (keepsValues() ? ", which read it once and keep it in registers." : ".");
     }
 
     @Override
@@ -112,24 +106,24 @@ final class RowEmitter implements Emitter {
         boolean interleaved = layout.isInterleaved();
         code.add(
                 """
-                [[maybe_unused]] __shared__ u64 scratch[$];
+                __shared__ u64 scratch[$];
                 const int teams = $ / (int) team_size;
                 const Team team = {(int) team_size, $};
                 const int member = team.member();
                 const idx rows = $;
                 const idx packs = $;
-                [[maybe_unused]] const idx trips = (packs + team_size - 1) / team_size;
 
                 // Threads past the last row load and store nothing, but they take part in shuffles and barriers.
                 const idx wanted_row = (idx) blockIdx.x * teams + $;
-                const bool live = wanted_row < rows;
-                [[maybe_unused]] const idx row = live ? wanted_row : rows - 1;""",
+                const bool live = wanted_row < rows;""",
                 THREADS,
                 THREADS,
                 interleaved ? "teams" : "1",
                 Sizes.print(Var.count(kernel.rows())),
                 Sizes.print(Var.count(layout.packLoops())),
                 interleaved ? "threadIdx.x % teams" : "threadIdx.x / team_size");
+        code.offerIndex("row", "live ? wanted_row : rows - 1");
+        code.offerIndex("trips", "(packs + team_size - 1) / team_size");
         Scope row = new Scope(code);
         row.declareCounters(kernel.rows(), "row");
         return row;
@@ -137,8 +131,9 @@ final class RowEmitter implements Emitter {
 
     private void reduce(Scope row, Pass pass) {
         Code code = row.code();
-        code.paragraph("Reduce: "
-                + pass.reductions().stream().map(RowEmitter::combiner).toList() + ".");
+        code.paragraph(pass.reductions().stream()
+                .map(reduction -> combiner(reduction).toString())
+                .collect(Collectors.joining(" and ", "The row's ", ".")));
         declareRowValues(row, pass);
         for (Expr kept : pass.saved()) {
             code.add("$ $_kept[$][$];", kept.dtype(), kept, unrolledTrips, packing.width());
@@ -256,10 +251,9 @@ final class RowEmitter implements Emitter {
             Scope row, Map<Expr, String> given, List<Expr> results, List<Store> stores, Consumer<Scope> use) {
         row.code().add("if (live && pack < packs) {");
         Scope pack = row.inner();
-        // A row may be empty, and then nothing here runs, but a literal zero divisor would not compile cleanly.
+        // In a row that is always empty, the counters would divide by a literal zero.
         if (!Var.count(kernel.columns()).is(0)) {
-            pack.declareCounters(layout.packLoops(), "pack");
-            packing.write(pack, packing.first(pack), given, results, stores, use);
+            packing.write(pack, packing.locate(pack, kernel.columns(), "pack"), given, results, stores, use);
         }
         row.code().close();
     }

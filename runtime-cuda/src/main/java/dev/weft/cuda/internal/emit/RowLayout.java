@@ -12,7 +12,7 @@ import java.util.List;
  */
 final class RowLayout {
     /** Enough loads in flight to hide their latency, and few enough values to keep in registers. */
-    private static final int PACKS_PER_THREAD = 4;
+    static final int PACKS_PER_THREAD = 4;
 
     /** A thread scans this many columns alone, which spreads the cost of the team's exchange. */
     private static final int SCAN_WIDTH = 4;
@@ -67,6 +67,11 @@ final class RowLayout {
     boolean isTeamFixed() {
         return Var.count(kernel.columns()).isConstant()
                 && (!interleaved || Var.count(kernel.rows()).isConstant());
+    }
+
+    /** Returns how many packs of a row one thread takes at most. */
+    long trips(Sizes sizes) {
+        return Emitter.ceilDiv(sizes.count(packLoops()), teamSize(sizes));
     }
 
     /** Returns the threads per row. It depends on sizes alone, never on the device, and so does the order of a sum. */

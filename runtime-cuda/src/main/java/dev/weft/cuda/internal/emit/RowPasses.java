@@ -26,7 +26,7 @@ final class RowPasses {
     private RowPasses() {}
 
     /** Plans the passes for a thread that has this many columns. If their values do not fit, each pass loads anew. */
-    static List<Pass> plan(RowKernel kernel, long columnsPerThread) {
+    static List<Pass> plan(RowKernel kernel, int columnsPerThread) {
         List<Pass> passes = new ArrayList<>();
         for (List<Expr> reductions : kernel.passes()) {
             List<Expr> operands =

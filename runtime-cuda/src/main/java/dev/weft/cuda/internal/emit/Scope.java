@@ -65,22 +65,23 @@ final class Scope {
         return values.containsKey(expr) || (parent != null && parent.has(expr));
     }
 
-    /** Declares the counters of a nest of loops from an iteration's row-major position, which must be in range. */
+    /** Returns C for one counter of a nest of loops, from an iteration's row-major position, which is in range. */
+    static String counterAt(List<Var> loops, int depth, String position) {
+        Size extent = loops.get(depth).extent();
+        Size stride = Var.count(loops.subList(depth + 1, loops.size()));
+        String quotient = stride.is(1) ? position : position + " / " + Sizes.operand(stride);
+        boolean outermost = Var.count(loops.subList(0, depth)).is(1);
+        return extent.is(1) ? "0" : outermost ? quotient : quotient + " % " + Sizes.operand(extent);
+    }
+
     void declareCounters(List<Var> loops, String position) {
-        Size stride = Size.ONE;
-        for (int i = loops.size() - 1; i >= 0; i--) {
-            Var loop = loops.get(i);
-            if (!loop.extent().is(1)) {
-                String quotient = stride.is(1) ? position : position + " / " + Sizes.operand(stride);
-                boolean outermost = Var.count(loops.subList(0, i)).is(1);
-                declare(loop, outermost ? quotient : quotient + " % " + Sizes.operand(loop.extent()));
-            }
-            stride = stride.times(loop.extent());
+        for (int depth = 0; depth < loops.size(); depth++) {
+            declare(loops.get(depth), counterAt(loops, depth, position));
         }
     }
 
     void declare(Var loop, String value) {
-        code.add("[[maybe_unused]] const idx $ = $;", name(loop), value);
+        code.offerIndex(name(loop), value);
         define(loop, name(loop));
     }
 

@@ -72,7 +72,9 @@ public final class CubinCache {
             } catch (IOException e) {
                 if (!warned.getAndSet(true)) {
                     System.getLogger(CubinCache.class.getName())
-                            .log(Level.WARNING, "cannot cache CUDA kernels: {0}. Set WEFT_CUDA_CACHE to a folder.", e);
+                            .log(
+                                    Level.WARNING,
+                                    "cannot cache CUDA kernels: " + e + ". Set WEFT_CUDA_CACHE to a folder.");
                 }
             }
             return cubin;
