@@ -1,0 +1,188 @@
+package dev.weft.conformance.exec;
+
+import static dev.weft.array.DType.F32;
+import static dev.weft.array.DType.I64;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.weft.Device;
+import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.State;
+import dev.weft.Tensor;
+import dev.weft.array.NdArray;
+import dev.weft.conformance.Conformance;
+import dev.weft.internal.reference.Storage;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A program's life in a server: many threads, many programs, and little garbage. */
+class ServingTest {
+    private static final int THREADS = 16;
+    private static final int WIDTH = 48;
+
+    @Test
+    void threadsGetTheBitsThatEachWouldGetAlone() throws Exception {
+        assertSameBitsOn(Executors.newFixedThreadPool(THREADS));
+        if (Runtime.version().feature() >= 21) {
+            assertSameBitsOn((ExecutorService)
+                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null));
+        }
+    }
+
+    @Test
+    void programsThatShareStatesTakeTurns() throws Exception {
+        State<Tensor> up = State.of("up", NdArray.zeros(I64, 500));
+        State<Tensor> down = State.of("down", NdArray.zeros(I64, 500));
+        List<Program> programs = List.of(mover(up, 1, down), mover(down, -1, up));
+        Graph graph = new Graph();
+        graph.output("imbalance", graph.read(up).add(graph.read(down)).abs().sum());
+        Program reader = graph.compile();
+        onThreads(Executors.newFixedThreadPool(THREADS), thread -> {
+            for (int call = 0; call < 100; call++) {
+                programs.get(thread % 2).run(Map.of());
+                assertThat(reader.run(Map.of())).containsValue(NdArray.scalar(0L));
+            }
+        });
+        assertThat(up.snapshot().toLongArray()).containsOnly(THREADS * 100);
+    }
+
+    @Test
+    void aWarmRunIntoAllocatesNextToNothing() {
+        Program program = classifier().compile(Device.cpu().threads(1));
+        Map<String, NdArray> inputs = Map.of("x", random(1, 2, WIDTH));
+        Map<String, NdArray> outputs = program.allocateOutputs(inputs);
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        // Vector code allocates until the JIT has compiled it, so wait for the first quiet round.
+        long perRun = Long.MAX_VALUE;
+        for (int round = 0; round < 2000 && perRun >= 64; round++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            for (int run = 0; run < 200; run++) {
+                program.runInto(inputs, outputs);
+            }
+            perRun = (threads.getCurrentThreadAllocatedBytes() - before) / 200;
+        }
+        assertThat(perRun).isLessThan(64);
+    }
+
+    @Test
+    void anIdleProgramKeepsNoneOfTheCallersArrays() {
+        Program program = classifier().compile();
+        NdArray input = random(1, 2, WIDTH);
+        WeakReference<Object> output =
+                new WeakReference<>(program.run(Map.of("x", input)).get("p").data());
+        WeakReference<Object> storage = new WeakReference<>(input.data());
+        input = random(2, 2, WIDTH);
+        System.gc();
+        assertThat(storage.get()).isNull();
+        assertThat(output.get()).isNull();
+        assertThat(program.run(Map.of("x", input))).hasSize(1);
+    }
+
+    /**
+     * The exhaustive form drops 5,000 programs. Only its first half is long enough to fill the cache of kernel classes,
+     * after which metaspace must stay level too.
+     */
+    @Test
+    void droppedProgramsLeaveNothingBehind() {
+        boolean exhaustive = Boolean.getBoolean(Conformance.EXHAUSTIVE);
+        int half = exhaustive ? 2500 : 20;
+        compileAndDrop(0, half);
+        Footprint before = Footprint.measure();
+        compileAndDrop(half, 2 * half);
+        Footprint after = Footprint.measure();
+        assertThat(after.heap() - before.heap()).isLessThan(2 << 20);
+        if (exhaustive) {
+            assertThat(after.metaspace() - before.metaspace()).isLessThan(1 << 20);
+        }
+        assertThat(after.threads()).isLessThanOrEqualTo(before.threads() + 2);
+    }
+
+    private record Footprint(long heap, long metaspace, int threads) {
+        static Footprint measure() {
+            System.gc();
+            System.gc();
+            return new Footprint(
+                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(),
+                    ManagementFactory.getMemoryPoolMXBeans().stream()
+                            .filter(pool -> pool.getName().equals("Metaspace"))
+                            .mapToLong(pool -> pool.getUsage().getUsed())
+                            .sum(),
+                    ManagementFactory.getThreadMXBean().getThreadCount());
+        }
+    }
+
+    /** Each program has a kernel of its own and 512 KB of weights. */
+    private static void compileAndDrop(int from, int to) {
+        for (int i = from; i < to; i++) {
+            Graph graph = new Graph();
+            Tensor weights = graph.constant(NdArray.zeros(I64, 65_536 + i));
+            graph.output("y", weights.add(graph.input("x", I64, 1).add(i)).max());
+            assertThat(graph.compile().run(Map.of("x", NdArray.of(new long[] {1}, 1))))
+                    .containsValue(NdArray.scalar(i + 1L));
+        }
+    }
+
+    private static void assertSameBitsOn(ExecutorService executor) throws Exception {
+        Program program = classifier().compile();
+        List<Map<String, NdArray>> inputs = IntStream.range(0, 24)
+                .mapToObj(i -> Map.of("x", random(i, i == 23 ? 300 : i % 8, WIDTH)))
+                .toList();
+        List<Map<String, NdArray>> alone = inputs.stream().map(program::run).toList();
+        onThreads(executor, thread -> {
+            SplittableRandom choices = new SplittableRandom(thread);
+            for (int call = 0; call < 10_000 / THREADS; call++) {
+                int i = choices.nextInt(inputs.size());
+                assertThat(program.run(inputs.get(i))).isEqualTo(alone.get(i));
+            }
+        });
+    }
+
+    private static void onThreads(ExecutorService executor, Consumer<Integer> work) throws Exception {
+        try {
+            List<Callable<Object>> tasks = IntStream.range(0, THREADS)
+                    .mapToObj(thread -> Executors.callable(() -> work.accept(thread)))
+                    .toList();
+            for (Future<Object> outcome : executor.invokeAll(tasks)) {
+                outcome.get();
+            }
+        } finally {
+            executor.shutdown();
+        }
+    }
+
+    private static Program mover(State<Tensor> first, long amount, State<Tensor> second) {
+        Graph graph = new Graph();
+        graph.assign(first, graph.read(first).add(amount));
+        graph.assign(second, graph.read(second).flip(0).sub(amount));
+        return graph.compile();
+    }
+
+    private static Graph classifier() {
+        Graph graph = new Graph();
+        Tensor x = graph.input("x", F32, Shape.of(Dim.dynamic("batch"), Dim.of(WIDTH)));
+        Tensor hidden = x.matmul(graph.constant(random(100, WIDTH, 32))).tanh();
+        graph.output("p", hidden.matmul(graph.constant(random(101, 32, 10))).softmax(1));
+        return graph;
+    }
+
+    private static NdArray random(long seed, int rows, int columns) {
+        return Storage.ofDoubles(
+                F32,
+                new SplittableRandom(seed).doubles((long) rows * columns, -1, 1).toArray(),
+                rows,
+                columns);
+    }
+}
