@@ -26,7 +26,8 @@ final class FunctionInliner {
 
     private final OnnxModel model;
     private final Memory.Meter meter = new Memory.Meter("the model");
-    private int nodeCount;
+    private final Map<String, Long> expandedCounts = new HashMap<>();
+    private int callCount;
 
     /**
      * Where a node stands: in the main graph, or in one call.
@@ -51,7 +52,29 @@ final class FunctionInliner {
     }
 
     static OnnxGraph inline(OnnxModel model) {
-        return new FunctionInliner(model).graph(model.graph(), new Frame("", Map.of(), Map.of(), model.opset(), 0));
+        FunctionInliner inliner = new FunctionInliner(model);
+        long unused = inliner.expandedCount(model.graph().nodes(), 0);
+        return inliner.graph(model.graph(), new Frame("", Map.of(), Map.of(), model.opset(), 0));
+    }
+
+    /** Counts the nodes without making them, so that calls that multiply or recurse are refused at once. */
+    private long expandedCount(List<OnnxNode> nodes, int depth) {
+        Limits.require(depth, Limits.NESTING, "levels of subgraphs and function calls");
+        long count = nodes.size();
+        for (OnnxNode node : nodes) {
+            OnnxFunction function = model.functions().get(node.operator());
+            if (function != null) {
+                Long known = expandedCounts.get(node.operator());
+                long body = known != null ? known : expandedCount(function.nodes(), depth + 1);
+                expandedCounts.put(node.operator(), body);
+                count += body;
+            }
+            for (OnnxGraph subgraph : node.subgraphs()) {
+                count += expandedCount(subgraph.nodes(), depth + 1);
+            }
+            Limits.require(count, Limits.NODES, "nodes, with local functions expanded");
+        }
+        return count;
     }
 
     private OnnxGraph graph(OnnxGraph graph, Frame frame) {
@@ -63,7 +86,6 @@ final class FunctionInliner {
     }
 
     private void expand(OnnxNode node, Frame frame, List<OnnxNode> expanded) {
-        Limits.require(++nodeCount, Limits.NODES, "nodes, with local functions expanded");
         meter.add(NODE_BYTES + (long) NAME_BYTES * node.attributes().size());
         OnnxNode placed = new OnnxNode(
                 node.name(),
@@ -96,7 +118,7 @@ final class FunctionInliner {
         Map<String, Attribute> attributes = new HashMap<>(function.defaults());
         attributes.putAll(call.attributes());
         int opset = function.opset() == 0 ? model.opset() : function.opset();
-        Frame body = new Frame(PRIVATE_MARK + nodeCount + "/", arguments, attributes, opset, depth);
+        Frame body = new Frame(PRIVATE_MARK + callCount++ + "/", arguments, attributes, opset, depth);
         function.nodes().forEach(node -> expand(node, body, expanded));
         for (int i = 0; i < call.outputs().size(); i++) {
             if (!call.outputs().get(i).isEmpty()) {

@@ -208,6 +208,11 @@ public final class Call {
         return resolved;
     }
 
+    /** Tells the user of a doubt that does not stop the import. */
+    public void warn(String doubt) {
+        System.getLogger("dev.weft.onnx").log(System.Logger.Level.WARNING, node + ": " + doubt);
+    }
+
     public void require(boolean condition, String complaint) {
         if (!condition) {
             throw invalid(complaint);

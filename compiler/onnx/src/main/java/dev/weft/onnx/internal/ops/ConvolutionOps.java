@@ -74,7 +74,7 @@ final class ConvolutionOps {
         GraphBuilder b = call.builder();
         int groups = groups(call);
         Supplier<String> context = () -> call.operator() + ": the channels of the input " + x.shape()
-                + " do not fit the weights " + call.input(1).shape() + " in " + groups + " groups";
+                + " do not fit the weights " + weights.shape() + " in " + groups + " groups";
         return b.add(
                 new Op.Convolve(axes, groups),
                 b.coerce(x, 1, weights.dim(1).times(groups), context),
@@ -83,8 +83,21 @@ final class ConvolutionOps {
 
     private static Node withBias(Call call, Node result) {
         return call.optionalInput(2)
-                .map(bias -> Convolutions.addBias(call.builder(), call.operator(), result, bias))
+                .map(bias -> Convolutions.addBias(call.builder(), call.operator(), result, trimmed(call, bias, result.dim(1))))
                 .orElse(result);
+    }
+
+    /**
+     * Some releases of PyTorch's exporter give two convolutions of one input the same bias, as in ResNet-50. ONNX
+     * Runtime runs such a model with the first values, and so does Weft, with a warning.
+     */
+    private static Node trimmed(Call call, Node bias, Size channels) {
+        if (bias.rank() != 1 || !channels.plus(1).isAtMost(bias.dim(0))) {
+            return bias;
+        }
+        call.warn("the bias has " + bias.dim(0) + " values for " + channels + " channels, so the first ones are used."
+                + " The exporter may have mixed up two biases: compare the results with the original model's.");
+        return call.builder().slice(bias, 0, Size.ZERO, 1, channels);
     }
 
     private static int groups(Call call) {

@@ -15,7 +15,7 @@ import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.OperatorTable;
 import java.util.List;
 
-/** Linear quantisation to integers of 8 bits or more, and products of quantised matrices. */
+/** Linear quantisation to integers of 8 bits or more, and exact products of quantised tensors. */
 final class QuantisationOps {
     private static final int U8_MAX = 255;
 
@@ -25,7 +25,8 @@ final class QuantisationOps {
         table.add("QuantizeLinear", QuantisationOps::quantize);
         table.add("DequantizeLinear", QuantisationOps::dequantize);
         table.addMultiple("DynamicQuantizeLinear", QuantisationOps::dynamicQuantize);
-        table.add("MatMulInteger", QuantisationOps::matMulInteger);
+        table.add("MatMulInteger", call -> MatrixProducts.matmul(call.builder(), centred(call, 0, -2), centred(call, 1, -1)));
+        table.add("ConvInteger", call -> ConvolutionOps.convolve(call, centred(call, 0, 1), centred(call, 1, 0)));
     }
 
     private static Node quantize(Call call) {
@@ -86,22 +87,20 @@ final class QuantisationOps {
         return List.of(b.cast(quantised, DType.U8), scale, b.cast(zero, DType.U8));
     }
 
+    /** Returns an operand as i32, less its zero point, which is one value or lies along the given axis. */
+    private static Node centred(Call call, int position, int zeroAxis) {
+        GraphBuilder b = call.builder();
+        Node x = b.cast(call.input(position), DType.I32);
+        if (!call.hasInput(position + 2)) {
+            return x;
+        }
+        Node zero = b.cast(call.input(position + 2), DType.I32);
+        boolean alongAxis = zero.rank() == 1 && x.rank() > 1;
+        return call.math().sub(x, alongAxis ? call.math().along(zero, call.resolveAxis(zeroAxis, x.rank()), x.rank()) : zero);
+    }
+
     private static Node extreme(GraphBuilder b, Combiner combiner, Node x) {
         return b.reduce(combiner, x, GraphBuilder.allAxes(x));
     }
 
-    private static Node matMulInteger(Call call) {
-        GraphBuilder b = call.builder();
-        Node left = b.cast(call.input(0, 1), DType.I32);
-        Node right = b.cast(call.input(1, 1), DType.I32);
-        if (call.hasInput(2)) {
-            Node zero = b.cast(call.input(2), DType.I32);
-            boolean perRow = zero.rank() == 1 && left.rank() > 1;
-            left = call.math().sub(left, perRow ? Reshaping.unsqueeze(b, zero, 1) : zero);
-        }
-        if (call.hasInput(3)) {
-            right = call.math().sub(right, b.cast(call.input(3), DType.I32));
-        }
-        return MatrixProducts.matmul(b, left, right);
-    }
 }

@@ -22,12 +22,15 @@ import java.util.OptionalDouble;
 /**
  * Resizes one axis as a weighted sum of gathered neighbours.
  *
- * <p>Positions and weights are vectors in the graph, computed in f64, so lengths may be dynamic. For fixed lengths they
+ * <p>Positions and weights are vectors in the graph, so lengths may be dynamic. For fixed lengths they
  * fold to constants.
  */
 final class Resampler {
     /** Up to this many neighbours are written out as one fusable expression, and more become a reduction. */
     private static final int UNROLLED_TAPS = 4;
+
+    /** Up to this length, an f32 holds every position and every point halfway between two. */
+    private static final Size LONGEST_EXACT = Size.of(1 << 23);
 
     /** The length that an axis gets, and the scale if the model gave one rather than a length. */
     record Target(Size length, OptionalDouble scale) {}
@@ -65,6 +68,9 @@ final class Resampler {
             return x;
         }
         b.guards().requireAtMost(target.length().min(Size.ONE), length, () -> "Resize: an empty axis cannot grow");
+        if (!interpolates()) {
+            b.guards().requireAtMost(length.max(target.length()), LONGEST_EXACT, () -> "Resize: an axis is too long");
+        }
         Node sources = sourcePositions(length, target, region);
         Node resized = interpolates() ? interpolate(x, axis, sources, target) : take(x, axis, nearest(sources, target));
         if (!crops) {
@@ -86,12 +92,14 @@ final class Resampler {
 
     /** Returns where in the old axis each position of the new one lies. */
     private Node sourcePositions(Size length, Target target, double[] region) {
-        Node positions = b.cast(b.iota(target.length()), DType.F64);
-        Node from = Creation.size(b, length, DType.F64);
-        Node whole = Creation.size(b, target.length(), DType.F64);
-        Node to = target.scale().isPresent() ? math.mul(from, target.scale().getAsDouble()) : whole;
-        // Multiplying first keeps a position exact where it is a whole number, which decides the nearest neighbour.
-        Node centres = math.div(math.mul(math.add(positions, 0.5), from), to);
+        // Rounding decides which neighbour is nearest at a tie, and models are validated on runtimes that use f32.
+        DType type = interpolates() ? DType.F64 : DType.F32;
+        Node positions = b.cast(b.iota(target.length()), type);
+        Node from = Creation.size(b, length, type);
+        Node whole = Creation.size(b, target.length(), type);
+        Node scale = target.scale().isPresent() ? math.number(from, target.scale().getAsDouble()) : math.div(whole, from);
+        Node to = target.scale().isPresent() ? math.mul(from, scale) : whole;
+        Node centres = math.div(math.add(positions, 0.5), scale);
         Node corners = math.div(math.mul(positions, math.add(from, -1)), math.add(to, -1));
         Node several = math.above(to, 1);
         return switch (transformation) {
@@ -100,7 +108,7 @@ final class Resampler {
             case "pytorch_half_pixel" -> math.where(math.above(whole, 1), math.add(centres, -0.5), 0);
             case "half_pixel_symmetric" ->
                 math.add(math.add(centres, -0.5), math.mul(math.mul(from, 0.5), math.div(math.sub(to, whole), to)));
-            case "asymmetric" -> math.div(math.mul(positions, from), to);
+            case "asymmetric" -> math.div(positions, scale);
             case "align_corners" -> math.where(several, corners, 0);
             case "tf_crop_and_resize" -> {
                 Node span = math.add(from, -1);

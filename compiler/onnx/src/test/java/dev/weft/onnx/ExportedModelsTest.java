@@ -1,0 +1,72 @@
+package dev.weft.onnx;
+
+import dev.weft.Program;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.URI;
+
+/**
+ * Exports by both of PyTorch's exporters agree with ONNX Runtime, at several sizes from one compilation.
+ *
+ * <p>It runs the miniatures that {@code tests/fixtures/export_models.py} made, or the folder in {@code weft.exports}.
+ */
+class ExportedModelsTest {
+    private static final List<Map<String, Long>> BINDINGS = List.of(
+            Map.of("batch", 1L, "length", 1L), Map.of("batch", 3L, "length", 19L), Map.of("batch", 1L, "length", 64L));
+
+    static Path miniatures() {
+        return Path.of(URI.create(ExportedModelsTest.class.getResource("exports").toString()));
+    }
+
+    static List<Path> exports() throws IOException {
+        String folder = System.getProperty("weft.exports");
+        try (Stream<Path> files = Files.list(folder == null ? miniatures() : Path.of(folder))) {
+            return files.filter(file -> file.toString().endsWith(".onnx")).sorted().toList();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("exports")
+    void agreesWithOnnxRuntime(Path model) throws Exception {
+        Random random = new Random(1);
+        try (Program program = Onnx.load(model).compile(); Oracle oracle = new Oracle(model)) {
+            for (Map<String, Long> binding : BINDINGS) {
+                Map<String, NdArray> inputs = new HashMap<>();
+                program.inputs().forEach((name, spec) -> inputs.put(name, input(name, spec.type().evaluate(binding::get), random)));
+                NdArray expected = oracle.run(inputs).get("output");
+                NdArray actual = program.run(inputs).get("output");
+                assertThat(actual.shape()).isEqualTo(expected.shape());
+                assertThat(Oracle.relativeError(actual, expected)).as("%s at %s", model.getFileName(), binding).isLessThan(1e-4);
+            }
+        }
+    }
+
+    /** Returns an input by its usual name. Each row of a mask has more padding than the one before. */
+    static NdArray input(String name, long[] shape, Random random) {
+        if (name.equals("images")) {
+            return OperatorsTest.random(random, DType.F32, shape);
+        }
+        long length = shape[1];
+        LongStream positions = LongStream.range(0, shape[0] * length);
+        LongStream values = switch (name) {
+            case "attention_mask" -> positions.map(i -> i % length < Math.max(1, length - 2 * (i / length)) ? 1 : 0);
+            case "token_type_ids" -> positions.map(i -> random.nextInt(2));
+            default -> positions.map(i -> random.nextInt(64));
+        };
+        return NdArray.of(values.toArray(), shape);
+    }
+}

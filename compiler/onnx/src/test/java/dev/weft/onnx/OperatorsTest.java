@@ -1,0 +1,79 @@
+package dev.weft.onnx;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.reference.Interpreter;
+import dev.weft.internal.reference.Storage;
+import dev.weft.onnx.internal.check.Tolerance;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/** Imports each model of {@code operators.txt} once, and compares it with ONNX Runtime at several sizes. */
+class OperatorsTest {
+    private static final Tolerance TOLERANCE = new Tolerance(1e-4, 1e-5);
+    private static final List<Map<String, Long>> BINDINGS = List.of(
+            Map.of("n", 1L, "m", 3L, "k", 4L),
+            Map.of("n", 2L, "m", 4L, "k", 3L),
+            Map.of("n", 7L, "m", 5L, "k", 8L),
+            Map.of("n", 9L, "m", 8L, "k", 5L));
+
+    /** Returns the models by title. */
+    static Map<String, byte[]> models() throws IOException {
+        Map<String, byte[]> models = new LinkedHashMap<>();
+        try (InputStream in = OperatorsTest.class.getResourceAsStream("operators.txt")) {
+            Matcher model = Pattern.compile("(?m)^(\\d+): (.*)\n((?:.+\n)+)").matcher(new String(in.readAllBytes(), StandardCharsets.UTF_8));
+            while (model.find()) {
+                models.put(model.group(2), ModelText.model(Integer.parseInt(model.group(1)), model.group(3)));
+            }
+        }
+        return models;
+    }
+
+    @TestFactory
+    Stream<DynamicTest> agreeWithOnnxRuntime() throws IOException {
+        return models().entrySet().stream().map(model -> dynamicTest(model.getKey(), () -> check(model.getValue())));
+    }
+
+    static void check(byte[] model) throws Exception {
+        IrGraph graph = (IrGraph) Onnx.load(new ByteArrayInputStream(model)).source();
+        Random random = new Random(1);
+        try (Oracle oracle = new Oracle(model)) {
+            for (Map<String, Long> binding : BINDINGS) {
+                Map<String, NdArray> inputs = new HashMap<>();
+                for (Node input : graph.inputs()) {
+                    inputs.put(input.op(Op.Input.class).name(), random(random, input.dtype(), input.type().evaluate(binding::get)));
+                }
+                Map<String, NdArray> actual = Interpreter.run(graph, inputs);
+                oracle.run(inputs).forEach((name, expected) -> assertThat(TOLERANCE.difference(actual.get(name), expected))
+                        .as("%s at %s", name, binding)
+                        .isEmpty());
+            }
+        }
+    }
+
+    static NdArray random(Random random, DType type, long... shape) {
+        long count = NdArray.zeros(type, shape).size();
+        return type.isFloat()
+                ? Storage.ofDoubles(type, random.doubles(count, -2, 2).toArray(), shape)
+                : Storage.ofLongs(type, random.longs(count, type.isUnsigned() ? 0 : -5, 9).toArray(), shape);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.weft.onnx;
+
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.ops.Axes;
+import dev.weft.onnx.internal.model.Limits;
+import dev.weft.onnx.internal.ops.Operators;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** Each refusal names its cause. */
+class RefusalsTest {
+    @Test
+    void listsEverythingUnsupportedAtOnce() {
+        assertRefused(
+                new ModelText(13)
+                        .function("F", "", "y = Det(x)")
+                        .subgraph("body", "t = Unique(x); out t")
+                        .main("""
+                                in x f32[2]; in s string[1]; a = NonZero(x); b = local.F(x); c = com.example.Fancy(x)
+                                d = Loop(x) body=&body; e = RandomUniformLike(x); f = NonZero(a); out f"""),
+                "unsupported operators: Det, Loop, NonZero, RandomUniformLike (random output), Unique, com.example.Fancy",
+                "element type string");
+    }
+
+    @Test
+    void refusesAnOpsetFromTheFuture() {
+        assertRefused(ModelText.model(27, "in x f32[2]; y = Neg(x); out y"), "Neg of opset 27");
+    }
+
+    @Test
+    void namesTheNodeThatIsWrong() {
+        assertRefused(ModelText.model(13, "in x f32[2,3]; y = MatMul(x,x); out y"), "MatMul giving 'y'", "[2, 3] x [2, 3]");
+        assertRefused(ModelText.model(13, "in x f32[2]; y = Add(x,z); out y"), "Add giving 'y'", "the value 'z'");
+        assertRefused(ModelText.model(13, "in x f32[2]; y = Softmax(x) axis=1; out y"), "no axis 1 at rank 1");
+        assertRefused(ModelText.model(13, "in x f32[2]; x = Neg(x); out x"), "'x' is defined twice");
+    }
+
+    @Test
+    void refusesAShapeThatDependsOnData() {
+        assertRefused(
+                ModelText.model(13, "in mask i64[n,m]; s = ReduceSum(mask); y = ConstantOfShape(s); out y"),
+                "ConstantOfShape",
+                "depends on the data in [mask]");
+    }
+
+    @Test
+    void refusesEveryTruncation() throws IOException {
+        byte[] model = OperatorsTest.models().get("a dynamically quantised product");
+        for (int length = 0; length < model.length; length++) {
+            assertRefused(Arrays.copyOf(model, length), "truncated");
+        }
+    }
+
+    @Test
+    void namesAFileThatIsMissingOrNotOnnx(@TempDir Path folder) throws IOException {
+        assertThatThrownBy(() -> Onnx.load(folder.resolve("a.onnx"))).hasMessageContaining("a.onnx: no such file");
+        Path pointer = Files.writeString(folder.resolve("b.onnx"), "version 1\noid sha256:0123\nsize 90387606\n");
+        assertThatThrownBy(() -> Onnx.load(pointer)).hasMessageContaining("b.onnx: not an ONNX file");
+    }
+
+    @Test
+    void limitsRankAndNesting() {
+        assertRefused(ModelText.model(13, "in x f32[" + "1,".repeat(Limits.RANK + 1) + "]; out x"), "too many axes");
+        assertRefused(
+                new ModelText(13).function("F", "", "y = local.F(x)").main("in x f32[2]; y = local.F(x); out y"), "too many levels");
+        ModelText nested = new ModelText(13).subgraph("g", "out x");
+        for (int i = 0; i <= Limits.NESTING; i++) {
+            nested.subgraph("g", "y = If(c) then_branch=&g; out y");
+        }
+        assertRefused(nested.main("y = If(c) then_branch=&g; out y"), "too many levels");
+    }
+
+    @Test
+    void refusesFunctionsThatMultiplyBeyondTheLimit() {
+        ModelText text = new ModelText(13).function("F0", "", "y = Neg(x)");
+        for (int i = 1; i <= 30; i++) {
+            text.function("F" + i, "", "t = local.F" + (i - 1) + "(x); y = local.F" + (i - 1) + "(t)");
+        }
+        assertRefused(text.main("in x f32[2]; y = local.F30(x); out y"), "too many nodes");
+    }
+
+    @Test
+    void refusesSizesThatGrowWithoutBound() {
+        String squarings = IntStream.range(0, 40)
+                .mapToObj(i -> "s" + (i + 1) + " = Mul(s" + i + ",s" + i + ");")
+                .collect(Collectors.joining());
+        assertRefused(
+                ModelText.model(13, "in x f32[a,b,c]; s = Shape(x); s0 = ReduceSum(s);" + squarings + "y = ConstantOfShape(s40); out y"),
+                "must be known at compile time");
+    }
+
+    @Test
+    void theManualListsExactlyTheSupportedOperators() throws IOException {
+        String manual = Files.readString(Path.of(System.getProperty("weft.root"), "docs", "onnx.md"));
+        String section = manual.substring(manual.indexOf("## Operators"), manual.indexOf("### Not covered"));
+        Set<String> listed = Pattern.compile("(?m)^\\| [a-z].* \\| ([A-Z].*) \\|$").matcher(section).results()
+                .flatMap(row -> Pattern.compile(", ").splitAsStream(row.group(1)))
+                .collect(Collectors.toSet());
+        assertThat(listed).containsExactlyInAnyOrderElementsOf(Axes.append(List.copyOf(Operators.names()), List.of("If")));
+    }
+
+    private static void assertRefused(byte[] model, String... parts) {
+        assertThatThrownBy(() -> ModelStructureTest.load(model)).isInstanceOf(InvalidInputException.class).hasMessageContainingAll(parts);
+    }
+}
