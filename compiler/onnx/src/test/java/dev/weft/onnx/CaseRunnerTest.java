@@ -1,5 +1,7 @@
 package dev.weft.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.Device;
 import dev.weft.onnx.internal.check.CaseResult;
 import dev.weft.onnx.internal.check.CaseRunner;
@@ -8,8 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 class CaseRunnerTest {
     @TempDir
@@ -23,7 +23,8 @@ class CaseRunnerTest {
     @Test
     void failsOnAValueOrAShape() throws IOException {
         assertThat(run("Neg", "f32[2]", -1.5f, Float.NaN))
-                .isEqualTo(new CaseResult(CaseResult.Status.FAILED, "output 'y' has -1.0 at position 0, expected -1.5"));
+                .isEqualTo(
+                        new CaseResult(CaseResult.Status.FAILED, "output 'y' has -1.0 at position 0, expected -1.5"));
         assertThat(run("Neg", "f32[2]", -1, 0).detail()).contains("has NaN at position 1");
         assertThat(run("Neg", "f32[1,2]", -1, Float.NaN).detail()).contains("is f32[2], expected f32[1, 2]");
     }

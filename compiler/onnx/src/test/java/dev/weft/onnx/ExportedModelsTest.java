@@ -1,9 +1,12 @@
 package dev.weft.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.Program;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -15,10 +18,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.net.URI;
-
 /**
  * Exports by both of PyTorch's exporters agree with ONNX Runtime, at several sizes from one compilation.
  *
@@ -29,13 +28,16 @@ class ExportedModelsTest {
             Map.of("batch", 1L, "length", 1L), Map.of("batch", 3L, "length", 19L), Map.of("batch", 1L, "length", 64L));
 
     static Path miniatures() {
-        return Path.of(URI.create(ExportedModelsTest.class.getResource("exports").toString()));
+        return Path.of(
+                URI.create(ExportedModelsTest.class.getResource("exports").toString()));
     }
 
     static List<Path> exports() throws IOException {
         String folder = System.getProperty("weft.exports");
         try (Stream<Path> files = Files.list(folder == null ? miniatures() : Path.of(folder))) {
-            return files.filter(file -> file.toString().endsWith(".onnx")).sorted().toList();
+            return files.filter(file -> file.toString().endsWith(".onnx"))
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -43,14 +45,19 @@ class ExportedModelsTest {
     @MethodSource("exports")
     void agreesWithOnnxRuntime(Path model) throws Exception {
         Random random = new Random(1);
-        try (Program program = Onnx.load(model).compile(); Oracle oracle = new Oracle(model)) {
+        try (Program program = Onnx.load(model).compile();
+                Oracle oracle = new Oracle(model)) {
             for (Map<String, Long> binding : BINDINGS) {
                 Map<String, NdArray> inputs = new HashMap<>();
-                program.inputs().forEach((name, spec) -> inputs.put(name, input(name, spec.type().evaluate(binding::get), random)));
+                program.inputs()
+                        .forEach((name, spec) ->
+                                inputs.put(name, input(name, spec.type().evaluate(binding::get), random)));
                 NdArray expected = oracle.run(inputs).get("output");
                 NdArray actual = program.run(inputs).get("output");
                 assertThat(actual.shape()).isEqualTo(expected.shape());
-                assertThat(Oracle.relativeError(actual, expected)).as("%s at %s", model.getFileName(), binding).isLessThan(1e-4);
+                assertThat(Oracle.relativeError(actual, expected))
+                        .as("%s at %s", model.getFileName(), binding)
+                        .isLessThan(1e-4);
             }
         }
     }

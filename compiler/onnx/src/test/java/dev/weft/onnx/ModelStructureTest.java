@@ -1,5 +1,8 @@
 package dev.weft.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.weft.Graph;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
@@ -10,7 +13,6 @@ import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.reference.Interpreter;
 import dev.weft.io.WeftFile;
-import dev.weft.shape.Shape;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,9 +20,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** What surrounds the operators: dimensions, initialisers, functions, branches, and inputs that decide shapes. */
 class ModelStructureTest {
@@ -61,15 +60,18 @@ class ModelStructureTest {
 
     @Test
     void takesTheBranchThatAShapeDecides() throws IOException {
-        Graph graph = load(branching("in x f32[n]; const one i64[] 1; s = Shape(x); r = Size(s); c = Equal(r,one)", "NonZero"));
+        Graph graph = load(
+                branching("in x f32[n]; const one i64[] 1; s = Shape(x); r = Size(s); c = Equal(r,one)", "NonZero"));
         assertThat(run(graph, Map.of("x", SIX)).toFloatArray()).startsWith(-1, -2);
     }
 
     @Test
     void specialisesOnAConditionThatIsAnInput() throws IOException {
         Graph graph = saveAndRestore(load(branching("in x f32[n]; in c bool[]", "Identity")));
-        assertThat(run(graph, Map.of("x", SIX, "c", NdArray.scalar(true))).getDouble(0)).isEqualTo(-1);
-        assertThat(run(graph, Map.of("x", SIX, "c", NdArray.scalar(false))).getDouble(0)).isEqualTo(1);
+        assertThat(run(graph, Map.of("x", SIX, "c", NdArray.scalar(true))).getDouble(0))
+                .isEqualTo(-1);
+        assertThat(run(graph, Map.of("x", SIX, "c", NdArray.scalar(false))).getDouble(0))
+                .isEqualTo(1);
     }
 
     @Test
@@ -80,8 +82,12 @@ class ModelStructureTest {
                 u = Mul(t,k); y = LeakyRelu(u) alpha=.5; out y""")));
         assertThat(((GraphTemplate) graph.source()).decidingInputs()).containsExactly("rows", "axis");
         NdArray k = NdArray.scalar(-2f);
-        assertThat(run(graph, Map.of("x", SIX, "rows", one(2), "axis", one(1), "k", k)).toFloatArray()).containsExactly(-6, -15);
-        assertThat(run(graph, Map.of("x", SIX, "rows", one(3), "axis", one(0), "k", k)).toFloatArray()).containsExactly(-9, -12);
+        assertThat(run(graph, Map.of("x", SIX, "rows", one(2), "axis", one(1), "k", k))
+                        .toFloatArray())
+                .containsExactly(-6, -15);
+        assertThat(run(graph, Map.of("x", SIX, "rows", one(3), "axis", one(0), "k", k))
+                        .toFloatArray())
+                .containsExactly(-9, -12);
         assertThatThrownBy(() -> run(graph, Map.of("x", SIX, "rows", one(4), "axis", one(0), "k", k)))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("reshape");
@@ -91,7 +97,8 @@ class ModelStructureTest {
     void refusesToGuessWhetherADynamicAxisIsSqueezed() throws IOException {
         Graph graph = load(ModelText.model(13, "in x f32[n,1]; y = Squeeze(x); out y"));
         assertThat(run(graph, Map.of("x", SIX.reshape(6, 1))).shape()).containsExactly(6);
-        assertThatThrownBy(() -> run(graph, Map.of("x", NdArray.zeros(DType.F32, 1, 1)))).hasMessageContaining("Squeeze without axes");
+        assertThatThrownBy(() -> run(graph, Map.of("x", NdArray.zeros(DType.F32, 1, 1))))
+                .hasMessageContaining("Squeeze without axes");
     }
 
     @Test
@@ -104,8 +111,11 @@ class ModelStructureTest {
     @Test
     void loadsALongChainWithoutRecursing() throws IOException {
         int length = 20_000;
-        String chain = IntStream.range(0, length).mapToObj(i -> "v" + (i + 1) + " = Neg(v" + i + ")").collect(Collectors.joining(";"));
-        Graph graph = load(ModelText.model(13, "in x f32[n]; v0 = Shape(x);" + chain + "; y = Reshape(x,v" + length + "); out y"));
+        String chain = IntStream.range(0, length)
+                .mapToObj(i -> "v" + (i + 1) + " = Neg(v" + i + ")")
+                .collect(Collectors.joining(";"));
+        Graph graph = load(
+                ModelText.model(13, "in x f32[n]; v0 = Shape(x);" + chain + "; y = Reshape(x,v" + length + "); out y"));
         assertThat(run(graph, Map.of("x", SIX))).isEqualTo(SIX);
     }
 
@@ -132,7 +142,9 @@ class ModelStructureTest {
 
     /** Returns the output {@code y}. */
     static NdArray run(Graph graph, Map<String, NdArray> inputs) {
-        IrGraph ir = graph.source() instanceof GraphTemplate template ? template.specialise(inputs) : (IrGraph) graph.source();
+        IrGraph ir = graph.source() instanceof GraphTemplate template
+                ? template.specialise(inputs)
+                : (IrGraph) graph.source();
         return Interpreter.run(ir, inputs).get("y");
     }
 }

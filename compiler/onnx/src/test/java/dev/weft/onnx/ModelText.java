@@ -45,7 +45,8 @@ final class ModelText {
 
     /** Defines a function from x to y. Its attributes are written as a node's, and give the defaults. */
     ModelText function(String name, String attributes, String statements) {
-        Proto function = new Proto().text(1, name).text(10, LOCAL_DOMAIN).text(4, "x").text(5, "y");
+        Proto function =
+                new Proto().text(1, name).text(10, LOCAL_DOMAIN).text(4, "x").text(5, "y");
         words(attributes, " ").forEach(attribute -> function.message(11, attribute(attribute)));
         words(statements, "[;\n]").forEach(statement -> function.message(7, node(statement)));
         model.message(25, function.message(9, new Proto().integer(2, opset)).message(9, localImport()));
@@ -107,7 +108,8 @@ final class ModelText {
             }
             shape.message(1, dimension);
         }
-        Proto tensorType = new Proto().integer(1, TYPE_CODES.indexOf(parts.group(1))).message(2, shape);
+        Proto tensorType =
+                new Proto().integer(1, TYPE_CODES.indexOf(parts.group(1))).message(2, shape);
         return new Proto().text(1, name).message(2, new Proto().message(1, tensorType));
     }
 
@@ -157,6 +159,10 @@ final class ModelText {
     }
 
     private static List<String> words(String text, String separator) {
-        return Pattern.compile(separator).splitAsStream(text).map(String::strip).filter(word -> !word.isEmpty()).toList();
+        return Pattern.compile(separator)
+                .splitAsStream(text)
+                .map(String::strip)
+                .filter(word -> !word.isEmpty())
+                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.weft.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.Graph;
 import dev.weft.error.InvalidInputException;
 import java.io.ByteArrayInputStream;
@@ -13,8 +15,6 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Damaged models, loaded in a JVM with a 256 MB heap, give a graph or a refusal and nothing else. */
 class MutationTest {
@@ -47,11 +47,14 @@ class MutationTest {
     /** Takes a scratch folder. */
     public static void main(String[] args) throws IOException {
         Map<String, byte[]> models = new LinkedHashMap<>(OperatorsTest.models());
-        models.put("an export", Files.readAllBytes(ExportedModelsTest.miniatures().resolve("llama-dynamo.onnx")));
-        models.put("functions and branches", new ModelText(18)
-                .function("F", "slope=.5", "y = LeakyRelu(x) alpha=@slope")
-                .subgraph("g", "t = local.F(x) slope=2.; out t")
-                .main("in x f32[n]; const c bool[] 1; y = If(c) then_branch=&g else_branch=&g; out y"));
+        models.put(
+                "an export", Files.readAllBytes(ExportedModelsTest.miniatures().resolve("llama-dynamo.onnx")));
+        models.put(
+                "functions and branches",
+                new ModelText(18)
+                        .function("F", "slope=.5", "y = LeakyRelu(x) alpha=@slope")
+                        .subgraph("g", "t = local.F(x) slope=2.; out t")
+                        .main("in x f32[n]; const c bool[] 1; y = If(c) then_branch=&g else_branch=&g; out y"));
         Path file = Path.of(args[0], "mutant.onnx");
         int loaded = 0;
         for (Map.Entry<String, byte[]> model : models.entrySet()) {
@@ -59,7 +62,9 @@ class MutationTest {
             for (int i = 0; i < MUTANTS_PER_MODEL; i++) {
                 byte[] mutant = mutate(model.getValue(), random);
                 try {
-                    Graph unused = i % 4 == 0 ? Onnx.load(Files.write(file, mutant)) : Onnx.load(new ByteArrayInputStream(mutant));
+                    Graph unused = i % 4 == 0
+                            ? Onnx.load(Files.write(file, mutant))
+                            : Onnx.load(new ByteArrayInputStream(mutant));
                     loaded++;
                 } catch (InvalidInputException refusal) {
                     assertThat(refusal).message().isNotBlank();

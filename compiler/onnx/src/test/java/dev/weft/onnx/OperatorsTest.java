@@ -1,5 +1,8 @@
 package dev.weft.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.internal.graph.IrGraph;
@@ -20,10 +23,6 @@ import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
-
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
@@ -40,7 +39,8 @@ class OperatorsTest {
     static Map<String, byte[]> models() throws IOException {
         Map<String, byte[]> models = new LinkedHashMap<>();
         try (InputStream in = OperatorsTest.class.getResourceAsStream("operators.txt")) {
-            Matcher model = Pattern.compile("(?m)^(\\d+): (.*)\n((?:.+\n)+)").matcher(new String(in.readAllBytes(), StandardCharsets.UTF_8));
+            Matcher model = Pattern.compile("(?m)^(\\d+): (.*)\n((?:.+\n)+)")
+                    .matcher(new String(in.readAllBytes(), StandardCharsets.UTF_8));
             while (model.find()) {
                 models.put(model.group(2), ModelText.model(Integer.parseInt(model.group(1)), model.group(3)));
             }
@@ -60,12 +60,15 @@ class OperatorsTest {
             for (Map<String, Long> binding : BINDINGS) {
                 Map<String, NdArray> inputs = new HashMap<>();
                 for (Node input : graph.inputs()) {
-                    inputs.put(input.op(Op.Input.class).name(), random(random, input.dtype(), input.type().evaluate(binding::get)));
+                    inputs.put(
+                            input.op(Op.Input.class).name(),
+                            random(random, input.dtype(), input.type().evaluate(binding::get)));
                 }
                 Map<String, NdArray> actual = Interpreter.run(graph, inputs);
-                oracle.run(inputs).forEach((name, expected) -> assertThat(TOLERANCE.difference(actual.get(name), expected))
-                        .as("%s at %s", name, binding)
-                        .isEmpty());
+                oracle.run(inputs)
+                        .forEach((name, expected) -> assertThat(TOLERANCE.difference(actual.get(name), expected))
+                                .as("%s at %s", name, binding)
+                                .isEmpty());
             }
         }
     }
@@ -74,6 +77,7 @@ class OperatorsTest {
         long count = NdArray.zeros(type, shape).size();
         return type.isFloat()
                 ? Storage.ofDoubles(type, random.doubles(count, -2, 2).toArray(), shape)
-                : Storage.ofLongs(type, random.longs(count, type.isUnsigned() ? 0 : -5, 9).toArray(), shape);
+                : Storage.ofLongs(
+                        type, random.longs(count, type.isUnsigned() ? 0 : -5, 9).toArray(), shape);
     }
 }

@@ -1,5 +1,12 @@
 package dev.weft.onnx;
 
+import ai.onnxruntime.OnnxJavaType;
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OnnxValue;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtLoggingLevel;
+import ai.onnxruntime.OrtSession;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import java.nio.ByteBuffer;
@@ -10,17 +17,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-import ai.onnxruntime.OnnxJavaType;
-import ai.onnxruntime.OnnxTensor;
-import ai.onnxruntime.OnnxValue;
-import ai.onnxruntime.OrtEnvironment;
-import ai.onnxruntime.OrtException;
-import ai.onnxruntime.OrtLoggingLevel;
-import ai.onnxruntime.OrtSession;
-
 /** ONNX Runtime, with its own rewrites off, taking and giving Weft's arrays. */
 final class Oracle implements AutoCloseable {
-    private static final OrtEnvironment ENVIRONMENT = OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_ERROR);
+    private static final OrtEnvironment ENVIRONMENT =
+            OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_ERROR);
 
     private final OrtSession session;
 
@@ -71,7 +71,8 @@ final class Oracle implements AutoCloseable {
         return switch (array.dtype()) {
             case F32 -> OnnxTensor.createTensor(ENVIRONMENT, FloatBuffer.wrap(array.toFloatArray()), shape);
             case I64 -> OnnxTensor.createTensor(ENVIRONMENT, LongBuffer.wrap(array.toLongArray()), shape);
-            case U8 -> OnnxTensor.createTensor(ENVIRONMENT, ByteBuffer.wrap((byte[]) array.data()), shape, OnnxJavaType.UINT8);
+            case U8 ->
+                OnnxTensor.createTensor(ENVIRONMENT, ByteBuffer.wrap((byte[]) array.data()), shape, OnnxJavaType.UINT8);
             default -> throw new IllegalArgumentException("no test gives " + array.dtype());
         };
     }

@@ -1,10 +1,9 @@
 package dev.weft.onnx;
 
+import com.google.protobuf.CodedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-
-import com.google.protobuf.CodedOutputStream;
 
 /** Writes a protobuf message field by field. */
 final class Proto {

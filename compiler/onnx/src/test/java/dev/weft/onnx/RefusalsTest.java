@@ -1,5 +1,8 @@
 package dev.weft.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.ops.Axes;
 import dev.weft.onnx.internal.model.Limits;
@@ -15,9 +18,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Each refusal names its cause. */
 class RefusalsTest {
@@ -41,7 +41,8 @@ class RefusalsTest {
 
     @Test
     void namesTheNodeThatIsWrong() {
-        assertRefused(ModelText.model(13, "in x f32[2,3]; y = MatMul(x,x); out y"), "MatMul giving 'y'", "[2, 3] x [2, 3]");
+        assertRefused(
+                ModelText.model(13, "in x f32[2,3]; y = MatMul(x,x); out y"), "MatMul giving 'y'", "[2, 3] x [2, 3]");
         assertRefused(ModelText.model(13, "in x f32[2]; y = Add(x,z); out y"), "Add giving 'y'", "the value 'z'");
         assertRefused(ModelText.model(13, "in x f32[2]; y = Softmax(x) axis=1; out y"), "no axis 1 at rank 1");
         assertRefused(ModelText.model(13, "in x f32[2]; x = Neg(x); out x"), "'x' is defined twice");
@@ -74,7 +75,8 @@ class RefusalsTest {
     void limitsRankAndNesting() {
         assertRefused(ModelText.model(13, "in x f32[" + "1,".repeat(Limits.RANK + 1) + "]; out x"), "too many axes");
         assertRefused(
-                new ModelText(13).function("F", "", "y = local.F(x)").main("in x f32[2]; y = local.F(x); out y"), "too many levels");
+                new ModelText(13).function("F", "", "y = local.F(x)").main("in x f32[2]; y = local.F(x); out y"),
+                "too many levels");
         ModelText nested = new ModelText(13).subgraph("g", "out x");
         for (int i = 0; i <= Limits.NESTING; i++) {
             nested.subgraph("g", "y = If(c) then_branch=&g; out y");
@@ -97,7 +99,10 @@ class RefusalsTest {
                 .mapToObj(i -> "s" + (i + 1) + " = Mul(s" + i + ",s" + i + ");")
                 .collect(Collectors.joining());
         assertRefused(
-                ModelText.model(13, "in x f32[a,b,c]; s = Shape(x); s0 = ReduceSum(s);" + squarings + "y = ConstantOfShape(s40); out y"),
+                ModelText.model(
+                        13,
+                        "in x f32[a,b,c]; s = Shape(x); s0 = ReduceSum(s);" + squarings
+                                + "y = ConstantOfShape(s40); out y"),
                 "must be known at compile time");
     }
 
@@ -105,13 +110,18 @@ class RefusalsTest {
     void theManualListsExactlyTheSupportedOperators() throws IOException {
         String manual = Files.readString(Path.of(System.getProperty("weft.root"), "docs", "onnx.md"));
         String section = manual.substring(manual.indexOf("## Operators"), manual.indexOf("### Not covered"));
-        Set<String> listed = Pattern.compile("(?m)^\\| [a-z].* \\| ([A-Z].*) \\|$").matcher(section).results()
+        Set<String> listed = Pattern.compile("(?m)^\\| [a-z].* \\| ([A-Z].*) \\|$")
+                .matcher(section)
+                .results()
                 .flatMap(row -> Pattern.compile(", ").splitAsStream(row.group(1)))
                 .collect(Collectors.toSet());
-        assertThat(listed).containsExactlyInAnyOrderElementsOf(Axes.append(List.copyOf(Operators.names()), List.of("If")));
+        assertThat(listed)
+                .containsExactlyInAnyOrderElementsOf(Axes.append(List.copyOf(Operators.names()), List.of("If")));
     }
 
     private static void assertRefused(byte[] model, String... parts) {
-        assertThatThrownBy(() -> ModelStructureTest.load(model)).isInstanceOf(InvalidInputException.class).hasMessageContainingAll(parts);
+        assertThatThrownBy(() -> ModelStructureTest.load(model))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContainingAll(parts);
     }
 }

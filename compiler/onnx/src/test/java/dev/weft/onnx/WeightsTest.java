@@ -1,5 +1,8 @@
 package dev.weft.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.weft.Graph;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.io.Memory;
@@ -14,9 +17,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 /** The ways in which a weight is stored, and the claims about one that must be refused. */
 class WeightsTest {
     private static final int COUNT = 200_001;
@@ -28,7 +28,8 @@ class WeightsTest {
     void readsRawDataFromFilesAndStreamsInAnyFieldOrder() throws IOException {
         Proto usual = ModelText.tensor("w", "f32[" + COUNT + "]").bytes(9, ramp(COUNT));
         Proto packed = ModelText.tensor("w", "f32[" + COUNT + "]").bytes(4, ramp(COUNT));
-        Proto dataFirst = new Proto().bytes(9, ramp(COUNT)).text(8, "w").integer(2, 1).integer(1, COUNT);
+        Proto dataFirst =
+                new Proto().bytes(9, ramp(COUNT)).text(8, "w").integer(2, 1).integer(1, COUNT);
         double[] expected = IntStream.range(0, COUNT).asDoubleStream().toArray();
         for (Proto tensor : List.of(usual, packed, dataFirst)) {
             assertThat(valueOf(Onnx.load(save(tensor)))).isEqualTo(expected);
@@ -38,10 +39,13 @@ class WeightsTest {
 
     @Test
     void readsExternalDataAtAnOffset() throws IOException {
-        Path model = save(external("f32[2]", "data/w.bin").message(13, entry("offset", "4")).message(13, entry("length", "8")));
+        Path model = save(external("f32[2]", "data/w.bin")
+                .message(13, entry("offset", "4"))
+                .message(13, entry("length", "8")));
         Files.write(Files.createDirectory(model.resolveSibling("data")).resolve("w.bin"), ramp(4));
         assertThat(valueOf(Onnx.load(model))).containsExactly(1, 2);
-        assertThatThrownBy(() -> ModelStructureTest.load(Files.readAllBytes(model))).hasMessageContaining("by its path");
+        assertThatThrownBy(() -> ModelStructureTest.load(Files.readAllBytes(model)))
+                .hasMessageContaining("by its path");
     }
 
     @Test
@@ -63,7 +67,9 @@ class WeightsTest {
 
     @Test
     void refusesAShapeThatClaimsMoreThanTheData() {
-        assertRefused(ModelText.tensor("w", "f32[1000000,1000]").bytes(9, ramp(2)), "needs 3815 MB, but the file holds 8 bytes");
+        assertRefused(
+                ModelText.tensor("w", "f32[1000000,1000]").bytes(9, ramp(2)),
+                "needs 3815 MB, but the file holds 8 bytes");
         assertRefused(ModelText.tensor("w", "f32[4611686018427387904,4]"), "more than 8 EB");
         assertRefused(ModelText.tensor("w", "f32[-1]"), "negative");
         assertRefused(ModelText.tensor("w", "f32[2]").claim(9, 2_000_000_000), "claims 2000000000 bytes");
@@ -76,15 +82,19 @@ class WeightsTest {
         ModelText text = new ModelText(13);
         Proto graph = text.graph("y = Identity(w); out y");
         for (int i = 0; i < count; i++) {
-            graph.message(5, external("u8[" + (megabytes << 20) + "]", "shared.bin").text(8, "w" + i));
+            graph.message(
+                    5, external("u8[" + (megabytes << 20) + "]", "shared.bin").text(8, "w" + i));
         }
         Files.write(root.resolve("shared.bin"), new byte[megabytes << 20]);
         Path model = Files.write(root.resolve("model.onnx"), text.main(graph));
-        assertThatThrownBy(() -> Onnx.load(model)).hasMessageContainingAll("needs " + Memory.describe(count * megabytes << 20), "-Xmx");
+        assertThatThrownBy(() -> Onnx.load(model))
+                .hasMessageContainingAll("needs " + Memory.describe(count * megabytes << 20), "-Xmx");
     }
 
     private void assertRefused(Proto tensor, String message) {
-        assertThatThrownBy(() -> Onnx.load(save(tensor))).isInstanceOf(InvalidInputException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> Onnx.load(save(tensor)))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(message);
     }
 
     private Path save(Proto tensor) throws IOException {
@@ -97,7 +107,9 @@ class WeightsTest {
     }
 
     private static Proto external(String type, String location) {
-        return ModelText.tensor("w", type).message(13, entry("location", location)).integer(14, 1);
+        return ModelText.tensor("w", type)
+                .message(13, entry("location", location))
+                .integer(14, 1);
     }
 
     private static Proto entry(String key, String value) {

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 /**
  * NumPy's broadcasting over symbolic sizes.
  *
- * <p>Only the constant 1 stretches. A dynamic size must equal the size that it meets, which becomes a guard.
+ * <p>Only 1 stretches, or a size that cannot exceed it, such as that of {@code x[-1:]}. Any other dynamic size must
+ * equal the size that it meets, which becomes a guard.
  */
 public final class Broadcasting {
     private Broadcasting() {}
@@ -42,7 +43,17 @@ public final class Broadcasting {
 
     /** Of two sizes that must broadcast, returns the one to keep. Kernels gain from the simpler. */
     public static Size common(Size first, Size second) {
-        return first.is(1) || (!second.is(1) && complexity(second) < complexity(first)) ? second : first;
+        if (first.equals(second) || second.is(1)) {
+            return first;
+        }
+        if (first.is(1) || isSingle(first) != isSingle(second)) {
+            return isSingle(first) ? second : first;
+        }
+        return complexity(second) < complexity(first) ? second : first;
+    }
+
+    private static boolean isSingle(Size size) {
+        return size.isConstant() ? size.is(1) : size.isAtMost(Size.ONE);
     }
 
     private static int complexity(Size size) {
@@ -65,9 +76,9 @@ public final class Broadcasting {
         }
         Node result = x;
         for (int axis = 0; axis < x.rank(); axis++) {
-            if (!x.dim(axis).is(1)) {
-                result = coerce(b, result, axis, shape.get(missing + axis), context);
-            }
+            Size target = shape.get(missing + axis);
+            boolean stretches = !x.dim(axis).equals(target) && isSingle(x.dim(axis));
+            result = coerce(b, result, axis, stretches ? Size.ONE : target, context);
         }
         return b.broadcast(result, shape);
     }

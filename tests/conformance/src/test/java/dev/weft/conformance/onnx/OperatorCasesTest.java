@@ -1,5 +1,8 @@
 package dev.weft.conformance.onnx;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.weft.Device;
 import dev.weft.onnx.internal.check.CaseResult;
 import dev.weft.onnx.internal.check.CaseRunner;
@@ -17,9 +20,6 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** ONNX's public operator tests, compiled for the CPU. They lie beside the project, in {@code ../shared/onnx}. */
 class OperatorCasesTest {
@@ -39,7 +39,8 @@ class OperatorCasesTest {
         assertThat(results.keySet()).hasSize(1678).containsAll(required);
         assertThat(results.entrySet())
                 .filteredOn(result -> result.getValue().status() == CaseResult.Status.FAILED
-                        || (result.getValue().status() == CaseResult.Status.UNSUPPORTED && required.contains(result.getKey())))
+                        || (result.getValue().status() == CaseResult.Status.UNSUPPORTED
+                                && required.contains(result.getKey())))
                 .isEmpty();
         assertThat(results.get("test_training_dropout").detail()).contains("random output");
     }

@@ -67,7 +67,14 @@ final class AttentionOps {
                     b.cast(stages.get((int) stage), queries.dtype()));
         }
         Double scale = call.has("scale") ? call.real("scale", 1) : null;
-        Node result = Attention.attend(b, queries, sharedHeads(b, keys, queries), sharedHeads(b, b.cast(values, queries.dtype()), queries), bias.orElse(null), builtInCausal, scale);
+        Node result = Attention.attend(
+                b,
+                queries,
+                sharedHeads(b, keys, queries),
+                sharedHeads(b, b.cast(values, queries.dtype()), queries),
+                bias.orElse(null),
+                builtInCausal,
+                scale);
         return List.of(mergeHeads(call, result), keys, values);
     }
 

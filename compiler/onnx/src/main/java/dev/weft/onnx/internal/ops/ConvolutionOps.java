@@ -83,7 +83,8 @@ final class ConvolutionOps {
 
     private static Node withBias(Call call, Node result) {
         return call.optionalInput(2)
-                .map(bias -> Convolutions.addBias(call.builder(), call.operator(), result, trimmed(call, bias, result.dim(1))))
+                .map(bias -> Convolutions.addBias(
+                        call.builder(), call.operator(), result, trimmed(call, bias, result.dim(1))))
                 .orElse(result);
     }
 

@@ -19,7 +19,7 @@ public final class Operators {
         NormalisationOps.register(TABLE);
         MatrixOps.register(TABLE);
         QuantisationOps.register(TABLE);
-        
+
         ResizeOps.register(TABLE);
         ConvolutionOps.register(TABLE);
         PoolingOps.register(TABLE);

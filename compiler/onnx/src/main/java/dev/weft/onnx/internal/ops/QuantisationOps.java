@@ -7,7 +7,6 @@ import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.MatrixProducts;
-import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Arithmetic;
@@ -25,7 +24,9 @@ final class QuantisationOps {
         table.add("QuantizeLinear", QuantisationOps::quantize);
         table.add("DequantizeLinear", QuantisationOps::dequantize);
         table.addMultiple("DynamicQuantizeLinear", QuantisationOps::dynamicQuantize);
-        table.add("MatMulInteger", call -> MatrixProducts.matmul(call.builder(), centred(call, 0, -2), centred(call, 1, -1)));
+        table.add(
+                "MatMulInteger",
+                call -> MatrixProducts.matmul(call.builder(), centred(call, 0, -2), centred(call, 1, -1)));
         table.add("ConvInteger", call -> ConvolutionOps.convolve(call, centred(call, 0, 1), centred(call, 1, 0)));
     }
 
@@ -96,11 +97,11 @@ final class QuantisationOps {
         }
         Node zero = b.cast(call.input(position + 2), DType.I32);
         boolean alongAxis = zero.rank() == 1 && x.rank() > 1;
-        return call.math().sub(x, alongAxis ? call.math().along(zero, call.resolveAxis(zeroAxis, x.rank()), x.rank()) : zero);
+        return call.math()
+                .sub(x, alongAxis ? call.math().along(zero, call.resolveAxis(zeroAxis, x.rank()), x.rank()) : zero);
     }
 
     private static Node extreme(GraphBuilder b, Combiner combiner, Node x) {
         return b.reduce(combiner, x, GraphBuilder.allAxes(x));
     }
-
 }

@@ -97,7 +97,8 @@ final class Resampler {
         Node positions = b.cast(b.iota(target.length()), type);
         Node from = Creation.size(b, length, type);
         Node whole = Creation.size(b, target.length(), type);
-        Node scale = target.scale().isPresent() ? math.number(from, target.scale().getAsDouble()) : math.div(whole, from);
+        Node scale =
+                target.scale().isPresent() ? math.number(from, target.scale().getAsDouble()) : math.div(whole, from);
         Node to = target.scale().isPresent() ? math.mul(from, scale) : whole;
         Node centres = math.div(math.add(positions, 0.5), scale);
         Node corners = math.div(math.mul(positions, math.add(from, -1)), math.add(to, -1));

@@ -102,7 +102,8 @@ final class SlicingOps {
             Size after = pads.get(axes.size() + i);
             Size front = before.negate().max(Size.ZERO);
             Size kept = x.dim(axis).minus(front).minus(after.negate().max(Size.ZERO));
-            Node padded = extend(call, b.slice(x, axis, front, 1, kept), axis, before.max(Size.ZERO), after.max(Size.ZERO));
+            Node padded =
+                    extend(call, b.slice(x, axis, front, 1, kept), axis, before.max(Size.ZERO), after.max(Size.ZERO));
             // Where a pad's sign is unknown, this is the same length as a far simpler expression.
             x = b.slice(padded, axis, Size.ZERO, 1, x.dim(axis).plus(before).plus(after));
         }
