@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +36,14 @@ public final class Slopes {
 
     /** Analyses the expressions, which come dependencies first, and the stores' indices. */
     public Slopes(Var loop, List<Expr> expressions, List<Store> stores) {
+        this(loop, expressions, stores, expr -> false);
+    }
+
+    /** A load that is {@code rewritten} by the loop itself varies even where its index does not. */
+    Slopes(Var loop, List<Expr> expressions, List<Store> stores, Predicate<Expr> rewritten) {
         this.loop = loop;
         for (Expr expr : expressions) {
-            if (analyse(expr)) {
+            if (analyse(expr) || rewritten.test(expr)) {
                 varying.add(expr);
             }
         }

@@ -47,7 +47,7 @@ final class StagePlan {
     StagePlan(Sweep sweep, KernelClass owner) {
         List<Expr> expressions = sweep.expressions();
         this.sweep = sweep;
-        this.slopes = new Slopes(sweep.loop(), expressions, sweep.stores());
+        this.slopes = new Slopes(sweep.loop(), expressions, sweep.stores(), this::isTargetOfSequence);
         this.units = new Units(owner, slopes);
         this.capacity = owner.stageCapacity();
         this.allScalar = isBetterAsScalar(expressions, owner.target());
