@@ -83,6 +83,6 @@ class ExplainCommandTest {
                 .content(StandardCharsets.UTF_8)
                 .containsOnlyOnce("<section id='launch-")
                 .contains("6: launches 1 to 6", "is stored because", "&lt;/script&gt;", "a&lt;i&gt;.weft")
-                .doesNotContain("</script", "<b ", "<i>", "http", "src=");
+                .doesNotContain("</script", "<b ", "<i>", "://", "src=");
     }
 }

@@ -157,7 +157,7 @@ class RunCommandTest {
     void refusesWrongSizesDevicesAndOutputs() throws IOException {
         refused(graph, "--random-inputs", "--dim", "bach=2").assertRefused("'bach'", "batch");
         refused(graph, "--random-inputs", "--dim", "batch=-1").assertRefused("'-1'");
-        refused(graph, "--random-inputs", "--dim", "batch=99999999999").assertRefused("99999999999");
+        refused(graph, "--random-inputs", "--dim", "batch=99999999999").assertRefused("'x'", "GB of memory");
         refused(graph, "--random-inputs", "--device", "tpu").assertRefused("tpu");
         refused(graph, "--random-inputs", "--threads", 0).assertRefused("threads");
         Outcome.of("run", graph, "--random-inputs", "--output", folder.resolve("y.txt"))

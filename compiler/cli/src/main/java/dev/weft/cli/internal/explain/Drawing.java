@@ -57,14 +57,15 @@ final class Drawing {
         for (int i = 0; i < repeat.span(); i++) {
             boxOf[repeat.start() + i] = boxes.size() + i % repeat.length();
         }
-        List<Launch> shown = launches.subList(repeat.start(), repeat.start() + repeat.length());
         if (repeat.times() == 1) {
-            shown.forEach(this::drawBox);
+            drawBox(repeat.rounds(launches, 0));
             return;
         }
         int top = bottom;
         bottom += LINE + PADDING;
-        shown.forEach(this::drawBox);
+        for (int i = 0; i < repeat.length(); i++) {
+            drawBox(repeat.rounds(launches, i));
+        }
         frames.add(
                         "<rect class='frame' x='%s' y='%s' width='%s' height='%s' rx='10'/>",
                         -PADDING, top, BOX_WIDTH + 2 * PADDING, bottom - top - PADDING)
@@ -74,10 +75,11 @@ final class Drawing {
         bottom += PADDING;
     }
 
-    private void drawBox(Launch launch) {
+    private void drawBox(List<Launch> rounds) {
+        Launch launch = rounds.get(0);
         int top = bottom;
         Markup chips = new Markup();
-        int height = LINE + drawChips(launch, top + LINE + 4, chips) * LINE + PADDING;
+        int height = LINE + drawChips(rounds, top + LINE + 4, chips) * LINE + PADDING;
         shapes.add("<a href='#launch-%s' class='%s'>", launch.number(), launch.shape())
                 .add("<rect class='box' y='%s' width='%s' height='%s' rx='6'/>", top, BOX_WIDTH, height)
                 .add(
@@ -93,13 +95,14 @@ final class Drawing {
     }
 
     /** Draws the named inputs, the operations and the named outputs, and returns the lines that they take. */
-    private static int drawChips(Launch launch, int top, Markup chips) {
+    private static int drawChips(List<Launch> rounds, int top, Markup chips) {
         List<Map.Entry<String, String>> labels = new ArrayList<>();
-        launch.reads().stream()
+        rounds.get(0).reads().stream()
                 .filter(read -> read.role() == Launch.Role.INPUT || read.role() == Launch.Role.STATE)
                 .forEach(read -> labels.add(Map.entry("port", read.name() + " →")));
-        launch.operations().forEach(operation -> labels.add(Map.entry("operation", operation)));
-        launch.writes().stream()
+        rounds.get(0).operations().forEach(operation -> labels.add(Map.entry("operation", operation)));
+        rounds.stream()
+                .flatMap(round -> round.writes().stream())
                 .filter(write -> write.role() == Launch.Role.OUTPUT)
                 .forEach(write -> labels.add(Map.entry("port", "→ " + write.name())));
         int line = 0;

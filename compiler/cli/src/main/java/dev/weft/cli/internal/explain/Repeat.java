@@ -2,6 +2,7 @@ package dev.weft.cli.internal.explain;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A stretch of a sequence that is the same {@code length} items {@code times} over. */
 record Repeat(int start, int length, int times) {
@@ -31,6 +32,13 @@ record Repeat(int start, int length, int times) {
             start += best.span();
         }
         return repeats;
+    }
+
+    /** Returns the item at an offset into each round. */
+    <T> List<T> rounds(List<T> items, int offset) {
+        return IntStream.range(0, times)
+                .mapToObj(round -> items.get(start + round * length + offset))
+                .toList();
     }
 
     int span() {
