@@ -17,6 +17,9 @@ import javax.lang.model.element.Modifier;
 public final class TileEmitter {
     private static final String CLASS_NAME = "RegisterTile";
 
+    /** With 16 registers, a tile of 12 sums leaves room for a row of the right operand and two broadcasts. */
+    private static final int ROWS_BETWEEN_FENCES = 2;
+
     private final DType type;
     private final Blocking blocking;
     private final Tile.Shape shape;
@@ -76,23 +79,10 @@ public final class TileEmitter {
         method.addStatement("$T zero = $L", register, broadcast("(" + JavaTypes.primitive(type) + ") 0"));
         forEachSum(registers, (row, column) -> method.addStatement("$T sum$L_$L = zero", register, row, column));
 
-        method.beginControlFlow("for (int k = 0; k < depth; k++)");
-        for (int column = 0; column < registers; column++) {
-            int panel = column * lanes / blocking.panelWidth();
-            String at = "rightAt" + (panel == 0 ? "" : panel) + " + k * " + blocking.panelWidth();
-            method.addStatement(
-                    "$T b$L = $L", register, column, load("right", at, column * lanes % blocking.panelWidth()));
+        method.beginControlFlow("for (int k = 0; k < depth; k += $L)", Blocking.DEPTH_STEP);
+        for (int step = 0; step < Blocking.DEPTH_STEP; step++) {
+            addStep(method, registers, step);
         }
-        forEachSum(registers, (row, column) -> {
-            if (column == 0) {
-                int offset = shape.transposed() ? row : row * Blocking.LEFT_PITCH;
-                String step = shape.transposed() ? "k * " + blocking.transposedPitch() : "k";
-                method.addStatement(
-                        "$T a$L = $L", register, row, broadcast("left[leftAt + " + step + " + " + offset + "]"));
-            }
-            String sum = "sum" + row + "_" + column;
-            method.addStatement("$L = $L", sum, multiplyAdd("a" + row, "b" + column, sum));
-        });
         method.endControlFlow();
 
         forEachSum(registers, (row, column) -> {
@@ -111,6 +101,40 @@ public final class TileEmitter {
                 .addJavadoc("Multiplies a $L by $L tile of $L.\n", shape.rows(), registers * lanes, type)
                 .addSuperinterface(ClassName.get(Tile.class))
                 .addMethod(method.build());
+    }
+
+    private void addStep(MethodSpec.Builder method, int registers, int step) {
+        int width = blocking.panelWidth();
+        for (int column = 0; column < registers; column++) {
+            int panel = column * lanes / width;
+            String at = "k * " + width + " + rightAt" + (panel == 0 ? "" : panel);
+            CodeBlock value = load("right", at, step * width + column * lanes % width);
+            method.addStatement("$T b$L_$L = $L", register, step, column, value);
+        }
+        for (int row = 0; row < shape.rows(); row++) {
+            String a = "a" + step + "_" + row;
+            String at = shape.transposed()
+                    ? "k * " + Blocking.TRANSPOSED_PITCH + " + leftAt + " + (step * Blocking.TRANSPOSED_PITCH + row)
+                    : "k + " + (row * Blocking.LEFT_PITCH + step);
+            method.addStatement("$T $L = $L", register, a, broadcast("left[" + at + "]"));
+            for (int column = 0; column < registers; column++) {
+                String sum = "sum" + row + "_" + column;
+                method.addStatement("$L = $L", sum, multiplyAdd(a, "b" + step + "_" + column, sum));
+            }
+            boolean lastRow = row == shape.rows() - 1;
+            if (lastRow ? step < Blocking.DEPTH_STEP - 1 : row % ROWS_BETWEEN_FENCES == ROWS_BETWEEN_FENCES - 1) {
+                addFence(method, step * shape.rows() + row);
+            }
+        }
+    }
+
+    /**
+     * Adds a branch that is never taken. Within a block, C2 moves every load to the top and then has to spill sums,
+     * which more than halves the speed.
+     */
+    private static void addFence(MethodSpec.Builder method, int number) {
+        method.addCode(
+                "if (k == $L) break; // never: keeps later loads from moving up\n", Blocking.MAX_DEPTH + 2 * number);
     }
 
     private void forEachSum(int registers, SumVisitor visitor) {

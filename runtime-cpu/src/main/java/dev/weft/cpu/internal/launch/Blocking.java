@@ -15,6 +15,10 @@ public record Blocking(DType type, int tileRows, int panelWidth) {
     public static final int MAX_COLUMNS = 512;
     public static final int LEFT_PITCH = MAX_DEPTH + 16;
     public static final int SUMS_PITCH = MAX_COLUMNS + 80;
+    public static final int TRANSPOSED_PITCH = 48;
+
+    /** A tile takes this many steps of depth at once, so packed blocks are padded with zeros to a multiple. */
+    public static final int DEPTH_STEP = 2;
 
     /** The widest tile, which serves a single row. */
     static final int MAX_PANELS = 4;
@@ -28,10 +32,6 @@ public record Blocking(DType type, int tileRows, int panelWidth) {
     /** Returns how many rows of a transposed left operand are fetched together: whole tiles and whole vectors. */
     public int transposedRows() {
         return tileRows % 3 == 0 ? 48 : 32;
-    }
-
-    public int transposedPitch() {
-        return 48;
     }
 
     /** Returns the depth of one block. It decides the order of the sums, so it depends on nothing but the depth. */
@@ -57,7 +57,12 @@ public record Blocking(DType type, int tileRows, int panelWidth) {
 
     /** Returns the room for panels, with the slack that the widest tile may read past the last one. */
     long packedLength(long depth, long columns) {
-        return depth * roundUp(columns, panelWidth) + Math.min(depth, MAX_DEPTH) * panelWidth * MAX_PANELS;
+        long padded = roundUp(depth, DEPTH_STEP);
+        return padded * roundUp(columns, panelWidth) + Math.min(padded, MAX_DEPTH) * panelWidth * MAX_PANELS;
+    }
+
+    static int padded(int depth) {
+        return (int) roundUp(depth, DEPTH_STEP);
     }
 
     static long ceilDiv(long x, long y) {

@@ -81,7 +81,7 @@ public final class ContractionLaunch extends Launch {
         Object panels = packed != null ? packed.panels() : scratch.panels((int) blocking.packedLength(depth, columns));
         int panelsAt = packed != null ? packed.offset(k, depth, n) : 0;
         if (packed == null) {
-            multiplier.pack(worker, scratch.lines, k, depth, n, columns, panels, 0);
+            multiplier.pack(worker, scratch, k, depth, n, columns, panels, 0);
         }
         Object sums = scratch.sums(onlyBlock ? 0 : rows);
         for (int row = 0; row < rows; row += blocking.tileRows()) {
@@ -96,12 +96,12 @@ public final class ContractionLaunch extends Launch {
                         scratch.lines,
                         row % fetchedRows,
                         panels,
-                        panelsAt + column * depth,
+                        panelsAt + column * Blocking.padded(depth),
                         k == 0 ? scratch.zeros : sums,
                         k == 0 ? 0 : sumsAt + column,
                         sums,
                         sumsAt + column,
-                        depth);
+                        Blocking.padded(depth));
             }
             if (k + depth == size.depth()) {
                 worker.line = sums;
@@ -116,11 +116,19 @@ public final class ContractionLaunch extends Launch {
         worker.line = scratch.lines;
         if (transposed) {
             for (int i = 0; i < depth; i++) {
-                worker.fetchLeft(k + i, m, rows, i * blocking.transposedPitch());
+                worker.fetchLeft(k + i, m, rows, i * Blocking.TRANSPOSED_PITCH);
             }
+            int padding = (Blocking.padded(depth) - depth) * Blocking.TRANSPOSED_PITCH;
+            System.arraycopy(scratch.zeros, 0, scratch.lines, depth * Blocking.TRANSPOSED_PITCH, padding);
         } else {
             for (int i = 0; i < rows; i++) {
                 worker.fetchLeft(m + i, k, depth, i * Blocking.LEFT_PITCH);
+                System.arraycopy(
+                        scratch.zeros,
+                        0,
+                        scratch.lines,
+                        i * Blocking.LEFT_PITCH + depth,
+                        Blocking.padded(depth) - depth);
             }
         }
     }

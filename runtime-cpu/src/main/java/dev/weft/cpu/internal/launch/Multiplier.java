@@ -13,21 +13,33 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
     }
 
     /** Packs the rows from {@code k} and the columns from {@code n} of the right operand. */
-    void pack(ContractionWorker worker, Object lines, long k, int depth, long n, int columns, Object panels, int at) {
+    void pack(
+            ContractionWorker worker,
+            ProductScratch scratch,
+            long k,
+            int depth,
+            long n,
+            int columns,
+            Object panels,
+            int at) {
         int width = blocking.panelWidth();
-        worker.line = lines;
+        int padded = Blocking.padded(depth);
+        worker.line = scratch.lines;
         if (worker.fetchesRightAlongDepth()) {
             for (int first = 0; first < columns; first += width) {
                 for (int column = first; column < Math.min(first + width, columns); column++) {
                     worker.fetchRight(n + column, k, depth, (column - first) * Blocking.LEFT_PITCH);
                 }
-                packer.interleaveColumns(lines, depth, panels, at + first * depth);
+                packer.interleaveColumns(scratch.lines, depth, panels, at + first * padded);
             }
         } else {
             for (int row = 0; row < depth; row++) {
                 worker.fetchRight(k + row, n, columns, 0);
-                packer.dealRow(lines, columns, panels, at + row * width, depth * width);
+                packer.dealRow(scratch.lines, columns, panels, at + row * width, padded * width);
             }
+        }
+        for (int row = depth; row < padded; row++) {
+            packer.dealRow(scratch.zeros, columns, panels, at + row * width, padded * width);
         }
     }
 }

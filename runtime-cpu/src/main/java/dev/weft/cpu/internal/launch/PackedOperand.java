@@ -12,13 +12,13 @@ public record PackedOperand(Object panels, long paddedColumns) {
         PackedOperand packed = new PackedOperand(panels, Blocking.roundUp(columns, blocking.panelWidth()));
         ContractionWorker worker = (ContractionWorker) workers.create();
         worker.bind(buffers, new long[0]);
-        Object lines = new ProductScratch(blocking.type()).lines;
+        ProductScratch scratch = new ProductScratch(blocking.type());
         int blockDepth = blocking.blockDepth(depth);
         for (long k = 0; k < depth; k += blockDepth) {
             int rows = (int) Math.min(blockDepth, depth - k);
             for (long n = 0; n < columns; n += Blocking.MAX_COLUMNS) {
                 int count = (int) Math.min(Blocking.MAX_COLUMNS, columns - n);
-                multiplier.pack(worker, lines, k, rows, n, count, panels, packed.offset(k, rows, n));
+                multiplier.pack(worker, scratch, k, rows, n, count, panels, packed.offset(k, rows, n));
             }
         }
         return packed;
@@ -26,6 +26,6 @@ public record PackedOperand(Object panels, long paddedColumns) {
 
     /** Returns where the panel that starts at column {@code n} lies, in the block of depth that starts at {@code k}. */
     int offset(long k, int depth, long n) {
-        return (int) (k * paddedColumns + n * depth);
+        return (int) (k * paddedColumns + n * Blocking.padded(depth));
     }
 }

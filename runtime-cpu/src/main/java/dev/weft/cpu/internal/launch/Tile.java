@@ -9,7 +9,10 @@ public interface Tile {
      */
     record Shape(int rows, int panels, boolean transposed) {}
 
-    /** Sets {@code sums} to {@code start} plus the product. Each sum adds its terms in order, whatever the shape. */
+    /**
+     * Sets {@code sums} to {@code start} plus the product. Each sum adds its terms in order, whatever the shape. A left
+     * operand that is not transposed starts at 0.
+     */
     void multiply(
             Object left,
             int leftAt,
