@@ -6,11 +6,13 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.ops.Axes;
 import dev.weft.internal.ops.Broadcasting;
+import dev.weft.internal.ops.Types;
+import dev.weft.internal.pass.Patches;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The gradients of contractions and convolutions, each of which is one more of its kind. */
+/** The gradients of contractions and convolutions, which are contractions and convolutions again. */
 final class ProductGradients extends Formulas {
     private static final int FIRST_SPATIAL_AXIS = 2;
 
@@ -47,25 +49,30 @@ final class ProductGradients extends Formulas {
             walks.add(endingAfter(x.dim(axis), back, g.dim(axis), weights.dim(axis)));
             filters = b.flip(filters, axis);
         }
-        return fitted(b.add(new Op.Convolve(walks, op.groups()), g, filters), x);
+        Node share = b.add(new Op.Convolve(walks, op.groups()), g, filters);
+        return Broadcasting.exactly(b, share, x.shape(), () -> "grad: a convolution does not cover " + x.shape());
     }
 
-    /** Slides the gradient over the input, summing over the batch; the stride and the dilation change places. */
+    /** Multiplies the input's patches by the gradient. Both run along the positions in memory, as a left operand should. */
     private Node byWeights(Op.Convolve op, Node x, Node weights, Node g) {
-        List<ConvolutionAxis> walks = new ArrayList<>();
-        for (ConvolutionAxis walk : op.axes()) {
-            int axis = FIRST_SPATIAL_AXIS + walks.size();
-            ConvolutionAxis across = new ConvolutionAxis(
-                    /* stride= */ walk.dilation(),
-                    walk.padBefore(),
-                    Size.ZERO,
-                    /* dilation= */ walk.stride(),
-                    walk.inputDilation());
-            walks.add(endingAfter(weights.dim(axis), across, x.dim(axis), g.dim(axis)));
+        Patches patches = Patches.of(b, x, weights, op);
+        Node onGrid = g;
+        for (int i = 0; i < patches.grid().size(); i++) {
+            onGrid = place(
+                    onGrid, FIRST_SPATIAL_AXIS + i, Size.ZERO, patches.grid().get(i));
         }
-        Node images = b.swapAxes(regroup(b.swapAxes(x, 0, 1), op.groups()), 0, 1);
-        Node share = b.add(new Op.Convolve(walks, op.groups()), images, b.swapAxes(g, 0, 1));
-        return fitted(b.swapAxes(share, 0, 1), weights);
+        Node left = patches.matrices(b, weights, op.groups());
+        Size filters = weights.dim(0).floorDiv(op.groups());
+        Node right = transpose(b.reshape(onGrid, Axes.with(left.shape(), 2, filters)));
+        Node share;
+        if (left.dim(2).times(filters).isAtMost(left.dim(3).times(weights.dim(1).plus(filters)))) {
+            // Results this small cost less to store for each image than their operands, and give every thread work.
+            Node byImage = b.add(new Op.Contract(Types.wide(g.dtype())), left, right);
+            share = b.cast(sum(byImage, List.of(0)), g.dtype());
+        } else {
+            share = b.contract(mergeWithNext(moveAxis(left, 0, 2), 2), mergeWithNext(moveAxis(right, 0, 1), 1));
+        }
+        return b.reshape(transpose(share), weights.shape());
     }
 
     /** Turns [groups * p, q, ...] into [groups * q, p, ...]. */
@@ -86,10 +93,5 @@ final class ProductGradients extends Formulas {
                 .plus(1);
         Size after = needed.minus(walk.paddedLength(input));
         return new ConvolutionAxis(walk.stride(), walk.padBefore(), after, walk.dilation(), walk.inputDilation());
-    }
-
-    private Node fitted(Node share, Node operand) {
-        return Broadcasting.exactly(
-                b, share, operand.shape(), () -> "grad: a convolution does not cover " + operand.shape());
     }
 }

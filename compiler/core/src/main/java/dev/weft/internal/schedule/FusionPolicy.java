@@ -1,15 +1,19 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Kernel.Shape;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.schedule.Access.Role;
 import dev.weft.internal.size.Size;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** The cost model: says when a legal fusion would not pay. Budgets are in additions per element, as in {@link Cone}. */
 final class FusionPolicy {
@@ -37,8 +41,20 @@ final class FusionPolicy {
 
     private final Map<Node, Cone> cones;
 
+    /** The nodes over which overlapping windows slide. */
+    private final Set<Node> windowed = new HashSet<>();
+
     FusionPolicy(List<Node> nodes) {
         this.cones = Cone.ofAll(nodes);
+        for (Node node : nodes) {
+            if (node.op() instanceof Op.Window window && OperandSites.overlaps(window)) {
+                Node source = node.operand(0);
+                while (source.kind() == Kind.WINDOW || source.kind() == Kind.RESHAPE) {
+                    source = source.operand(0);
+                }
+                windowed.add(source);
+            }
+        }
     }
 
     Cone cone(Node node) {
@@ -51,6 +67,10 @@ final class FusionPolicy {
         for (Access access : accesses) {
             if (isTooComplex(access.site)) {
                 return Optional.of(Refusal.INDEX_TOO_COMPLEX);
+            }
+            // A contraction fetches such an element once for each tap, so even padding is better done beforehand.
+            if (windowed.contains(node) && access.site.role() != Role.BODY && cone.cost() > 0) {
+                return Optional.of(Refusal.REPEATED);
             }
             if (node.kind().isPureView() || cone.cost() == 0) {
                 continue;

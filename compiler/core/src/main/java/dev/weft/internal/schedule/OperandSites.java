@@ -60,6 +60,10 @@ final class OperandSites {
         return List.of(position, position.negate().plus(length.minus(1)));
     }
 
+    static boolean overlaps(Op.Window window) {
+        return window.dilation() > 1 || !window.size().isAtMost(Size.of(window.stride()));
+    }
+
     static List<Index> with(List<Index> coordinates, int axis, Index position) {
         List<Index> changed = new ArrayList<>(coordinates);
         changed.set(axis, position);
@@ -115,8 +119,7 @@ final class OperandSites {
         List<Index> at = access.site.coordinates();
         Index tap = at.get(at.size() - 1).times(Size.of(window.dilation()));
         Index position = at.get(window.axis()).times(Size.of(window.stride())).plus(tap);
-        boolean overlaps = window.dilation() > 1 || !window.size().isAtMost(Size.of(window.stride()));
-        return through(access, with(at.subList(0, at.size() - 1), window.axis(), position), overlaps);
+        return through(access, with(at.subList(0, at.size() - 1), window.axis(), position), overlaps(window));
     }
 
     private static List<Access> gather(Access access, int axis) {

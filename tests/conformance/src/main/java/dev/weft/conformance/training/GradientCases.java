@@ -213,6 +213,11 @@ final class GradientCases {
                                 s.any(3),
                                 CONV.stride(2).dilation(2).padding(1)));
         add("conv 2d", s -> s.dynamic(-2, 2, 4, 5).conv(s.any(3, 2, 3, 2), CONV.padding(1)));
+        add("conv 2d of many channels", s -> s.dynamic(-2, 4, 2, 3).conv(s.any(4, 4, 3, 3), CONV.padding(1)));
+        add(
+                "dilated conv 3d",
+                s -> s.any(1, 2, 3, 6, 7)
+                        .conv(s.any(2, 2, 2, 3, 3), CONV.padding(1, 1, 2).dilation(1, 1, 2)));
         add("conv 3d", s -> s.any(1, 2, 3, 4, 3).conv(s.any(2, 2, 2, 2, 1), CONV.stride(1, 2, 2)));
         add(
                 "conv padded beyond its kernel",
