@@ -79,11 +79,14 @@ final class IndexSimplifier {
         if (common != null) {
             return common.multiple.floorDiv(divisor.floorDiv(common.factor));
         }
-        Division inner = soleDivision(rest);
-        if (inner != null && !inner.remainder()) {
-            return inner.dividend()
-                    .plus(rest.offset().times(inner.divisor()))
-                    .floorDiv(inner.divisor().times(divisor));
+        for (Part part : rest.terms().keySet()) {
+            if (part instanceof Division inner
+                    && !inner.remainder()
+                    && rest.weight(part).is(1)) {
+                // (a + x / e) / d is (a * e + x) / (e * d).
+                Index whole = rest.minus(Index.of(part)).times(inner.divisor());
+                return whole.plus(inner.dividend()).floorDiv(inner.divisor().times(divisor));
+            }
         }
         return Index.of(new Division(rest, divisor, false));
     }

@@ -1,0 +1,102 @@
+package dev.weft.cpu;
+
+import static dev.weft.array.DType.F32;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.weft.Device;
+import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.conformance.Conformance;
+import dev.weft.conformance.catalog.Catalog;
+import dev.weft.conformance.catalog.Operands;
+import dev.weft.conformance.catalog.Operation;
+import dev.weft.conformance.random.Values;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Warm kernels allocate nothing. A vector operation that the JIT has no instruction for, or a method too large for it,
+ * shows here as tens of bytes for each element. A seeded sample of operations runs unless the run is exhaustive.
+ */
+class AllocationTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final List<Long> LENGTHS = List.of(3L, 12L, 83L);
+    private static final int SAMPLE = 12;
+
+    /** Less than two boxed vectors. */
+    private static final long BYTES_PER_RUN = 128;
+
+    /** The JIT works in the background, at whatever pace the machine allows. This only bounds a failure. */
+    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.allocation.patience", 120));
+
+    @Test
+    void aChainOfTwoHundredTanhStaysVectorised() {
+        Graph graph = new Graph();
+        Tensor y = graph.input("x", F32, 256);
+        for (int i = 0; i < 200; i++) {
+            y = y.tanh();
+        }
+        graph.output("y", y);
+        assertSettles(graph, RandomInputs.of(graph));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> operations() {
+        List<DynamicTest> tests = new ArrayList<>();
+        for (Operation operation : Catalog.all()) {
+            for (DType type : DType.values()) {
+                if (operation.supports(type)) {
+                    tests.add(DynamicTest.dynamicTest(operation.name() + " on " + type, () -> check(operation, type)));
+                }
+            }
+        }
+        return Boolean.getBoolean(Conformance.EXHAUSTIVE)
+                ? tests.stream()
+                : new SplittableRandom(1).ints(SAMPLE, 0, tests.size()).mapToObj(tests::get);
+    }
+
+    private static void check(Operation operation, DType type) {
+        Graph graph = new Graph();
+        SplittableRandom random = new SplittableRandom(1);
+        Map<String, NdArray> inputs = new HashMap<>();
+        Operands operands = new Operands(graph, type, type.ordinal(), LENGTHS, request -> {
+            String name = "x" + request.ordinal();
+            inputs.put(
+                    name,
+                    request.indexBound() > 0
+                            ? Values.indices(random, request.type(), request.indexBound(), request.lengths())
+                            : Values.ORDINARY.draw(random, request.type(), request.lengths()));
+            return graph.input(name, request.type(), request.lengths());
+        });
+        graph.output("y", operation.recipe().apply(operands));
+        assertSettles(graph, inputs);
+    }
+
+    private static void assertSettles(Graph graph, Map<String, NdArray> inputs) {
+        try (Program program = graph.compile(Device.cpu().threads(1))) {
+            Map<String, NdArray> outputs = program.allocateOutputs(inputs);
+            long allocated = Long.MAX_VALUE;
+            Instant deadline = Instant.now().plus(PATIENCE);
+            while (allocated > BYTES_PER_RUN && Instant.now().isBefore(deadline)) {
+                long before = THREADS.getCurrentThreadAllocatedBytes();
+                program.runInto(inputs, outputs);
+                allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+            }
+            assertThat(allocated).as("bytes allocated by a warm run").isLessThanOrEqualTo(BYTES_PER_RUN);
+        }
+    }
+}

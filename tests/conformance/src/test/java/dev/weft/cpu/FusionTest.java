@@ -1,0 +1,119 @@
+package dev.weft.cpu;
+
+import static dev.weft.array.DType.F32;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Device;
+import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.array.NdArray;
+import dev.weft.conformance.random.Trial;
+import dev.weft.internal.exec.LaunchTiming;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Graphs written out from primitives give the kernels that a person would write, and the right values. */
+class FusionTest {
+    private static final long WIDTH = 45;
+
+    private final Graph g = new Graph();
+    private final Tensor x = rows("x");
+
+    @Test
+    void aChainOfThirtyMapsWithBroadcastsAndATranspose() {
+        Dim<?> rows = x.dim(0);
+        Tensor transposed = g.input("t", F32, Shape.of(Dim.of(WIDTH), rows)).transpose();
+        Tensor perColumn = g.input("c", F32, WIDTH);
+        Tensor perRow = g.input("r", F32, Shape.of(rows, Dim.of(1)));
+        Tensor y = x;
+        for (int round = 0; round < 5; round++) {
+            y = y.mul(perColumn).add(transposed).tanh().sub(perRow).maximum(y).mul(0.5);
+        }
+        assertKernels(y, Kernel.Shape.POINTWISE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void softmax(int axis) {
+        Tensor exp = x.sub(x.max(axis, true)).exp();
+        assertKernels(exp.div(exp.sum(axis, true)), Kernel.Shape.ROW);
+    }
+
+    @Test
+    void residualAddAndLayerNormThatAlsoOutputsTheSum() {
+        Tensor sum = x.add(rows("residual"));
+        Tensor centred = sum.sub(sum.sum(1, true).div(WIDTH));
+        Tensor deviation =
+                centred.mul(centred).sum(1, true).div(WIDTH).add(1e-5).sqrt();
+        g.output("sum", sum);
+        assertKernels(
+                centred.div(deviation).mul(g.input("gain", F32, WIDTH)).add(g.input("bias", F32, WIDTH)),
+                Kernel.Shape.ROW);
+    }
+
+    @Test
+    void groupNormThroughReshapes() {
+        Tensor groups = g.input("image", F32, 2, 6, 5, 7).reshape(2, 3, 70);
+        Tensor centred = groups.sub(groups.mean(2, true));
+        Tensor normal = centred.div(centred.mul(centred).mean(2, true).add(1e-5).sqrt());
+        assertKernels(normal.reshape(2, 6, 5, 7).mul(g.input("gain", F32, 6, 1, 1)), Kernel.Shape.ROW);
+    }
+
+    @Test
+    void matmulBiasAndGelu() {
+        Tensor h = x.matmul(g.input("w", F32, WIDTH, 50)).add(g.input("bias", F32, 50));
+        assertKernels(h.mul(0.5).mul(h.div(Math.sqrt(2)).erf().add(1)), Kernel.Shape.CONTRACTION);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void squaredDistance(int axis) {
+        Tensor difference = x.sub(rows("other"));
+        assertKernels(difference.mul(difference).sum(axis), Kernel.Shape.ROW);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void cumulativeSumOfSquares(int axis) {
+        assertKernels(x.mul(x).cumsum(axis).sqrt(), Kernel.Shape.ROW);
+    }
+
+    @Test
+    void concatPadAndRollMakeNoCopy() {
+        assertKernels(
+                Tensor.concat(1, x.exp(), rows("other").roll(1, 7)).pad(1, 2, 3).sum(1), Kernel.Shape.ROW);
+    }
+
+    @Test
+    void aChainOfTwoHundredTanh() {
+        Tensor y = x;
+        for (int i = 0; i < 200; i++) {
+            y = y.tanh();
+        }
+        assertKernels(y, Kernel.Shape.POINTWISE);
+    }
+
+    private Tensor rows(String name) {
+        return g.input(name, F32, Shape.of(Dim.dynamic("rows"), Dim.of(WIDTH)));
+    }
+
+    private void assertKernels(Tensor y, Kernel.Shape... shapes) {
+        g.output("y", y);
+        Map<String, NdArray> inputs = RandomInputs.of(g);
+        try (Program program = g.compile()) {
+            assertThat(program.profile(inputs))
+                    .extracting(LaunchTiming::kernel)
+                    .extracting(Kernel::shape)
+                    .containsExactly(shapes);
+        }
+        assertThat(Trial.of((IrGraph) g.source(), inputs).failureOn(Device.cpu()))
+                .isEmpty();
+    }
+}
