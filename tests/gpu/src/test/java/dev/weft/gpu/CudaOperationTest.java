@@ -11,6 +11,6 @@ class CudaOperationTest extends OperationConformance {
 
     @Override
     protected double share() {
-        return TestDevice.isFull() ? 1 : 0.03;
+        return TestDevice.isFull() ? 1 : 0.01;
     }
 }

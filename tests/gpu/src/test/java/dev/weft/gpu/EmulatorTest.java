@@ -18,6 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Plants faults in a small kernel, to show that the emulation would notice them in a generated one. */
 class EmulatorTest {
+    static final String KERNEL = "planted";
+
     private static final int COUNT = 64;
     private static final String REVERSE = """
             struct alignas(16) Four { int at[4]; };
@@ -69,10 +71,10 @@ class EmulatorTest {
 
     private int[] run(String source) {
         byte[] image = Nvrtc.load(gpu.cudaMajorVersion())
-                .compile("planted", source, Nvrtc.options(80))
+                .compile(KERNEL, source, Nvrtc.options(80))
                 .cubin();
         int bytes = COUNT * Integer.BYTES;
-        try (LoadedKernel kernel = LoadedKernel.load(gpu, image, "planted");
+        try (LoadedKernel kernel = LoadedKernel.load(gpu, image, KERNEL);
                 DeviceMemory values = DeviceMemory.allocate(gpu, bytes);
                 PinnedMemory host = PinnedMemory.allocate(gpu, bytes);
                 CudaStream stream = CudaStream.create(gpu)) {

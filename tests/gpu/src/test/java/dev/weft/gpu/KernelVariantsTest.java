@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reaches each way in which the emitters divide work, at sizes that leave ragged edges, against the reference. */
+@Sampled(0.4)
 class KernelVariantsTest {
     private final Graph g = new Graph();
     private final SplittableRandom random = new SplittableRandom(1);

@@ -1,0 +1,96 @@
+package dev.weft.gpu;
+
+import dev.weft.Device;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.internal.exec.LaunchTiming;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+
+/**
+ * Times Weft on the first GPU, and prints a line for each workload: its name, the median milliseconds and some of its
+ * results, which {@code peers.py} checks against PyTorch's. With {@code --quick} the sizes are tiny.
+ */
+public final class Benchmark {
+    private static final int SAMPLES = 64;
+
+    private final boolean quick;
+    private final int rounds;
+
+    private Benchmark(boolean quick) {
+        this.quick = quick;
+        this.rounds = quick ? 1 : 15;
+    }
+
+    public static void main(String[] arguments) {
+        new Benchmark(List.of(arguments).contains("--quick")).run();
+    }
+
+    private void run() {
+        long rows = quick ? 48 : 32_768;
+        long columns = quick ? 64 : 1024;
+        long side = quick ? 64 : 4096;
+        Encoder encoder = quick ? new Encoder(1, 32, 4) : new Encoder(6, 384, 12);
+        report("encoder", work -> encoder.apply(work, 1, quick ? 8 : 128), this::wholeRunNanos);
+
+        Map<String, Function<Workload, Tensor>> kernels = new LinkedHashMap<>();
+        kernels.put(
+                "chain",
+                work -> work.input(rows, columns).mul(2.0).add(1.0).tanh().square());
+        kernels.put(
+                "bias + GELU",
+                work -> work.input(rows, columns).add(work.input(columns)).gelu());
+        kernels.put("softmax", work -> work.input(rows, columns).softmax(1));
+        kernels.put(
+                "add + layer norm",
+                work -> Encoder.normalize(work.input(rows, columns).add(work.input(rows, columns))));
+        kernels.put("sum of columns", work -> work.input(rows, columns).sum(0));
+        kernels.put("cumsum", work -> work.input(rows, columns).cumsum(1));
+        kernels.put(
+                "transpose + add", work -> work.input(columns, rows).transpose().add(work.input(rows, columns)));
+        for (DType type : List.of(DType.F32, DType.BF16)) {
+            kernels.put("GEMM " + type, work -> work.input(type, side, side).matmul(work.input(type, side, side)));
+        }
+        kernels.forEach((name, recipe) -> report(name, recipe, this::launchNanos));
+    }
+
+    /** Times a call as its caller sees it, with the transfers of input and output. */
+    private long wholeRunNanos(Program program, Workload work) {
+        long start = System.nanoTime();
+        program.run(work.inputs);
+        return System.nanoTime() - start;
+    }
+
+    /** Times the launches alone, each until it has finished. */
+    private long launchNanos(Program program, Workload work) {
+        return program.profile(work.inputs).stream()
+                .mapToLong(LaunchTiming::nanos)
+                .sum();
+    }
+
+    private void report(String name, Function<Workload, Tensor> recipe, BiFunction<Program, Workload, Long> timer) {
+        Workload work = new Workload(recipe);
+        try (Program program = work.graph.compile(Device.cuda(0))) {
+            NdArray result = Objects.requireNonNull(program.run(work.inputs).get(Workload.OUTPUT));
+            long[] nanos = LongStream.generate(() -> timer.apply(program, work))
+                    .limit(2L * rounds)
+                    .toArray();
+            // The first half warms up.
+            Arrays.sort(nanos, rounds, 2 * rounds);
+            StringJoiner line = new StringJoiner("\t").add(name).add(String.valueOf(nanos[rounds + rounds / 2] / 1e6));
+            for (long i = 0; i < SAMPLES; i++) {
+                line.add(String.valueOf(result.getDouble(i * (result.size() - 1) / (SAMPLES - 1))));
+            }
+            System.out.println(line);
+        }
+    }
+}

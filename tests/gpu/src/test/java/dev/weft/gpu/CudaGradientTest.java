@@ -1,0 +1,17 @@
+package dev.weft.gpu;
+
+import dev.weft.Device;
+import dev.weft.conformance.training.GradientConformance;
+
+@Sampled(0.2)
+class CudaGradientTest extends GradientConformance {
+    @Override
+    protected Device device() {
+        return TestDevice.get();
+    }
+
+    @Override
+    protected double share() {
+        return TestDevice.isFull() ? 1 : 0.03;
+    }
+}
