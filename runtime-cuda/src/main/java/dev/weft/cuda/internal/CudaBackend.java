@@ -59,7 +59,7 @@ final class CudaBackend implements Backend {
     @Override
     public List<PreparedStep> prepare(List<StepRequest> steps) {
         Connection connection = connection();
-        Map<Kernel, CudaStep> distinct = new IdentityHashMap<>();
+        IdentityHashMap<Kernel, CudaStep> distinct = new IdentityHashMap<>();
         List<PreparedStep> prepared = new ArrayList<>();
         for (StepRequest step : steps) {
             prepared.add(distinct.computeIfAbsent(

@@ -151,6 +151,9 @@ class KernelVariantsTest {
         "I64,  2,  19,  40, 33,  32 x 32 tile in registers",
         "BF16, 2,  70,  72, 88,  64 x 64 tile in tensor cores",
         "BF16, 24, 130, 129, 19, 128 x 128 tile in tensor cores",
+        "F32,  2,  9,   7,  2100, namespace for_contraction_",
+        "BF16, 1,  7,   9,  2048, namespace for_contraction_",
+        "F32,  1,  1,   3,  70000, namespace for_row_",
         "F16,  1,  17,  9,  601, 64 x 64 tile in tensor cores",
         "F32,  1,  1,   90, 300, interleaved",
         "F32,  1,  90,  1,  300, neighbouring threads"
@@ -158,6 +161,23 @@ class KernelVariantsTest {
     void multipliesMatrices(DType type, long batch, long m, long n, long k, String variant) {
         g.output("y", input(type, batch, m, k).matmul(input(type, batch, k, n)).add(input(type, n)));
         assertAgreesUsing(variant);
+    }
+
+    @Test
+    void oneProductServesEveryInnerLength() {
+        Dim<?> k = Dim.dynamic("k");
+        g.output(
+                "y",
+                g.input("a", F32, Shape.of(k, Dim.of(6)))
+                        .transpose()
+                        .matmul(g.input("b", F32, Shape.of(k, Dim.of(7))))
+                        .add(1.0));
+        List<Trial.Run> runs = LongStream.of(0, 1, 33, 2049)
+                .mapToObj(n ->
+                        Map.of("a", Values.SMALL.draw(random, F32, n, 6), "b", Values.SMALL.draw(random, F32, n, 7)))
+                .map(operands -> new Trial.Run(operands, Map.of()))
+                .toList();
+        assertThat(new Trial(graph(), 0, runs).failureOn(TestDevice.get())).isEmpty();
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** A double-buffered, tiled matrix product with fused operands and a fused epilogue. */
@@ -51,6 +52,11 @@ final class ContractionEmitter implements Emitter {
     @Override
     public int residentBlocks() {
         return blocked || kernel.accumulator().bytes() > Integer.BYTES ? 1 : 2;
+    }
+
+    @Override
+    public Optional<Splitter> splitter() {
+        return Optional.of(new DepthSplitter(kernel));
     }
 
     /** Returns the loops that the grid runs. */

@@ -63,9 +63,7 @@ final class ContractionPlanner {
         long n = sizes.value(kernel.n().extent());
         long k = sizes.value(kernel.k().extent());
         long batch = sizes.count(kernel.batch());
-        // A lone tile would walk a long k by itself, where teams of threads can each take one result.
-        boolean lone = m <= SMALL_TILE && n <= SMALL_TILE && batch < ENOUGH_BLOCKS && k > LARGE_TILE_MOST_STEPS;
-        if (Math.min(m, n) <= THIN || k == 0 || lone) {
+        if (Math.min(m, n) <= THIN || kernel.k().extent().is(0)) {
             return ROWS;
         }
         Predicate<Integer> fills = tile -> Math.min(m, n) > tile / 2

@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A kernel as CUDA runs it: in one launch, or in stages where its rows are too few and too long. Thread-safe. */
+/** A kernel as CUDA runs it: in one launch, or in stages where that would have too few blocks. Thread-safe. */
 public final class CudaKernel {
     private final KernelVariants whole;
     private final int architecture;
 
-    private final Map<RowEmitter, StagedRows> staged = new ConcurrentHashMap<>();
+    private final Map<Splitter, Stages> staged = new ConcurrentHashMap<>();
 
     /**
      * What to do at some sizes.
@@ -39,9 +39,12 @@ public final class CudaKernel {
 
     public Work plan(long[] arguments) {
         Sizes sizes = Sizes.of(arguments);
-        if (whole.emitter(sizes) instanceof RowEmitter rows && StagedRows.paysOff(rows, sizes)) {
+        Emitter emitter = whole.emitter(sizes);
+        long blocks = emitter.blocks(sizes);
+        Splitter splitter = emitter.splitter().orElse(null);
+        if (splitter != null && blocks > 0 && blocks <= Splitter.MOST_BLOCKS && splitter.isLong(sizes)) {
             return staged.computeIfAbsent(
-                            rows, key -> new StagedRows(rows, whole.slotCount(), whole.sizeCount(), architecture))
+                            splitter, key -> new Stages(splitter, whole.slotCount(), whole.sizeCount(), architecture))
                     .plan(arguments);
         }
         return new Work(whole.launch(sizes).stream().toList(), whole.slotCount(), new long[0]);

@@ -1,6 +1,7 @@
 package dev.weft.cuda.internal.emit;
 
 import java.util.Map;
+import java.util.Optional;
 
 /** One way to run a kernel, on a one-dimensional grid of blocks of {@value #THREADS} threads. */
 interface Emitter {
@@ -21,6 +22,11 @@ interface Emitter {
     /** Returns how many blocks must fit on a multiprocessor at once, which limits the registers of a thread. */
     default int residentBlocks() {
         return 1;
+    }
+
+    /** Returns how to cut the kernel at sizes where one launch would have too few blocks, if it can be cut. */
+    default Optional<Splitter> splitter() {
+        return Optional.empty();
     }
 
     /** Writes the kernel's body. */

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -52,12 +53,9 @@ final class RowEmitter implements Emitter {
         return passes.stream().anyMatch(pass -> !pass.saved().isEmpty());
     }
 
-    RowKernel kernel() {
-        return kernel;
-    }
-
-    RowLayout layout() {
-        return layout;
+    @Override
+    public Optional<Splitter> splitter() {
+        return Optional.of(new LongRowSplitter(kernel, layout));
     }
 
     @Override

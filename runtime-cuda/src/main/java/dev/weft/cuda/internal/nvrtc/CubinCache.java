@@ -141,8 +141,8 @@ public final class CubinCache {
                 try {
                     BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
                     entries.add(new Entry(file, attributes.size(), attributes.lastModifiedTime()));
-                } catch (NoSuchFileException removedByAnotherProcess) {
-                    continue;
+                } catch (NoSuchFileException e) {
+                    // Another process has just removed it.
                 }
             }
         }
