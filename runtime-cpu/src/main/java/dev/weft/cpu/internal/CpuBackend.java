@@ -11,6 +11,7 @@ import dev.weft.internal.exec.Lane;
 import dev.weft.internal.exec.Memory;
 import dev.weft.internal.exec.PreparedStep;
 import dev.weft.internal.exec.StepRequest;
+import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.RowKernel;
@@ -71,6 +72,7 @@ public final class CpuBackend implements Backend {
         return switch (kernel.shape()) {
             case POINTWISE, SCATTER -> new RangeStep(compiler.compile(kernel), options);
             case ROW -> new RowStep((RowKernel) kernel, compiler, options);
+            case ATTENTION -> AttentionStep.of((AttentionKernel) kernel, compiler, options);
             case CONTRACTION -> ContractionStep.of((ContractionKernel) kernel, compiler, options);
         };
     }

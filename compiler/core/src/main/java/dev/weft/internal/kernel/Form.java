@@ -94,7 +94,7 @@ public sealed interface Form {
         }
     }
 
-    /** The finished sum of products in the stores of a {@link ContractionKernel}. */
+    /** The finished sum of products in the stores of a {@link ContractionKernel} or {@link AttentionKernel}. */
     record Product() implements Form {
         @Override
         public Tag tag() {

@@ -14,6 +14,9 @@ public final class KernelPrinter {
         if (kernel instanceof ScatterKernel scatter) {
             text.append(' ').append(scatter.combiner());
         }
+        if (kernel instanceof AttentionKernel attention) {
+            text.append(' ').append(attention.options());
+        }
         if (kernel instanceof RowKernel row) {
             text.append(" row stores: ").append(row.rowStores().size());
         }

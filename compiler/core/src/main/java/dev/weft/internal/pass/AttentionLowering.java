@@ -8,14 +8,31 @@ import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.kernel.AttentionKernel;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Decomposes attention into two contractions around a softmax. Between them, 16-bit floats stay in f32. */
+/**
+ * Decomposes attention that does not suit its kernel into two contractions around a softmax. Between them, 16-bit floats
+ * stay in f32.
+ */
 public final class AttentionLowering {
     private AttentionLowering() {}
 
     static IrGraph run(IrGraph graph) {
-        return Pass.rewriteWhere(graph, node -> node.kind() == Kind.ATTENTION, AttentionLowering::lower);
+        return Pass.rewriteWhere(
+                graph,
+                node -> node.kind() == Kind.ATTENTION && !suitsKernel(node.operand(0), node.operand(2)),
+                AttentionLowering::lower);
+    }
+
+    /** The attention kernel keeps whole heads in the cache, and packs keys and values, which one query cannot repay. */
+    static boolean suitsKernel(Node queries, Node values) {
+        return !queries.dim(-2).is(1)
+                && Stream.of(queries.dim(-1), values.dim(-1))
+                        .allMatch(width -> width.isConstant()
+                                && width.constant() > 0
+                                && width.constant() <= AttentionKernel.MAX_WIDTH);
     }
 
     private static Node lower(GraphBuilder builder, Node node, List<Node> operands) {

@@ -29,6 +29,7 @@ public final class Pipeline {
                 new Pass("lower-attention", AttentionLowering::run),
                 new Pass("lower-complex", ComplexLowering::run),
                 new Pass("simplify", Simplifier::run),
+                new Pass("recognise-attention", AttentionRecognition::run),
                 new Pass("shape-contractions", ContractionShaping::run));
     }
 

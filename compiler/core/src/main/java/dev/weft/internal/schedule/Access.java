@@ -12,7 +12,9 @@ final class Access {
     /** Which part of its kernel the element is needed in. */
     enum Role {
         BODY,
-        LEFT_OPERAND,
+        /** An operand of a contraction or attention, which is fetched anew for each block. */
+        OPERAND,
+        /** A contraction's right operand, which is fetched once if it is constant. */
         RIGHT_OPERAND
     }
 

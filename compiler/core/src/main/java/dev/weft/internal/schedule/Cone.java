@@ -15,7 +15,7 @@ import java.util.Objects;
  *
  * @param cost the work per element, in additions, counting shared nodes once for each use
  * @param loads the reads per element, counted likewise
- * @param endsContraction whether a contraction beneath it serves this node alone
+ * @param endsContraction whether a contraction or attention beneath it serves this node alone
  * @param endsRow whether a reduction or scan beneath it serves this node alone
  * @param constant whether the node is the same in every run
  * @param largestConstant the elements of the largest constant beneath it
@@ -92,7 +92,7 @@ record Cone(int cost, int loads, boolean endsContraction, boolean endsRow, boole
         return new Cone(
                 ownCost(node),
                 isInlined(node) || isLiteral(node) ? 0 : 1,
-                kind == Kind.CONTRACT,
+                kind == Kind.CONTRACT || kind == Kind.ATTENTION,
                 kind == Kind.REDUCE || kind == Kind.SCAN,
                 !varies,
                 kind == Kind.CONSTANT ? node.type().count().constant() : 0);

@@ -55,7 +55,7 @@ final class Group {
 
     List<Var> columns = List.of();
 
-    /** The access of a contraction, or of the indices of a scatter. */
+    /** The access of a contraction or attention, or of the indices of a scatter. */
     @Nullable
     Access anchor;
 

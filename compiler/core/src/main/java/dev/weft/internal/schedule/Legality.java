@@ -1,5 +1,6 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.Index;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Decides whether a node with loops of its own can join a group, and reshapes the group when it does.
@@ -44,7 +46,7 @@ final class Legality {
         return group.shape == Shape.ROW && covers(access, group.rows());
     }
 
-    /** Makes a reduction, scan or contraction part of its access's group, and returns its operands' accesses. */
+    /** Makes a reduction, scan, contraction or attention part of its access's group, and returns its operands' accesses. */
     static Optional<List<Access>> join(Access access) {
         if (!isPlain(access)) {
             return Optional.empty();
@@ -57,7 +59,7 @@ final class Legality {
         if (group.shape != Shape.POINTWISE) {
             return Optional.empty();
         }
-        return access.node.op() instanceof Op.Scan scan ? joinScan(access, scan.axis()) : joinContraction(access);
+        return access.node.op() instanceof Op.Scan scan ? joinScan(access, scan.axis()) : joinProduct(access);
     }
 
     private static Optional<List<Access>> joinReduction(Access access, List<Integer> axes) {
@@ -115,7 +117,7 @@ final class Legality {
         return Optional.empty();
     }
 
-    private static Optional<List<Access>> joinContraction(Access access) {
+    private static Optional<List<Access>> joinProduct(Access access) {
         Group group = access.group();
         Node node = access.node;
         Optional<List<Var>> order = coveringOrder(access, group.loops);
@@ -123,18 +125,35 @@ final class Legality {
             return Optional.empty();
         }
         List<Var> own = group.newVariables(node.shape());
-        Var k = group.newVariable(node.operand(0).dim(-1));
-        List<Index> at = Index.listOf(own);
-        Iterator<Index> rebased =
-                Layouts.reshape(at, node.shape(), Var.extents(order.get())).iterator();
+        Iterator<Index> rebased = Layouts.reshape(Index.listOf(own), node.shape(), Var.extents(order.get()))
+                .iterator();
         order.get().forEach(loop -> group.replacements.put(loop, rebased.next()));
-        int m = node.rank() - 2;
-        group.shape = Shape.CONTRACTION;
         group.anchor = access;
-        group.nests = List.of(own.subList(0, m), List.of(own.get(m)), List.of(own.get(m + 1)), List.of(k));
-        Site left = new Site(group, Role.LEFT_OPERAND, OperandSites.with(at, m + 1, Index.of(k)), List.of());
-        Site right = new Site(group, Role.RIGHT_OPERAND, OperandSites.with(at, m, Index.of(k)), List.of());
-        return Optional.of(List.of(new Access(node.operand(0), left, true), new Access(node.operand(1), right, true)));
+        List<Var> batch = own.subList(0, node.rank() - 2);
+        Var m = own.get(batch.size());
+        Var last = own.get(batch.size() + 1);
+        Var depth = group.newVariable(node.operand(0).dim(-1));
+        if (node.kind() == Kind.CONTRACT) {
+            group.shape = Shape.CONTRACTION;
+            group.nests = List.of(batch, List.of(m), List.of(last), List.of(depth));
+            return Optional.of(List.of(
+                    matrix(access, 0, Role.OPERAND, m, depth), matrix(access, 1, Role.RIGHT_OPERAND, depth, last)));
+        }
+        Var n = group.newVariable(node.operand(1).dim(-2));
+        group.shape = Shape.ATTENTION;
+        group.nests = List.of(batch, List.of(m), List.of(n), List.of(depth), List.of(last));
+        Var[][] axes = {{m, depth}, {n, depth}, {n, last}, {m, n}};
+        return Optional.of(IntStream.range(0, node.operands().size())
+                .mapToObj(i -> matrix(access, i, Role.OPERAND, axes[i][0], axes[i][1]))
+                .toList());
+    }
+
+    /** Returns the access of an operand that has the group's batch axes and then the two given ones. */
+    private static Access matrix(Access product, int operand, Role role, Var row, Var column) {
+        List<Var> loops = new ArrayList<>(product.group().nests.get(0));
+        loops.addAll(List.of(row, column));
+        return new Access(
+                product.node.operand(operand), new Site(product.group(), role, Index.listOf(loops), List.of()), true);
     }
 
     private static void becomeRowKernel(Group group, List<Var> columns, List<Var> finalColumns) {

@@ -4,7 +4,7 @@ package dev.weft.internal.schedule;
 public enum Refusal {
     SHARED("several kernels or positions need it, and it is too costly to repeat"),
     REPEATED("its user reads each element many times, and it is too costly to repeat"),
-    EPILOGUE("it is cheaper as the tail of the kernel that produces its operand"),
+    EPILOGUE("its user reads each element many times, so it is computed once, with its operand"),
     CONSTANT("it depends on constants alone, so it is computed once"),
     KERNEL_FULL("its user's kernel has reached the size limit"),
     INDEX_TOO_COMPLEX("the views above it would make its index too costly"),

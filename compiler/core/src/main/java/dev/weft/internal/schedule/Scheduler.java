@@ -71,7 +71,7 @@ public final class Scheduler {
             placeExpression(node, accesses);
         } else {
             switch (node.kind()) {
-                case REDUCE, SCAN, CONTRACT -> placeLoop(node, accesses);
+                case REDUCE, SCAN, CONTRACT, ATTENTION -> placeLoop(node, accesses);
                 case SCATTER -> placeScatter(node);
                 case CONCAT -> placePieces(node);
                 default -> throw new IllegalStateException("the passes should have removed " + node);

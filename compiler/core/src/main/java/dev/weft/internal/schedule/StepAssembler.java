@@ -6,6 +6,7 @@ import dev.weft.internal.graph.GraphPrinter;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.CanonicalKernel;
 import dev.weft.internal.kernel.ContractionKernel;
@@ -87,16 +88,28 @@ final class StepAssembler {
             case POINTWISE -> new PointwiseKernel(group.loops, stores(false));
             case ROW -> new RowKernel(group.nests.get(0), group.nests.get(1), stores(true), stores(false));
             case CONTRACTION -> contraction(Objects.requireNonNull(group.anchor));
+            case ATTENTION -> attention(Objects.requireNonNull(group.anchor));
             case SCATTER -> scatter(Objects.requireNonNull(group.anchor));
         };
         return new Resolver().rewrite(draft, draft.nests());
     }
 
-    private Kernel contraction(Access access) {
-        List<Expr> operands = Objects.requireNonNull(access.operands).stream()
+    private List<Expr> factors(Access access) {
+        return Objects.requireNonNull(access.operands).stream()
                 .map(operand -> exprs.cast(element(operand), access.node.dtype()))
                 .map(operand -> exprs.cast(operand, accumulator(operand.dtype())))
                 .toList();
+    }
+
+    private Kernel attention(Access access) {
+        List<Expr> operands = new ArrayList<>(factors(access));
+        // Where the node has a mask, that comes first and this is ignored.
+        operands.add(exprs.constant(operands.get(0).dtype(), 0));
+        return AttentionKernel.of(group.nests, operands, access.node.op(Op.Attention.class), stores(false));
+    }
+
+    private Kernel contraction(Access access) {
+        List<Expr> operands = factors(access);
         List<List<Var>> nests = group.nests;
         return new ContractionKernel(
                 nests.get(0),
@@ -163,7 +176,7 @@ final class StepAssembler {
                         ? operand
                         : exprs.cast(exprs.scan(scan.combiner(), widen(operand)), dtype);
             }
-            case CONTRACT -> exprs.cast(exprs.product(accumulator(dtype)), dtype);
+            case CONTRACT, ATTENTION -> exprs.cast(exprs.product(accumulator(dtype)), dtype);
             default -> operands.get(0);
         };
     }

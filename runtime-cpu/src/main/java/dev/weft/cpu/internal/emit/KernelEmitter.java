@@ -1,12 +1,15 @@
 package dev.weft.cpu.internal.emit;
 
 import com.palantir.javapoet.TypeSpec;
+import dev.weft.cpu.internal.launch.AttentionWorker;
 import dev.weft.cpu.internal.launch.ContractionWorker;
 import dev.weft.cpu.internal.launch.RangeWorker;
 import dev.weft.cpu.internal.launch.Tile;
+import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Target;
+import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Kernel;
@@ -39,6 +42,7 @@ public final class KernelEmitter {
             case POINTWISE -> PointwiseEmitter.emit(owner, (PointwiseKernel) kernel);
             case ROW -> new RowStrategy((RowKernel) kernel).emit(owner);
             case SCATTER -> ScatterEmitter.emit(owner, (ScatterKernel) kernel);
+            case ATTENTION -> AttentionEmitter.emit(owner, (AttentionKernel) kernel);
             case CONTRACTION -> ContractionEmitter.emit(owner, (ContractionKernel) kernel);
         };
     }
@@ -75,7 +79,15 @@ public final class KernelEmitter {
                 .addJavadoc(
                         "Loops: $L.\n",
                         kernel.nests().stream().map(Var::extents).toList())
-                .superclass(kernel instanceof ContractionKernel ? ContractionWorker.class : RangeWorker.class));
+                .superclass(superclass()));
+    }
+
+    private Class<? extends Worker> superclass() {
+        return switch (kernel.shape()) {
+            case POINTWISE, ROW, SCATTER -> RangeWorker.class;
+            case CONTRACTION -> ContractionWorker.class;
+            case ATTENTION -> AttentionWorker.class;
+        };
     }
 
     private String className() {
@@ -93,7 +105,7 @@ public final class KernelEmitter {
                 case REDUCE -> "reduce " + expr.combiner();
                 case SCAN -> "scan " + expr.combiner();
                 case CAST -> "cast";
-                case PRODUCT -> "matrix product";
+                case PRODUCT -> kernel instanceof AttentionKernel ? "attention" : "matrix product";
                 case LOAD -> expr.dependencies().isEmpty() ? "load" : "gather";
                 case CONSTANT, POSITION, HOLDS, BITCAST -> "";
             };

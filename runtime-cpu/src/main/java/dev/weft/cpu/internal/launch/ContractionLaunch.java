@@ -85,8 +85,10 @@ public final class ContractionLaunch extends Launch {
         }
         Object sums = scratch.sums(onlyBlock ? 0 : rows);
         for (int row = 0; row < rows; row += blocking.tileRows()) {
-            if (row % fetchedRows == 0) {
-                fetchLeft(worker, scratch, m + row, Math.min(fetchedRows, rows - row), k, depth);
+            if (!transposed) {
+                multiplier.fetchRows(worker, scratch, m + row, Math.min(fetchedRows, rows - row), k, depth);
+            } else if (row % fetchedRows == 0) {
+                multiplier.fetchColumns(worker, scratch, m + row, Math.min(fetchedRows, rows - row), k, depth);
             }
             int height = Math.min(blocking.tileRows(), rows - row);
             SizedTile tile = height == blocking.tileRows() ? fullTile : lastTile;
@@ -108,27 +110,6 @@ public final class ContractionLaunch extends Launch {
                 for (int i = 0; i < height; i++) {
                     worker.finish(m + row + i, n, columns, sumsAt + i * Blocking.SUMS_PITCH);
                 }
-            }
-        }
-    }
-
-    private void fetchLeft(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
-        worker.line = scratch.lines;
-        if (transposed) {
-            for (int i = 0; i < depth; i++) {
-                worker.fetchLeft(k + i, m, rows, i * Blocking.TRANSPOSED_PITCH);
-            }
-            int padding = (Blocking.padded(depth) - depth) * Blocking.TRANSPOSED_PITCH;
-            System.arraycopy(scratch.zeros, 0, scratch.lines, depth * Blocking.TRANSPOSED_PITCH, padding);
-        } else {
-            for (int i = 0; i < rows; i++) {
-                worker.fetchLeft(m + i, k, depth, i * Blocking.LEFT_PITCH);
-                System.arraycopy(
-                        scratch.zeros,
-                        0,
-                        scratch.lines,
-                        i * Blocking.LEFT_PITCH + depth,
-                        Blocking.padded(depth) - depth);
             }
         }
     }

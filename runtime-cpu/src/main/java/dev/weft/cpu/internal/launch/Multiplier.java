@@ -12,6 +12,28 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         return new Tile.Shape(rounded, panels, transposed);
     }
 
+    /** Fetches a block of the left operand, whose lines are rows, to where tiles read it. */
+    void fetchRows(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
+        worker.line = scratch.lines;
+        int padding = Blocking.padded(depth) - depth;
+        for (int i = 0; i < rows; i++) {
+            worker.fetchLeft(m + i, k, depth, i * Blocking.LEFT_PITCH);
+            if (padding > 0) {
+                System.arraycopy(scratch.zeros, 0, scratch.lines, i * Blocking.LEFT_PITCH + depth, padding);
+            }
+        }
+    }
+
+    /** Fetches a block of the left operand, whose lines are columns, to where transposed tiles read it. */
+    void fetchColumns(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
+        worker.line = scratch.lines;
+        for (int i = 0; i < depth; i++) {
+            worker.fetchLeft(k + i, m, rows, i * Blocking.TRANSPOSED_PITCH);
+        }
+        int padding = (Blocking.padded(depth) - depth) * Blocking.TRANSPOSED_PITCH;
+        System.arraycopy(scratch.zeros, 0, scratch.lines, depth * Blocking.TRANSPOSED_PITCH, padding);
+    }
+
     /** Packs the rows from {@code k} and the columns from {@code n} of the right operand. */
     void pack(
             ContractionWorker worker,

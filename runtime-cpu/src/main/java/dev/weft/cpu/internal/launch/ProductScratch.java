@@ -15,6 +15,10 @@ final class ProductScratch {
     /** What the first block of depth adds its products to. */
     final Object zeros;
 
+    // For each query of a task of attention, its largest score and its total weight so far.
+    final double[] peaks = new double[AttentionLaunch.MAX_QUERIES];
+    final double[] totals = new double[AttentionLaunch.MAX_QUERIES];
+
     private final DType type;
     private Object panels;
     private Object sums;

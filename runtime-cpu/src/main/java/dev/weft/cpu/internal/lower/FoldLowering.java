@@ -61,20 +61,9 @@ public final class FoldLowering extends Rewriter {
         return exprs.copy(model, List.of(x), this::rewrite, this::buffer);
     }
 
-    /**
-     * Reduces integers that order as the floats do. Java's float maximum takes five dependent instructions to handle NaN
-     * and signed zeros, where the integer one takes one.
-     */
     private Expr extremeByKey(Combiner combiner, Expr x) {
-        Expr winner = exprs.constant(I32, combiner == Combiner.MAX ? Integer.MAX_VALUE : Integer.MIN_VALUE);
-        Expr key = exprs.where(exprs.apply(Fn.NE, x, x), winner, reorder(exprs.bitcast(x, I32)));
-        Expr identity = reorder(exprs.bitcast(exprs.constant(combiner.identity(F32)), I32));
-        return exprs.bitcast(reorder(exprs.apply(combiner.fn(), exprs.reduce(combiner, key), identity)), F32);
-    }
-
-    /** Maps sign-and-magnitude to two's complement order, and back. */
-    private Expr reorder(Expr bits) {
-        Expr negative = exprs.apply(Fn.SHIFT_RIGHT, bits, exprs.constant(I32, Integer.SIZE - 1));
-        return exprs.apply(Fn.XOR, bits, exprs.apply(Fn.AND, negative, exprs.constant(I32, Integer.MAX_VALUE)));
+        Expr extreme = exprs.reduce(combiner, OrderKeys.key(exprs, combiner, x));
+        Expr ofEmptyRow = OrderKeys.key(exprs, combiner, exprs.constant(combiner.identity(F32)));
+        return OrderKeys.value(exprs, exprs.apply(combiner.fn(), extreme, ofEmptyRow));
     }
 }

@@ -54,6 +54,7 @@ final class KernelVariants {
             case POINTWISE -> always(new PointwiseEmitter((PointwiseKernel) kernel));
             case ROW -> new RowPlanner((RowKernel) kernel)::emitterFor;
             case CONTRACTION -> new ContractionPlanner((ContractionKernel) kernel, architecture)::emitterFor;
+            case ATTENTION -> throw new UnsupportedOperationException("CUDA has no attention kernel");
             case SCATTER -> always(new ScatterEmitter((ScatterKernel) kernel));
         };
     }

@@ -1,0 +1,136 @@
+package dev.weft.internal.pass;
+
+import dev.weft.array.NdArray;
+import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.GraphRewriter;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds {@code softmax(scale * q k + mask) v} spelled out in a simplified graph, where nothing else needs the scores, and
+ * makes it one attention node.
+ */
+final class AttentionRecognition {
+    /** Scores as a product of queries and transposed keys, scaled and then masked. */
+    private record Scores(
+            Node product, double scale, @Nullable Node mask) {}
+
+    private final Map<Node, Integer> uses = new HashMap<>();
+
+    private AttentionRecognition(IrGraph graph, List<Node> nodes) {
+        nodes.forEach(node -> node.operands().forEach(operand -> uses.merge(operand, 1, Integer::sum)));
+        graph.roots().forEach(root -> uses.merge(root, 1, Integer::sum));
+    }
+
+    static IrGraph run(IrGraph graph) {
+        List<Node> nodes = graph.nodes();
+        AttentionRecognition recognition = new AttentionRecognition(graph, nodes);
+        Map<Node, Scores> found = new HashMap<>();
+        for (Node node : nodes) {
+            Scores scores = recognition.match(node);
+            if (scores != null) {
+                found.put(node, scores);
+            }
+        }
+        if (found.isEmpty()) {
+            return graph;
+        }
+        Map<Node, Node> copies = new HashMap<>();
+        return GraphRewriter.rewrite(graph, (builder, node, operands) -> {
+            Scores scores = found.get(node);
+            Node copy = scores == null
+                    ? builder.add(node.op(), operands)
+                    : attention(builder, scores, operands.get(1), copies);
+            copies.put(node, copy);
+            return copy;
+        });
+    }
+
+    private static Node attention(GraphBuilder builder, Scores scores, Node values, Map<Node, Node> copies) {
+        Node product = Objects.requireNonNull(copies.get(scores.product));
+        int last = product.rank() - 1;
+        List<Node> operands = new ArrayList<>(
+                List.of(product.operand(0), builder.swapAxes(product.operand(1), last - 1, last), values));
+        if (scores.mask != null) {
+            operands.add(Objects.requireNonNull(copies.get(scores.mask)));
+        }
+        return builder.add(new Op.Attention(scores.scale, false, false), operands);
+    }
+
+    private @Nullable Scores match(Node node) {
+        if (!isPlainProduct(node) || !isUsed(node.operand(0), Fn.DIV, 1)) {
+            return null;
+        }
+        Node weights = node.operand(0).operand(0);
+        if (!isUsed(weights, Fn.EXP, 2)
+                || !isRowStatistic(node.operand(0).operand(1), Combiner.SUM, weights)
+                || !isUsed(weights.operand(0), Fn.SUB, 1)) {
+            return null;
+        }
+        Node logits = weights.operand(0).operand(0);
+        if (uses(logits) != 2 || !isRowStatistic(weights.operand(0).operand(1), Combiner.MAX, logits)) {
+            return null;
+        }
+        Scores scores = scaled(logits, null);
+        for (int side = 0; scores == null && logits.is(Fn.ADD) && side < 2; side++) {
+            scores = uses(logits.operand(side)) == 1 ? scaled(logits.operand(side), logits.operand(1 - side)) : null;
+        }
+        return scores != null && AttentionLowering.suitsKernel(scores.product.operand(0), node.operand(1))
+                ? scores
+                : null;
+    }
+
+    private @Nullable Scores scaled(Node node, @Nullable Node mask) {
+        if (isPlainProduct(node)) {
+            return new Scores(node, 1, mask);
+        }
+        int sides = node.is(Fn.MUL) ? 2 : node.is(Fn.DIV) ? 1 : 0;
+        for (int side = 0; side < sides; side++) {
+            NdArray factor = Splats.valueOf(node.operand(1 - side));
+            if (factor != null && isPlainProduct(node.operand(side)) && uses(node.operand(side)) == 1) {
+                double scale = node.is(Fn.MUL) ? factor.getDouble(0) : 1 / factor.getDouble(0);
+                return Float.isFinite((float) scale) ? new Scores(node.operand(side), scale, mask) : null;
+            }
+        }
+        return null;
+    }
+
+    /** Tells whether the node is the reduction of each row of {@code rows}, repeated along that row. */
+    private boolean isRowStatistic(Node node, Combiner combiner, Node rows) {
+        Node kept = Splats.unexpanded(node);
+        int last = rows.rank() - 1;
+        return kept.kind() == Kind.RESHAPE
+                && kept.shape().subList(0, last).equals(rows.shape().subList(0, last))
+                && kept.operand(0).op().equals(new Op.Reduce(combiner, List.of(last)))
+                && kept.operand(0).operand(0).equals(rows)
+                && uses(node) == 1
+                && uses(kept) == 1
+                && uses(kept.operand(0)) == 1;
+    }
+
+    /** 16-bit floats are left alone, because the spelled-out graph rounds their scores. */
+    private static boolean isPlainProduct(Node node) {
+        return node.kind() == Kind.CONTRACT
+                && node.dtype().isFloat()
+                && !node.dtype().isHalf()
+                && node.operand(0).dtype() == node.dtype();
+    }
+
+    private boolean isUsed(Node node, Fn fn, int times) {
+        return node.is(fn) && uses(node) == times;
+    }
+
+    private int uses(Node node) {
+        return uses.getOrDefault(node, 0);
+    }
+}

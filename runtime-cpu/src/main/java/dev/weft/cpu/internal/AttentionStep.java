@@ -1,0 +1,33 @@
+package dev.weft.cpu.internal;
+
+import dev.weft.cpu.internal.launch.AttentionLaunch;
+import dev.weft.cpu.internal.launch.Multiplier;
+import dev.weft.cpu.internal.launch.ProductSize;
+import dev.weft.internal.exec.BoundStep;
+import dev.weft.internal.exec.PreparedStep;
+import dev.weft.internal.kernel.AttentionKernel;
+import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.Var;
+import java.util.function.ToLongFunction;
+
+/** A compiled attention kernel. */
+record AttentionStep(
+        AttentionKernel kernel, KernelCompiler.Compiled compiled, Multiplier multiplier, CpuOptions options)
+        implements PreparedStep {
+    static AttentionStep of(AttentionKernel kernel, KernelCompiler compiler, CpuOptions options) {
+        return new AttentionStep(kernel, compiler.compile(kernel), compiler.multiplier(kernel.accumulator()), options);
+    }
+
+    @Override
+    public BoundStep bind(long[] arguments) {
+        ToLongFunction<String> sizes = Kernel.sizes(arguments);
+        ProductSize scores = new ProductSize(
+                Var.count(kernel.batch()).evaluate(sizes),
+                kernel.m().extent().evaluate(sizes),
+                kernel.n().extent().evaluate(sizes),
+                kernel.d().extent().constant());
+        int threads = options.threadsFor(compiled.workload().total(sizes));
+        int width = (int) kernel.e().extent().constant();
+        return new AttentionLaunch(compiled.workers(), arguments, threads, multiplier, kernel.options(), scores, width);
+    }
+}

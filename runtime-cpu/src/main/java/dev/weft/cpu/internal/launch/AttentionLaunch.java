@@ -1,0 +1,162 @@
+package dev.weft.cpu.internal.launch;
+
+import static dev.weft.cpu.internal.launch.Blocking.LEFT_PITCH;
+import static dev.weft.cpu.internal.launch.Blocking.SUMS_PITCH;
+
+import dev.weft.internal.graph.Op;
+import java.util.Arrays;
+
+/**
+ * Launches attention as an online softmax. A task takes a block of one head's queries through the keys a block at a time,
+ * keeping for each query its largest score, its total weight and its weighted sum of values so far.
+ */
+public final class AttentionLaunch extends Launch {
+    /** It decides the order of the sums, so it is the same for all sizes and threads. */
+    private static final int KEY_BLOCK = 256;
+
+    static final int MAX_QUERIES = 576;
+
+    private static final int FEWEST_QUERIES = 48;
+    private static final int TASKS_PER_THREAD = 4;
+
+    private final Multiplier multiplier;
+    private final Blocking blocking;
+    private final Tile tile;
+    private final Op.Attention options;
+    private final ProductSize scores;
+    private final int depth;
+    private final int width;
+    private final int queriesPerTask;
+
+    /** Creates a launch for queries by keys of these sizes, and values of the given width. */
+    public AttentionLaunch(
+            WorkerFactory workers,
+            long[] sizes,
+            int threads,
+            Multiplier multiplier,
+            Op.Attention options,
+            ProductSize scores,
+            int width) {
+        super(workers, sizes, threads);
+        this.multiplier = multiplier;
+        this.blocking = multiplier.blocking();
+        this.tile = multiplier.tiles().apply(multiplier.shapeFor(blocking.tileRows(), false));
+        this.options = options;
+        this.scores = scores;
+        this.depth = (int) scores.depth();
+        this.width = width;
+        long wanted =
+                threads == 1 ? 1 : Blocking.ceilDiv((long) threads * TASKS_PER_THREAD, Math.max(1, scores.batches()));
+        long blocks = Math.max(wanted, Blocking.ceilDiv(scores.rows(), MAX_QUERIES));
+        this.queriesPerTask = (int) Blocking.roundUp(
+                Math.max(FEWEST_QUERIES, Blocking.ceilDiv(scores.rows(), blocks)), blocking.tileRows());
+    }
+
+    @Override
+    long tasks() {
+        return scores.batches() * Blocking.ceilDiv(scores.rows(), queriesPerTask);
+    }
+
+    @Override
+    void runTask(Worker generated, Seat seat, long task) {
+        AttentionWorker worker = (AttentionWorker) generated;
+        ProductScratch scratch = seat.productScratch(blocking.type());
+        // Late causal queries see the most keys, so they go first and leave short tasks for the end.
+        long first = (tasks() - 1 - task) / scores.batches() * queriesPerTask;
+        int queries = (int) Math.min(queriesPerTask, scores.rows() - first);
+        worker.selectBatch(task % scores.batches());
+        worker.weights = scratch.lines;
+        Arrays.fill(scratch.peaks, 0, queries, Double.NEGATIVE_INFINITY);
+        Arrays.fill(scratch.totals, 0, queries, 0);
+
+        long keys = visible(first + queries - 1);
+        for (long key = 0; key < keys; key += KEY_BLOCK) {
+            attendToBlock(worker, scratch, first, queries, key, (int) Math.min(KEY_BLOCK, keys - key));
+        }
+        Object sums = scratch.sums(queries + blocking.tileRows());
+        worker.line = sums;
+        for (int row = 0; row < queries; row++) {
+            if (keys == 0 || (options.zeroMaskedRows() && scratch.totals[row] == 0)) {
+                System.arraycopy(scratch.zeros, 0, sums, sumsAt(row), width);
+            } else {
+                worker.rescale(first + row, 0, width, sumsAt(row), 1 / scratch.totals[row]);
+            }
+            worker.finish(first + row, 0, width, sumsAt(row));
+        }
+    }
+
+    private void attendToBlock(
+            AttentionWorker worker, ProductScratch scratch, long first, int queries, long key, int keys) {
+        int valuesAt = (int) blocking.packedLength(depth, keys);
+        Object panels = scratch.panels(valuesAt + (int) blocking.packedLength(keys, width));
+        worker.onValues = false;
+        multiplier.pack(worker, scratch, 0, depth, key, keys, panels, 0);
+        worker.onValues = true;
+        multiplier.pack(worker, scratch, key, keys, 0, width, panels, valuesAt);
+
+        Object sums = scratch.sums(queries + blocking.tileRows());
+        for (int row = 0; row < queries; row += blocking.tileRows()) {
+            int height = Math.min(blocking.tileRows(), queries - row);
+            int seen = (int) Math.min(keys, visible(first + row + height - 1) - key);
+            if (seen <= 0) {
+                continue;
+            }
+            multiplier.fetchRows(worker, scratch, first + row, height, 0, depth);
+            int steps = Blocking.padded(depth);
+            for (int column = 0; column < seen; column += blocking.panelWidth()) {
+                tile.multiply(scratch.lines, 0, panels, column * steps, scratch.zeros, 0, sums, column, steps);
+            }
+            worker.line = sums;
+            for (int i = 0; i < height; i++) {
+                int length = (int) Math.max(0, Math.min(seen, visible(first + row + i) - key));
+                if (length > 0) {
+                    weighLine(worker, scratch, first, row + i, i, key, length);
+                }
+                System.arraycopy(
+                        scratch.zeros, 0, scratch.lines, i * LEFT_PITCH + length, Blocking.padded(seen) - length);
+            }
+            for (int column = 0; column < width; column += blocking.panelWidth()) {
+                int at = sumsAt(row) + column;
+                int panel = valuesAt + column * Blocking.padded(keys);
+                tile.multiply(
+                        scratch.lines,
+                        0,
+                        panels,
+                        panel,
+                        key == 0 ? scratch.zeros : sums,
+                        key == 0 ? 0 : at,
+                        sums,
+                        at,
+                        Blocking.padded(seen));
+            }
+        }
+    }
+
+    /** Turns a line of products into weights, and brings what the query has gathered so far to their scale. */
+    private void weighLine(
+            AttentionWorker worker, ProductScratch scratch, long first, int row, int line, long key, int length) {
+        long query = first + row;
+        double before = scratch.peaks[row];
+        double peak = Math.max(before, worker.score(query, key, length, line * SUMS_PITCH));
+        // While every score is masked, any finite shift gives the weights of zero that they deserve.
+        double shift = peak == Double.NEGATIVE_INFINITY ? 0 : peak;
+        double total = worker.weigh(query, key, length, line * SUMS_PITCH, shift, line * LEFT_PITCH);
+        if (key > 0 && peak > before) {
+            double factor = StrictMath.exp(before - peak);
+            worker.rescale(query, 0, width, sumsAt(row), factor);
+            scratch.totals[row] *= factor;
+        }
+        scratch.peaks[row] = peak;
+        scratch.totals[row] += total;
+    }
+
+    /** Returns how many keys a query sees. */
+    private long visible(long query) {
+        return options.causal() ? Math.min(scores.columns(), query + 1) : scores.columns();
+    }
+
+    /** One tile of scores comes first in the scratch array, and then the queries' weighted sums. */
+    private int sumsAt(int row) {
+        return (blocking.tileRows() + row) * SUMS_PITCH;
+    }
+}
