@@ -112,10 +112,16 @@ class ServingTest {
 
     private record Footprint(long heap, long metaspace, int threads) {
         static Footprint measure() {
-            System.gc();
-            System.gc();
+            // The serial collector leaves some dead objects in place, except in every fourth full collection.
+            long heap = Long.MAX_VALUE;
+            for (int collection = 0; collection < 4; collection++) {
+                System.gc();
+                heap = Math.min(
+                        heap,
+                        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+            }
             return new Footprint(
-                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(),
+                    heap,
                     ManagementFactory.getMemoryPoolMXBeans().stream()
                             .filter(pool -> pool.getName().equals("Metaspace"))
                             .mapToLong(pool -> pool.getUsage().getUsed())
