@@ -39,7 +39,9 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
-    public void connect() {}
+    public void connect() {
+        WarmStart.begin(compiler, options);
+    }
 
     @Override
     public Memory memory() {

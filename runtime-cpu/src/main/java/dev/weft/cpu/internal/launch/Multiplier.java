@@ -4,6 +4,19 @@ import java.util.function.Function;
 
 /** The shared, generated parts of all matrix products of one type on one target. Tiles are compiled on first need. */
 public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, Tile> tiles) {
+    /** Enough calls to pass the JIT's thresholds. */
+    private static final int WARMING_CALLS = 2500;
+
+    /** Compiles the full tile and calls it on zeros until the JIT has reason to take it up. */
+    public void warmUp() {
+        Tile tile = tiles.apply(shapeFor(blocking.tileRows(), false));
+        ProductScratch scratch = new ProductScratch(blocking.type());
+        for (int call = 0; call < WARMING_CALLS; call++) {
+            tile.multiply(
+                    scratch.lines, 0, scratch.lines, 0, scratch.zeros, 0, scratch.sums(0), 0, 8 * Blocking.DEPTH_STEP);
+        }
+    }
+
     /** Returns the tile for a number of rows. Few rows take several panels, to have enough independent sums. */
     Tile.Shape shapeFor(int rows, boolean transposed) {
         int panels = transposed || rows > 2 ? 1 : Blocking.MAX_PANELS / rows;

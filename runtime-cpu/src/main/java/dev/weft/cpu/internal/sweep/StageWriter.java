@@ -15,8 +15,12 @@ import java.util.Objects;
 
 /** What the scalar and the vector form of a stage share: local names, and the set-up of addresses before the loop. */
 abstract class StageWriter {
-    /** Element {@code i} of a segment is at {@code array[position]}. */
-    record Address(String array, String position) {}
+    /** Element {@code i} of a segment is at {@code array[start + step]}. */
+    record Address(String array, String start, String step) {
+        String position() {
+            return start.equals("0") ? step : start + " + " + step;
+        }
+    }
 
     protected final KernelClass owner;
     protected final StagePlan plan;
@@ -92,6 +96,6 @@ abstract class StageWriter {
             stride = valid + " ? " + stride + " : 0";
         }
         String step = slope.is(1) ? "i" : "i * " + hoist("int", "stride", stride);
-        return new Address(array, hoist("int", "at", start) + " + " + step);
+        return new Address(array, hoist("int", "at", start), step);
     }
 }

@@ -7,6 +7,7 @@ import dev.weft.cpu.internal.lower.TypeLowering;
 import dev.weft.cpu.internal.sweep.Stage.Unit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes a sweep as a method that walks its range segment by segment, and calls a method for each stage on each. */
 public final class SweepWriter {
@@ -56,7 +57,11 @@ public final class SweepWriter {
                     owner.addMethod(signature, body.addStatement("return count").build()));
         }
         for (Stage stage : plan.stages()) {
-            if (stage.unit.isVector()) {
+            Optional<CodeBlock> copy = CopyStageWriter.write(owner, plan, spills, stage);
+            if (copy.isPresent()) {
+                MethodSpec.Builder signature = MethodSpec.methodBuilder("copy").addParameter(int.class, "count");
+                code.addStatement("$L(count)", owner.addMethod(signature, copy.get()));
+            } else if (stage.unit.isVector()) {
                 code.addStatement("$L(count)", vectorMethod(stage, !cuts.isEmpty()));
             } else if (stage.unit == Unit.SCALAR) {
                 code.addStatement("$L(0, count)", scalarMethod(stage));

@@ -1,0 +1,11 @@
+package dev.weft.cpu;
+
+import dev.weft.Device;
+import dev.weft.conformance.AttentionConformance;
+
+class CpuAttentionTest extends AttentionConformance {
+    @Override
+    protected Device device() {
+        return Device.cpu();
+    }
+}
