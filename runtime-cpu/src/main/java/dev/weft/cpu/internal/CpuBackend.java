@@ -15,6 +15,8 @@ import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.RowKernel;
+import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -26,15 +28,18 @@ import java.util.Set;
 public final class CpuBackend implements Backend {
     private final CpuOptions options;
     private final KernelCompiler compiler;
+    private final KernelCompiler scalarCompiler;
 
     public CpuBackend(CpuOptions options) {
         this.options = options;
         this.compiler = new KernelCompiler(Machine.target(options.vectorBits()), options.compiler());
+        this.scalarCompiler = new KernelCompiler(Machine.target(0), options.compiler());
     }
 
     @Override
     public KernelSource source(Kernel kernel) {
-        JavaSource source = new KernelEmitter(kernel, compiler.target(), KernelEmitter.STAGE_CAPACITY).listing();
+        JavaSource source =
+                new KernelEmitter(kernel, compilerFor(kernel).target(), KernelEmitter.STAGE_CAPACITY).listing();
         return new KernelSource(source.className() + ".java", source.text());
     }
 
@@ -70,10 +75,19 @@ public final class CpuBackend implements Backend {
         return new CpuLane(options.threads());
     }
 
+    /** Products are never scalar for being small, as their tiles are shared and so are warm anyway. */
+    private KernelCompiler compilerFor(Kernel kernel) {
+        boolean product = kernel.shape() == Kernel.Shape.CONTRACTION || kernel.shape() == Kernel.Shape.ATTENTION;
+        Size elements = Size.product(kernel.nests().stream().map(Var::count).toList());
+        return !product && elements.isConstant() && elements.constant() < options.fewestVectorElements()
+                ? scalarCompiler
+                : compiler;
+    }
+
     private PreparedStep prepare(Kernel kernel) {
         return switch (kernel.shape()) {
-            case POINTWISE, SCATTER -> new RangeStep(compiler.compile(kernel), options);
-            case ROW -> new RowStep((RowKernel) kernel, compiler, options);
+            case POINTWISE, SCATTER -> new RangeStep(compilerFor(kernel).compile(kernel), options);
+            case ROW -> new RowStep((RowKernel) kernel, compilerFor(kernel), options);
             case ATTENTION -> AttentionStep.of((AttentionKernel) kernel, compiler, options);
             case CONTRACTION -> ContractionStep.of((ContractionKernel) kernel, compiler, options);
         };

@@ -8,10 +8,15 @@ import dev.weft.cpu.internal.compile.SourceCompiler;
  *
  * @param vectorBits 128, 256 or 512, or 0 for scalar code
  * @param workPerThread the least work that is worth a further thread, in vector additions per element
+ * @param fewestVectorElements the static size below which a kernel is scalar code
  */
-public record CpuOptions(int threads, int vectorBits, SourceCompiler compiler, long workPerThread) {
+public record CpuOptions(
+        int threads, int vectorBits, SourceCompiler compiler, long workPerThread, long fewestVectorElements) {
     /** About five microseconds: several times what handing work to a spinning thread costs. */
     private static final long WORK_PER_THREAD = 100_000;
+
+    /** A smaller kernel needs thousands of launches to reach C2, and until then each of its vectors is an allocation. */
+    private static final long FEWEST_VECTOR_ELEMENTS = 1024;
 
     /** Returns the settings that suit this machine. */
     public static CpuOptions defaults() {
@@ -19,23 +24,25 @@ public record CpuOptions(int threads, int vectorBits, SourceCompiler compiler, l
                 Runtime.getRuntime().availableProcessors(),
                 Machine.vectorBits(),
                 JaninoCompiler.INSTANCE,
-                WORK_PER_THREAD);
+                WORK_PER_THREAD,
+                FEWEST_VECTOR_ELEMENTS);
     }
 
     public CpuOptions withThreads(int count) {
-        return new CpuOptions(count, vectorBits, compiler, workPerThread);
+        return new CpuOptions(count, vectorBits, compiler, workPerThread, fewestVectorElements);
     }
 
+    /** Forces the width on every kernel, however small. */
     public CpuOptions withVectorBits(int bits) {
-        return new CpuOptions(threads, bits, compiler, workPerThread);
+        return new CpuOptions(threads, bits, compiler, workPerThread, 0);
     }
 
     public CpuOptions withCompiler(SourceCompiler other) {
-        return new CpuOptions(threads, vectorBits, other, workPerThread);
+        return new CpuOptions(threads, vectorBits, other, workPerThread, fewestVectorElements);
     }
 
     public CpuOptions withWorkPerThread(long work) {
-        return new CpuOptions(threads, vectorBits, compiler, work);
+        return new CpuOptions(threads, vectorBits, compiler, work, fewestVectorElements);
     }
 
     /** Returns how many threads a launch of this much work should use. */
