@@ -1,0 +1,39 @@
+package dev.weft.conformance.cpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Device;
+import dev.weft.conformance.RandomGraphConformance;
+import dev.weft.cpu.internal.CpuOptions;
+import dev.weft.cpu.internal.launch.ThreadPool;
+import java.util.List;
+
+/** The settings take turns. Their periods share no factor, so every combination comes up. */
+class CpuRandomGraphTest extends RandomGraphConformance {
+    private static final List<Integer> VECTOR_BITS = List.of(256, 0, 128, 512);
+    private static final int THREADED_PERIOD = 3;
+    private static final int JAVAC_PERIOD = 25;
+
+    private final JavacCompiler javac = new JavacCompiler();
+    private final long earlierThreadedLaunches = ThreadPool.sharedJobs();
+
+    @Override
+    protected Device device() {
+        return CpuDevices.USUAL;
+    }
+
+    @Override
+    protected Device device(long graphSeed) {
+        CpuOptions options = CpuOptions.defaults().withThreads(1).withVectorBits(VECTOR_BITS.get(Math.floorMod(graphSeed, VECTOR_BITS.size())));
+        if (graphSeed % THREADED_PERIOD == 0) {
+            options = options.withThreads(3).withWorkPerThread(1);
+        }
+        return CpuDevices.of(graphSeed % JAVAC_PERIOD == 0 ? options.withCompiler(javac) : options);
+    }
+
+    @Override
+    protected void assertReached() {
+        assertThat(ThreadPool.sharedJobs()).as("threaded launches").isGreaterThan(earlierThreadedLaunches);
+        assertThat(javac.compilations()).as("classes compiled by javac").isPositive();
+    }
+}
