@@ -90,6 +90,9 @@ public abstract class MovementConformance extends Conformance {
                     type, IntStream.range(0, count).asDoubleStream().toArray());
             examples.expect(data.scatter(0, indices, updates), 4998, 2, 4999);
             examples.expect(data.scatterAdd(0, indices, updates), 1 + 2499 * 2500, 2, 3 + 2500 * 2500);
+            Tensor onePlace = indices.slice(0, 0, 1).broadcastTo(count);
+            examples.expect(data.scatterAdd(0, onePlace, updates), 1 + 2500 * 4999, 2, 3);
+            examples.expect(data.slice(0, 0, 1).scatterAdd(0, indices, updates), 1 + 2500 * 4999);
         }
         examples.check(device());
     }

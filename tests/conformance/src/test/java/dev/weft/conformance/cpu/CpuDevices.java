@@ -7,7 +7,8 @@ import dev.weft.cpu.internal.CpuOptions;
 /** The CPU as the suite sees it: this machine's settings, unless a system property forces a vector width. */
 final class CpuDevices {
     static final CpuOptions OPTIONS = CpuOptions.defaults()
-            .withVectorBits(Integer.getInteger("weft.conformance.vectorBits", CpuOptions.defaults().vectorBits()));
+            .withVectorBits(Integer.getInteger(
+                    "weft.conformance.vectorBits", CpuOptions.defaults().vectorBits()));
 
     static final Device USUAL = of(OPTIONS);
 

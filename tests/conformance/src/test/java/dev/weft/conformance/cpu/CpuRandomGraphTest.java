@@ -24,7 +24,9 @@ class CpuRandomGraphTest extends RandomGraphConformance {
 
     @Override
     protected Device device(long graphSeed) {
-        CpuOptions options = CpuOptions.defaults().withThreads(1).withVectorBits(VECTOR_BITS.get(Math.floorMod(graphSeed, VECTOR_BITS.size())));
+        CpuOptions options = CpuOptions.defaults()
+                .withThreads(1)
+                .withVectorBits(VECTOR_BITS.get(Math.floorMod(graphSeed, VECTOR_BITS.size())));
         if (graphSeed % THREADED_PERIOD == 0) {
             options = options.withThreads(3).withWorkPerThread(1);
         }

@@ -34,19 +34,22 @@ final class JavacCompiler implements SourceCompiler {
         Map<String, byte[]> classes = new HashMap<>();
         JavaFileManager inMemory = new ForwardingJavaFileManager<>(files) {
             @Override
-            public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject sibling) {
+            public JavaFileObject getJavaFileForOutput(
+                    Location location, String name, JavaFileObject.Kind kind, FileObject sibling) {
                 return classFile(name, classes);
             }
         };
-        JavaFileObject unit = new SimpleJavaFileObject(URI.create("memory:///" + className + ".java"), JavaFileObject.Kind.SOURCE) {
-            @Override
-            public CharSequence getCharContent(boolean ignoreEncodingErrors) {
-                return source;
-            }
-        };
+        JavaFileObject unit =
+                new SimpleJavaFileObject(URI.create("memory:///" + className + ".java"), JavaFileObject.Kind.SOURCE) {
+                    @Override
+                    public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+                        return source;
+                    }
+                };
         StringWriter messages = new StringWriter();
         List<String> options = List.of("-proc:none", "--add-modules", "jdk.incubator.vector", "-cp", runtimeLocation());
-        if (!javac.getTask(messages, inMemory, null, options, null, List.of(unit)).call()) {
+        if (!javac.getTask(messages, inMemory, null, options, null, List.of(unit))
+                .call()) {
             throw new IllegalStateException("javac refuses generated source: " + messages);
         }
         compilations++;
@@ -55,7 +58,12 @@ final class JavacCompiler implements SourceCompiler {
 
     /** Generated code names nothing outside the JDK and the CPU runtime, and a short class path is quick to search. */
     private static String runtimeLocation() {
-        return Path.of(URI.create(Worker.class.getProtectionDomain().getCodeSource().getLocation().toString())).toString();
+        return Path.of(URI.create(Worker.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toString()))
+                .toString();
     }
 
     private static JavaFileObject classFile(String name, Map<String, byte[]> classes) {
