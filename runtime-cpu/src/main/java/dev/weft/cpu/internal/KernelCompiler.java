@@ -17,8 +17,6 @@ import dev.weft.cpu.internal.sweep.Target;
 import dev.weft.internal.exec.BoundedCache;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.KernelPrinter;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Compiles and loads generated classes. They are cached for the whole JVM, so a second program gets kernels that the JIT
@@ -27,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 record KernelCompiler(Target target, SourceCompiler compiler) {
     private static final int CACHED_KERNELS = 512;
     private static final int CACHED_MULTIPLIERS = 64;
+    private static final int CACHED_TILES = 128;
     private static final int SMALLEST_STAGE = 8;
 
     record Compiled(WorkerFactory workers, Workload workload) {}
@@ -43,12 +42,12 @@ record KernelCompiler(Target target, SourceCompiler compiler) {
 
     Multiplier multiplier(DType type) {
         return MULTIPLIERS.get(new Key(this, type), key -> {
-            Map<Tile.Shape, Tile> tiles = new ConcurrentHashMap<>();
+            BoundedCache<Tile.Shape, Tile> tiles = new BoundedCache<>(CACHED_TILES, dropped -> {});
             return new Multiplier(
                     TileEmitter.blocking(target, type),
                     instantiate(PackerEmitter.emit(target, type), Packer.class),
-                    shape -> tiles.computeIfAbsent(
-                            shape, unused -> instantiate(TileEmitter.emit(target, type, shape), Tile.class)));
+                    shape ->
+                            tiles.get(shape, unused -> instantiate(TileEmitter.emit(target, type, shape), Tile.class)));
         });
     }
 

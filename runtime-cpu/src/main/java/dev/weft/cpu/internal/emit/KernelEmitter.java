@@ -64,11 +64,13 @@ public final class KernelEmitter {
         if (kernel instanceof ContractionKernel contraction) {
             int rows = TileEmitter.blocking(owner.target(), contraction.accumulator())
                     .tileRows();
-            type.addType(
-                    TileEmitter.emitClass(owner.target(), contraction.accumulator(), new Tile.Shape(rows, 1, false))
-                            .addJavadoc("Tiles are compiled once and shared by all contractions.\n")
-                            .addModifiers(Modifier.STATIC, Modifier.FINAL)
-                            .build());
+            type.addType(TileEmitter.emitClass(
+                            owner.target(),
+                            contraction.accumulator(),
+                            new Tile.Shape(rows, 1, Tile.Layout.FETCHED_ROWS))
+                    .addJavadoc("Tiles are compiled once and shared by all contractions.\n")
+                    .addModifiers(Modifier.STATIC, Modifier.FINAL)
+                    .build());
         }
         return JavaSource.of(name, type);
     }

@@ -113,9 +113,10 @@ public final class TileEmitter {
         }
         for (int row = 0; row < shape.rows(); row++) {
             String a = "a" + step + "_" + row;
-            String at = shape.transposed()
-                    ? "k * " + Blocking.TRANSPOSED_PITCH + " + leftAt + " + (step * Blocking.TRANSPOSED_PITCH + row)
-                    : "k + " + (row * Blocking.LEFT_PITCH + step);
+            Tile.Layout left = shape.left();
+            String at = (left.depthPitch() == 1 ? "k" : "k * " + left.depthPitch())
+                    + (left.equals(Tile.Layout.FETCHED_ROWS) ? " + " : " + leftAt + ")
+                    + (row * left.rowPitch() + step * left.depthPitch());
             method.addStatement("$T $L = $L", register, a, broadcast("left[" + at + "]"));
             for (int column = 0; column < registers; column++) {
                 String sum = "sum" + row + "_" + column;

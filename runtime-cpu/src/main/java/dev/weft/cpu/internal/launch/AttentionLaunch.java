@@ -40,7 +40,7 @@ public final class AttentionLaunch extends Launch {
         super(workers, sizes, threads);
         this.multiplier = multiplier;
         this.blocking = multiplier.blocking();
-        this.tile = multiplier.tiles().apply(multiplier.shapeFor(blocking.tileRows(), false));
+        this.tile = multiplier.fullTile(Tile.Layout.FETCHED_ROWS);
         this.options = options;
         this.scores = scores;
         this.depth = (int) scores.depth();

@@ -26,7 +26,7 @@ public record Blocking(DType type, int tileRows, int panelWidth) {
     /** Blocks start at multiples of this, so that sweeps over them have no tails. */
     static final int ALIGNMENT = 16;
 
-    private static final int RIGHT_BLOCK_BYTES = 288 << 10;
+    private static final int RIGHT_BLOCK_BYTES = 200 << 10;
     private static final int SUMS_BYTES = 2560 << 10;
 
     /** Returns how many rows of a transposed left operand are fetched together: whole tiles and whole vectors. */

@@ -8,11 +8,15 @@ import org.jspecify.annotations.Nullable;
  * runs the epilogue while the sums are still in the cache.
  */
 public final class ContractionLaunch extends Launch {
+    /** Reading the left operand in place takes a tile compiled for its pitch, which small products would not repay. */
+    private static final long WORTH_A_TILE_OF_ITS_OWN = 1 << 20;
+
     private final Multiplier multiplier;
     private final Blocking blocking;
     private final ProductSize size;
     private final @Nullable PackedOperand packed;
     private final boolean transposed;
+    private final boolean inPlace;
     private final Partition partition;
     private final int blockDepth;
 
@@ -37,17 +41,25 @@ public final class ContractionLaunch extends Launch {
         this.blocking = multiplier.blocking();
         this.size = size;
         this.packed = packed;
-        this.transposed = !((ContractionWorker) workers.create()).fetchesLeftAlongDepth();
+        ContractionWorker model = (ContractionWorker) workers.create();
+        this.transposed = !model.fetchesLeftAlongDepth();
+        this.inPlace = !transposed
+                && model.leftPitch() > 0
+                && size.depth() % Blocking.DEPTH_STEP == 0
+                && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
         this.fetchedRows = transposed ? blocking.transposedRows() : blocking.tileRows();
         this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows);
         this.blockDepth = blocking.blockDepth(size.depth());
+        Tile.Layout layout = inPlace
+                ? new Tile.Layout(model.leftPitch(), 1)
+                : transposed ? Tile.Layout.FETCHED_COLUMNS : Tile.Layout.FETCHED_ROWS;
+        Tile.Shape full = new Tile.Shape(blocking.tileRows(), 1, layout);
         int rest = (int) (size.rows() % blocking.tileRows());
-        this.lastTile = tile(rest == 0 ? blocking.tileRows() : rest);
-        this.fullTile = size.rows() < blocking.tileRows() ? lastTile : tile(blocking.tileRows());
+        this.lastTile = tile(rest == 0 || transposed ? full : multiplier.shapeFor(rest));
+        this.fullTile = size.rows() < blocking.tileRows() ? lastTile : tile(full);
     }
 
-    private SizedTile tile(int rows) {
-        Tile.Shape shape = multiplier.shapeFor(rows, transposed);
+    private SizedTile tile(Tile.Shape shape) {
         return new SizedTile(multiplier.tiles().apply(shape), shape.panels() * blocking.panelWidth());
     }
 
@@ -85,18 +97,15 @@ public final class ContractionLaunch extends Launch {
         }
         Object sums = scratch.sums(onlyBlock ? 0 : rows);
         for (int row = 0; row < rows; row += blocking.tileRows()) {
-            if (!transposed) {
-                multiplier.fetchRows(worker, scratch, m + row, Math.min(fetchedRows, rows - row), k, depth);
-            } else if (row % fetchedRows == 0) {
-                multiplier.fetchColumns(worker, scratch, m + row, Math.min(fetchedRows, rows - row), k, depth);
-            }
             int height = Math.min(blocking.tileRows(), rows - row);
+            int leftAt = provideLeft(worker, scratch, m, row, rows, k, depth);
+            Object left = worker.line;
             SizedTile tile = height == blocking.tileRows() ? fullTile : lastTile;
             int sumsAt = onlyBlock ? 0 : row * Blocking.SUMS_PITCH;
             for (int column = 0; column < columns; column += tile.columns) {
                 tile.tile.multiply(
-                        scratch.lines,
-                        row % fetchedRows,
+                        left,
+                        leftAt,
                         panels,
                         panelsAt + column * Blocking.padded(depth),
                         k == 0 ? scratch.zeros : sums,
@@ -112,5 +121,21 @@ public final class ContractionLaunch extends Launch {
                 }
             }
         }
+    }
+
+    /** Leaves a tile's rows of the left operand in the worker's line, and returns where they start. */
+    private int provideLeft(
+            ContractionWorker worker, ProductScratch scratch, long m, int row, int rows, long k, int depth) {
+        int count = Math.min(fetchedRows, rows - row);
+        if (inPlace && count == fetchedRows) {
+            return worker.locateLeft(m + row, k);
+        }
+        worker.line = scratch.lines;
+        if (!transposed) {
+            multiplier.fetchRows(worker, scratch, m + row, count, k, depth);
+        } else if (row % fetchedRows == 0) {
+            multiplier.fetchColumns(worker, scratch, m + row, count, k, depth);
+        }
+        return row % fetchedRows;
     }
 }

@@ -14,6 +14,16 @@ public abstract class ContractionWorker extends Worker {
 
     public abstract void fetchLeft(long fixed, long from, int length, int at);
 
+    /** Returns how far apart the left operand's rows are if a buffer holds them just as they are needed, and else 0. */
+    public int leftPitch() {
+        return 0;
+    }
+
+    /** Points {@link #line} at the buffer of a left operand that has a pitch, and returns where an element is in it. */
+    public int locateLeft(long row, long depth) {
+        throw new IllegalStateException("the left operand must be fetched");
+    }
+
     /** Tells whether a line of the right operand is a column; otherwise it is a row. */
     public abstract boolean fetchesRightAlongDepth();
 

@@ -9,7 +9,7 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
 
     /** Compiles the full tile and calls it on zeros until the JIT has reason to take it up. */
     public void warmUp() {
-        Tile tile = tiles.apply(shapeFor(blocking.tileRows(), false));
+        Tile tile = fullTile(Tile.Layout.FETCHED_ROWS);
         ProductScratch scratch = new ProductScratch(blocking.type());
         for (int call = 0; call < WARMING_CALLS; call++) {
             tile.multiply(
@@ -17,12 +17,15 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         }
     }
 
-    /** Returns the tile for a number of rows. Few rows take several panels, to have enough independent sums. */
-    Tile.Shape shapeFor(int rows, boolean transposed) {
-        int panels = transposed || rows > 2 ? 1 : Blocking.MAX_PANELS / rows;
-        int rounded =
-                transposed ? blocking.tileRows() : rows <= 2 ? rows : Math.min(rows + rows % 2, blocking.tileRows());
-        return new Tile.Shape(rounded, panels, transposed);
+    Tile fullTile(Tile.Layout left) {
+        return tiles.apply(new Tile.Shape(blocking.tileRows(), 1, left));
+    }
+
+    /** Returns the tile for fewer rows than a full one. One or two take several panels, to have enough independent sums. */
+    Tile.Shape shapeFor(int rows) {
+        return rows <= 2
+                ? new Tile.Shape(rows, Blocking.MAX_PANELS / rows, Tile.Layout.FETCHED_ROWS)
+                : new Tile.Shape(Math.min(rows + rows % 2, blocking.tileRows()), 1, Tile.Layout.FETCHED_ROWS);
     }
 
     /** Fetches a block of the left operand, whose lines are rows, to where tiles read it. */

@@ -2,16 +2,19 @@ package dev.weft.cpu.internal.launch;
 
 /** A generated, stateless product of a few packed rows and a few packed panels. See {@link Blocking} for the layouts. */
 public interface Tile {
-    /**
-     * The size of a tile.
-     *
-     * @param transposed whether the left operand lies depth by depth rather than row by row
-     */
-    record Shape(int rows, int panels, boolean transposed) {}
+    /** How far apart the left operand's rows are, and its steps of depth. */
+    record Layout(int rowPitch, int depthPitch) {
+        /** Rows fetched into scratch memory. They start at 0, which saves the tile an addition. */
+        public static final Layout FETCHED_ROWS = new Layout(Blocking.LEFT_PITCH, 1);
+
+        static final Layout FETCHED_COLUMNS = new Layout(1, Blocking.TRANSPOSED_PITCH);
+    }
+
+    /** The size of a tile, and the layout that it reads. */
+    record Shape(int rows, int panels, Layout left) {}
 
     /**
-     * Sets {@code sums} to {@code start} plus the product. Each sum adds its terms in order, whatever the shape. A left
-     * operand that is not transposed starts at 0.
+     * Sets {@code sums} to {@code start} plus the product. Each sum adds its terms in order, whatever the shape.
      */
     void multiply(
             Object left,
