@@ -18,7 +18,7 @@ import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 
 /** Two convolutions, each followed by pooling, and two linear layers: 105,866 parameters. */
-final class Classifier extends Layer {
+public final class Classifier extends Layer {
     private static final PoolOptions HALVE = PoolOptions.window(2, 2);
     private static final double PIXEL_MEAN = 73;
     private static final double PIXEL_DEVIATION = 90;
@@ -29,7 +29,8 @@ final class Classifier extends Layer {
     private final Linear<?, ?> fc2;
     private final Dropout dropout = new Dropout(0.1);
 
-    Classifier(Initializer init) {
+    /** Creates the model with random weights. */
+    public Classifier(Initializer init) {
         ConvOptions sameSize = ConvOptions.defaults().padding(1);
         conv1 = child("conv1", new Conv<>(1, 16, Shape.of(3, 3), sameSize, init));
         conv2 = child("conv2", new Conv<>(16, 32, Shape.of(3, 3), sameSize, init));
@@ -38,7 +39,7 @@ final class Classifier extends Layer {
     }
 
     /** Maps u8 images [batch, 28, 28] to logits [batch, 10], computed in the given type. */
-    Tensor logits(Tensor images, DType precision, Mode mode) {
+    public Tensor logits(Tensor images, DType precision, Mode mode) {
         Tensor x = images.cast(F32)
                 .sub(PIXEL_MEAN)
                 .mul(1 / PIXEL_DEVIATION)

@@ -16,8 +16,10 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** A decoder-only transformer with learned positions, which normalises before each branch. */
-final class Gpt extends Layer {
-    static final int CONTEXT = 64;
+public final class Gpt extends Layer {
+    /** The most tokens in a sequence. */
+    public static final int CONTEXT = 64;
+
     static final int WIDTH = 96;
     static final int HEADS = 3;
     static final int BLOCKS = 2;
@@ -33,7 +35,8 @@ final class Gpt extends Layer {
         Heads recall(int block, Heads latest);
     }
 
-    Gpt(int vocabularySize, Initializer init) {
+    /** Creates the model with random weights. */
+    public Gpt(int vocabularySize, Initializer init) {
         tokens = child("tokens", new Embedding<>(vocabularySize, WIDTH, init));
         positions = child("positions", new Embedding<>(CONTEXT, WIDTH, init));
         // Standard normal embeddings would drown what the blocks add to them early in training.
@@ -47,7 +50,7 @@ final class Gpt extends Layer {
     }
 
     /** Maps whole sequences of tokens [batch, length] to the logits of each one's successor. */
-    Tensor logits(Tensor ids, DType precision) {
+    public Tensor logits(Tensor ids, DType precision) {
         Tensor places = ids.graph().arange(ids.dim(1)).untyped();
         return logits(
                 ids,
