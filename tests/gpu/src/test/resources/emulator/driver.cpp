@@ -31,6 +31,7 @@ enum Result {
 };
 
 constexpr int COMPUTE_CAPABILITY_MAJOR = 75, COMPUTE_CAPABILITY_MINOR = 76;
+constexpr int CAPTURE_MODE_RELAXED = 2;
 constexpr size_t MOST_STATIC_SHARED_BYTES = 48 << 10;
 
 // Each item returns what went wrong, or nothing.
@@ -54,7 +55,7 @@ struct Module {
 std::mutex driverLock;
 std::map<uintptr_t, size_t> pinned;
 thread_local void* currentContext;
-thread_local bool capturing;
+thread_local bool capturingStrictly;
 thread_local std::string errorDetail;
 int primaryContext;
 
@@ -102,7 +103,7 @@ int enqueueCopy(Stream* stream, void* to, const void* from, size_t bytes, std::f
     errorDetail.clear();                                                                                               \
     if (failsOnPurpose(__func__)) return LAUNCH_FAILED
 #define CALL_IN_CONTEXT CALL; if (currentContext == nullptr) return INVALID_CONTEXT
-#define CALL_OUTSIDE_CAPTURE CALL_IN_CONTEXT; if (capturing) return STREAM_CAPTURE_UNSUPPORTED
+#define CALL_OUTSIDE_CAPTURE CALL_IN_CONTEXT; if (capturingStrictly) return STREAM_CAPTURE_UNSUPPORTED
 
 EXPORT long weftEmulatorGet(const char* name) {
     std::lock_guard<std::mutex> guard(driverLock);
@@ -311,6 +312,9 @@ EXPORT int cuStreamDestroy_v2(Stream* stream) {
 
 EXPORT int cuStreamSynchronize(Stream* stream) {
     CALL_OUTSIDE_CAPTURE;
+    if (stream->captured) {
+        return STREAM_CAPTURE_UNSUPPORTED;
+    }
     const Work work = std::move(stream->queued);
     stream->queued.clear();
     for (const auto& item : work) {
@@ -322,23 +326,23 @@ EXPORT int cuStreamSynchronize(Stream* stream) {
     return SUCCESS;
 }
 
-EXPORT int cuStreamBeginCapture_v2(Stream* stream, int) {
+EXPORT int cuStreamBeginCapture_v2(Stream* stream, int mode) {
     CALL_IN_CONTEXT;
     if (stream == nullptr || stream->captured) {
         return ILLEGAL_STATE;
     }
     stream->captured = std::make_unique<Work>();
-    capturing = true;
+    capturingStrictly = mode != CAPTURE_MODE_RELAXED;
     return SUCCESS;
 }
 
 EXPORT int cuStreamEndCapture(Stream* stream, Work** graph) {
     CALL_IN_CONTEXT;
-    if (!capturing || !stream->captured) {
+    if (!stream->captured) {
         return ILLEGAL_STATE;
     }
     *graph = stream->captured.release();
-    capturing = false;
+    capturingStrictly = false;
     return SUCCESS;
 }
 

@@ -169,6 +169,28 @@ class DeviceUseTest {
     }
 
     @Test
+    void aRecordingMayAllocateTheTemporaryThatAFailedRunLacked() {
+        Graph g = new Graph();
+        Tensor x = g.input("x", F32, 1);
+        g.output("y", x.broadcastTo(70_000).mul(g.arange(70_000).cast(F32)).max(0));
+        g.output("z", x.broadcastTo(3).neg());
+        Map<String, NdArray> one = Map.of("x", filled(1, 1));
+        long allocations;
+        try (Program program = g.compile(device)) {
+            allocations = emulator.count("cuMemAlloc_v2", () -> program.run(one));
+        }
+        try (Program program = g.compile(device)) {
+            emulator.with(
+                    "fail cuMemAlloc_v2",
+                    allocations,
+                    () -> assertThatThrownBy(() -> program.run(one)).isInstanceOf(CudaException.class));
+            for (int run = 0; run < 2; run++) {
+                assertThat(program.run(one)).containsEntry("y", NdArray.scalar(69_999f));
+            }
+        }
+    }
+
+    @Test
     void theCleanerFreesADroppedProgram() {
         lookUp().compile(device).run(GOOD);
         for (int attempt = 0; attempt < 200 && emulator.get("deviceBytes") > idleBytes; attempt++) {

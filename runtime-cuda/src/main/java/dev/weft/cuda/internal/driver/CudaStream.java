@@ -70,25 +70,27 @@ public final class CudaStream extends Resource {
     }
 
     /**
-     * Records what {@code work} queues on this stream, without doing it. The work may not allocate, load kernels or
-     * wait; other threads may.
+     * Records what {@code work} queues on this stream, without doing it. The work may not wait for it.
+     *
+     * <p>The capture is relaxed, because a stricter one forbids the allocation of a temporary that an earlier run failed
+     * to get, and must end on the operating system's thread on which it began, which a virtual thread cannot promise.
      */
     public Recording record(Runnable work) {
         gpu.makeCurrent();
         check(
-                JCudaDriver.cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
+                JCudaDriver.cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED),
                 "cuStreamBeginCapture");
         CUgraph graph = new CUgraph();
         try {
             work.run();
         } catch (RuntimeException | Error e) {
             // The stream is useless until its capture has ended.
-            if (JCudaDriver.cuStreamEndCapture(stream, graph) == CUresult.CUDA_SUCCESS) {
+            if (endCapture(graph) == CUresult.CUDA_SUCCESS) {
                 check(JCudaDriver.cuGraphDestroy(graph), "cuGraphDestroy");
             }
             throw e;
         }
-        check(JCudaDriver.cuStreamEndCapture(stream, graph), "cuStreamEndCapture");
+        check(endCapture(graph), "cuStreamEndCapture");
         try {
             CUgraphExec executable = new CUgraphExec();
             check(JCudaDriver.cuGraphInstantiate(executable, graph, 0L), "cuGraphInstantiate");
@@ -96,6 +98,11 @@ public final class CudaStream extends Resource {
         } finally {
             check(JCudaDriver.cuGraphDestroy(graph), "cuGraphDestroy");
         }
+    }
+
+    private int endCapture(CUgraph graph) {
+        gpu.makeCurrent();
+        return JCudaDriver.cuStreamEndCapture(stream, graph);
     }
 
     public void replay(Recording recording) {

@@ -31,6 +31,8 @@ public final class DeviceMemory extends Resource {
             // The heap feels no pressure from device memory, so dropped programs may not have been collected yet.
             System.gc();
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pause));
+            // A virtual thread may wake on another carrier.
+            gpu.makeCurrent();
             result = JCudaDriver.cuMemAlloc(address, request);
         }
         if (result == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
