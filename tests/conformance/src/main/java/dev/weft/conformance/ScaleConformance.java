@@ -15,10 +15,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The rules that show only in large tensors and graphs. They are too much work for an emulated device. */
+/** The rules that show only in large tensors and graphs. */
 public abstract class ScaleConformance extends Conformance {
+    /** Tags the tests that are too much work for an emulated device. */
+    protected static final String BULKY = "bulky";
+
     private final Examples examples = new Examples();
 
     /** Returns the same hardware under settings that must not change a bit, such as the number of threads. */
@@ -27,6 +31,7 @@ public abstract class ScaleConformance extends Conformance {
     }
 
     @Test
+    @Tag(BULKY)
     void aHundredMillionValuesSumAccuratelyAlongAnyAxis() {
         int period = 1000;
         long repetitions = 100_000;
@@ -47,6 +52,7 @@ public abstract class ScaleConformance extends Conformance {
     }
 
     @Test
+    @Tag(BULKY)
     void aBroadcastOfBillionsTakesNoStorage() {
         examples.graph.output(
                 "y", examples.vector(I64, 1).broadcastTo(50_000, 50_000).sum());
@@ -83,6 +89,7 @@ public abstract class ScaleConformance extends Conformance {
     }
 
     @Test
+    @Tag(BULKY)
     void largeKernelsAreRightAndRepeatTheirBits() {
         SplittableRandom random = new SplittableRandom(seed());
         for (Values values : List.of(Values.SMALL, Values.ORDINARY)) {
