@@ -23,6 +23,8 @@ unsigned long long weft_shuffle(unsigned mask, unsigned long long value, unsigne
 
 // The stand-in for NVRTC turns each inline PTX instruction into a call of the function with its name.
 void ptx_cvt_rn_f16_f32(unsigned short& result, float value);
+void ptx_cvt_rn_f16x2_f32(unsigned& result, float high, float low);
+void ptx_cvt_rn_bf16x2_f32(unsigned& result, float high, float low);
 void ptx_cvt_f32_f16(float& result, unsigned short value);
 void ptx_ldmatrix_sync_aligned_m8n8_x4_shared_b16(unsigned&, unsigned&, unsigned&, unsigned&, unsigned row);
 void ptx_ldmatrix_sync_aligned_m8n8_x4_trans_shared_b16(unsigned&, unsigned&, unsigned&, unsigned&, unsigned row);
@@ -42,7 +44,7 @@ WEFT_UNARY(fabs) WEFT_UNARY(sqrt) WEFT_UNARY(floor) WEFT_UNARY(ceil) WEFT_UNARY(
 WEFT_UNARY(exp) WEFT_UNARY(expm1) WEFT_UNARY(log) WEFT_UNARY(log1p) WEFT_UNARY(erf)
 WEFT_UNARY(sin) WEFT_UNARY(cos) WEFT_UNARY(tan) WEFT_UNARY(asin) WEFT_UNARY(acos) WEFT_UNARY(atan)
 WEFT_UNARY(sinh) WEFT_UNARY(cosh) WEFT_UNARY(tanh) WEFT_UNARY(asinh) WEFT_UNARY(acosh) WEFT_UNARY(atanh)
-WEFT_BINARY(pow) WEFT_BINARY(fmod) WEFT_BINARY(copysign)
+WEFT_BINARY(pow) WEFT_BINARY(fmod) WEFT_BINARY(fmax) WEFT_BINARY(copysign)
 float fmaf(float, float, float);
 double fma(double, double, double);
 }

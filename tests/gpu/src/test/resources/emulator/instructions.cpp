@@ -16,6 +16,15 @@ float fromBf16(uint16_t bits) {
     return __builtin_bit_cast(float, (uint32_t) bits << 16);
 }
 
+uint16_t toF16(float value) {
+    return std::isnan(value) ? 0x7fff : __builtin_bit_cast(uint16_t, (_Float16) value);
+}
+
+uint16_t toBf16(float value) {
+    const uint32_t bits = __builtin_bit_cast(uint32_t, value), kept = bits >> 16, lost = bits & 0xffff;
+    return std::isnan(value) ? 0x7fff : kept + (lost > 0x8000 || (lost == 0x8000 && kept % 2 == 1));
+}
+
 template <typename T> float towardZero(T value) {
     const float nearest = (float) value;
     return fabsl(nearest) > fabsl(value) ? nextafterf(nearest, 0) : nearest;
@@ -81,7 +90,15 @@ EXPORT unsigned long long weft_shuffle(unsigned mask, unsigned long long value, 
 }
 
 EXPORT void ptx_cvt_rn_f16_f32(unsigned short& result, float value) {
-    result = std::isnan(value) ? 0x7fff : __builtin_bit_cast(uint16_t, (_Float16) value);
+    result = toF16(value);
+}
+
+EXPORT void ptx_cvt_rn_f16x2_f32(unsigned& result, float high, float low) {
+    result = (unsigned) toF16(high) << 16 | toF16(low);
+}
+
+EXPORT void ptx_cvt_rn_bf16x2_f32(unsigned& result, float high, float low) {
+    result = (unsigned) toBf16(high) << 16 | toBf16(low);
 }
 
 EXPORT void ptx_cvt_f32_f16(float& result, unsigned short value) {

@@ -7,8 +7,6 @@ import static dev.weft.array.DType.I64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ConvOptions;
-import dev.weft.Device;
-import dev.weft.Graph;
 import dev.weft.Program;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
@@ -18,15 +16,11 @@ import dev.weft.conformance.random.Values;
 import dev.weft.cuda.internal.emit.CudaKernel;
 import dev.weft.cuda.internal.emit.Launch;
 import dev.weft.internal.exec.Lowering;
-import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.schedule.Step;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,11 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reaches each way in which the emitters divide work, at sizes that leave ragged edges, against the reference. */
 @Sampled(0.4)
-class KernelVariantsTest {
-    private final Graph g = new Graph();
-    private final SplittableRandom random = new SplittableRandom(1);
-    private final Map<String, NdArray> inputs = new HashMap<>();
-
+class KernelVariantsTest extends Variants {
     @Test
     void pointwisePacksAlignedOrNot() {
         g.output("aligned", input(F32, 9, 64).add(input(F32, 64)).relu());
@@ -208,26 +198,5 @@ class KernelVariantsTest {
         g.output("added", input(I32, 13, 5).scatterAdd(0, rows, input(I32, 700, 5)));
         g.output("replaced", input(F32, 13, 5).scatter(0, rows, input(F32, 700, 5)));
         assertAgreesUsing("owners");
-    }
-
-    private Tensor input(DType type, long... shape) {
-        String name = "x" + inputs.size();
-        inputs.put(name, Values.ORDINARY.draw(random, type, shape));
-        return g.input(name, type, shape);
-    }
-
-    private IrGraph graph() {
-        return (IrGraph) g.source();
-    }
-
-    private void assertAgreesUsing(String... marks) {
-        assertThat(sources()).contains(marks);
-        assertThat(Trial.of(graph(), inputs).failureOn(TestDevice.get())).isEmpty();
-    }
-
-    private String sources() {
-        return Lowering.of(graph()).steps().stream()
-                .map(step -> Device.cuda(0).backend().source(step.kernel()).text())
-                .collect(Collectors.joining());
     }
 }

@@ -2,15 +2,12 @@ package dev.weft.cuda.internal.emit;
 
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Expr;
-import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** A double-buffered, tiled matrix product with fused operands and a fused epilogue. */
 final class ContractionEmitter implements Emitter {
@@ -98,11 +95,11 @@ final class ContractionEmitter implements Emitter {
                 const idx steps = $;
                 for (idx step = 0; step <= steps; step++) {
                     const int filling = step & 1, ready = filling ^ 1;""", Sizes.print(kernel.k().extent().ceilDiv(multiplier.depth())));
-        left.declareRegisters(code);
-        right.declareRegisters(code);
+        left.loader().declareRegisters(code);
+        right.loader().declareRegisters(code);
         code.add("if (step < steps) {\nconst idx k_start = step * $;", multiplier.depth());
-        left.fetch(block, "m_start");
-        right.fetch(block, "n_start");
+        left.loader().fetch(block, "m_start", "k_start");
+        right.loader().fetch(block, "n_start", "k_start");
         code.add("}\nif (step > 0) {");
         multiplier.multiply(code, left, right);
         code.add("}\nif (step < steps) {");
@@ -136,10 +133,7 @@ final class ContractionEmitter implements Emitter {
         String position = "[run * " + run + " + lane]";
         String sum =
                 blocked ? Code.fill("$(total$ + sum$)", kernel.accumulator(), position, position) : "sum" + position;
-        Map<Expr, String> given = kernel.expressions().stream()
-                .filter(expr -> expr.tag() == Form.Tag.PRODUCT)
-                .collect(Collectors.toMap(product -> product, product -> sum));
-        new Packing(kernel.n(), run).write(scope, "column", given, List.of(), kernel.stores(), lane -> {});
+        new Packing(kernel.n(), run).finishProducts(scope, "column", kernel, sum);
         code.add("}\n}");
     }
 }

@@ -16,15 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses among the few ways to run a contraction, from its sizes alone, so that results repeat. */
 final class ContractionPlanner {
     private static final int LARGE_TILE = 128;
     private static final int MEDIUM_TILE = 64;
     private static final int SMALL_TILE = 32;
-
-    /** About the number of multiprocessors in a large GPU. A tile is too large if it leaves fewer blocks. */
-    private static final int ENOUGH_BLOCKS = 96;
 
     /** A large tile has no registers left for a blocked sum, nor room for many copies of a long epilogue. */
     private static final int LARGE_TILE_MOST_STEPS = 4096;
@@ -39,17 +37,13 @@ final class ContractionPlanner {
     private static final Choice ROWS = new Choice(0, false);
 
     private final ContractionKernel kernel;
-    private final boolean onTensorCores;
+    private final @Nullable List<Expr> halves;
     private final boolean allowsLargeTile;
     private final Map<Choice, Emitter> emitters = new ConcurrentHashMap<>();
 
     ContractionPlanner(ContractionKernel original, int architecture) {
         kernel = withContiguousColumns(original);
-        DType half = widenedFrom(kernel.left());
-        onTensorCores = architecture >= TensorCoreMultiplier.OLDEST_ARCHITECTURE
-                && kernel.accumulator() == DType.F32
-                && half.isHalf()
-                && half == widenedFrom(kernel.right());
+        halves = TensorCoreMultiplier.halves(kernel.operands(), architecture).orElse(null);
         allowsLargeTile = kernel.accumulator().bytes() == Integer.BYTES
                 && kernel.expressions().size() <= LARGE_TILE_MOST_EXPRESSIONS;
     }
@@ -67,13 +61,13 @@ final class ContractionPlanner {
             return ROWS;
         }
         Predicate<Integer> fills = tile -> Math.min(m, n) > tile / 2
-                && (double) batch * Emitter.ceilDiv(m, tile) * Emitter.ceilDiv(n, tile) >= ENOUGH_BLOCKS;
+                && (double) batch * Emitter.ceilDiv(m, tile) * Emitter.ceilDiv(n, tile) >= Emitter.ENOUGH_BLOCKS;
         if (allowsLargeTile && k <= LARGE_TILE_MOST_STEPS && fills.test(LARGE_TILE)) {
             return new Choice(LARGE_TILE, false);
         }
         boolean isShort = kernel.k().extent().isConstant() && k <= ContractionEmitter.SUM_BLOCK;
         return new Choice(
-                onTensorCores || fills.test(MEDIUM_TILE) ? MEDIUM_TILE : SMALL_TILE,
+                halves != null || fills.test(MEDIUM_TILE) ? MEDIUM_TILE : SMALL_TILE,
                 kernel.accumulator() == DType.F32 && !isShort);
     }
 
@@ -81,8 +75,7 @@ final class ContractionPlanner {
         if (choice.equals(ROWS)) {
             return new RowPlanner(asRowKernel()).forAnySizes();
         }
-        if (onTensorCores) {
-            List<Expr> halves = List.of(kernel.left().operand(0), kernel.right().operand(0));
+        if (halves != null) {
             TileMultiplier multiplier = new TensorCoreMultiplier(halves.get(0).dtype(), choice.tile());
             return new ContractionEmitter(kernel, halves, multiplier, choice.blocked());
         }
@@ -118,9 +111,5 @@ final class ContractionPlanner {
         }
         return new ContractionKernel(
                 kernel.batch(), kernel.n(), kernel.m(), kernel.k(), kernel.right(), kernel.left(), kernel.stores());
-    }
-
-    private static DType widenedFrom(Expr operand) {
-        return (operand.tag() == Form.Tag.CAST ? operand.operand(0) : operand).dtype();
     }
 }

@@ -8,6 +8,9 @@ interface Emitter {
     int THREADS = 256;
     int WARP = 32;
 
+    /** About the number of multiprocessors in a large GPU. A tile is too large if it leaves fewer blocks. */
+    int ENOUGH_BLOCKS = 96;
+
     /** Says in a sentence how the work is divided. */
     String plan();
 
@@ -34,6 +37,10 @@ interface Emitter {
 
     static long ceilDiv(long count, long divisor) {
         return -Math.floorDiv(-count, divisor);
+    }
+
+    static int roundUp(int count, int multiple) {
+        return (int) ceilDiv(count, multiple) * multiple;
     }
 
     /** Returns the least power of two that is at least the count, but no more than the limit. */

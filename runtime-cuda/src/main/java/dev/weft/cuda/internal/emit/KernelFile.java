@@ -49,7 +49,7 @@ final class KernelFile {
                 name,
                 Code.fill(
                         """
-                // A $ kernel that fuses: $.
+                // This $ kernel fuses: $.
                 // $
                 // Launch it with blocks of $ threads. Compile it with --fmad=false, or maps will not round as they must.
 
@@ -94,7 +94,8 @@ final class KernelFile {
                     operations.add("row " + expr.form(Form.Reduce.class).combiner());
                 case SCAN ->
                     operations.add("running " + expr.form(Form.Scan.class).combiner());
-                case PRODUCT -> operations.add("matrix product");
+                case PRODUCT ->
+                    operations.add(kernel.shape() == Kernel.Shape.ATTENTION ? "attention" : "matrix product");
                 case CONSTANT, LOAD, POSITION, HOLDS -> {}
             }
         }

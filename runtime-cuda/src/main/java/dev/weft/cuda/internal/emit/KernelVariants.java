@@ -1,6 +1,7 @@
 package dev.weft.cuda.internal.emit;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Index;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 
 /**
  * A kernel as a single launch runs it. Dynamic sizes are arguments, so most kernels have one variant; another arises
- * only where indices need 64 bits, a row outgrows the registers, or a contraction's sizes call for another tile.
+ * only where indices need 64 bits, a row outgrows the registers, or a product's sizes call for another tile.
  * Thread-safe.
  */
 final class KernelVariants {
@@ -54,7 +55,7 @@ final class KernelVariants {
             case POINTWISE -> always(new PointwiseEmitter((PointwiseKernel) kernel));
             case ROW -> new RowPlanner((RowKernel) kernel)::emitterFor;
             case CONTRACTION -> new ContractionPlanner((ContractionKernel) kernel, architecture)::emitterFor;
-            case ATTENTION -> throw new UnsupportedOperationException("CUDA has no attention kernel");
+            case ATTENTION -> new AttentionPlanner((AttentionKernel) kernel, architecture)::emitterFor;
             case SCATTER -> always(new ScatterEmitter((ScatterKernel) kernel));
         };
     }

@@ -7,6 +7,7 @@ import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.Store;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
@@ -16,25 +17,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * One thread takes {@code width} consecutive iterations of a loop, starting at a multiple of {@code width}. Accesses
  * that are contiguous in the loop become single wide ones; the others stay scalar.
  */
 record Packing(Var loop, int width) {
-    static final int WIDEST_ACCESS_BYTES = 16;
+    private static final int WIDEST_ACCESS_BYTES = 16;
     private static final int WIDEST = 8;
 
     /** Each lane repeats the kernel's code, so a large kernel would take long to compile and run out of registers. */
     private static final int MOST_UNROLLED_EXPRESSIONS = 1024;
+
+    /** Returns how many elements fill the widest access. */
+    static int widest(DType type) {
+        return WIDEST_ACCESS_BYTES / type.bytes();
+    }
 
     /** Chooses the width at which the widest contiguous element fills an access. */
     static Packing choose(Var loop, List<Access> accesses, int expressions) {
         Packing pairs = new Packing(loop, 2);
         int width = accesses.stream()
                 .filter(access -> pairs.isContiguous(access.index()))
-                .mapToInt(access -> Math.min(
-                        WIDEST, WIDEST_ACCESS_BYTES / access.buffer().dtype().bytes()))
+                .mapToInt(access -> Math.min(WIDEST, widest(access.buffer().dtype())))
                 .min()
                 .orElse(1);
         while (width > 1 && (width * expressions > MOST_UNROLLED_EXPRESSIONS || isShortAndRagged(loop, width))) {
@@ -130,6 +136,14 @@ record Packing(Var loop, int width) {
         }
     }
 
+    /** Writes one pack of a kernel's stores, given C for the finished sum of products that they see. */
+    void finishProducts(Scope outer, String first, Kernel kernel, String sum) {
+        Map<Expr, String> given = kernel.expressions().stream()
+                .filter(expr -> expr.tag() == Form.Tag.PRODUCT)
+                .collect(Collectors.toMap(product -> product, product -> sum));
+        write(outer, first, given, List.of(), kernel.stores(), lane -> {});
+    }
+
     /** Declares what all lanes share, and makes the wide loads. */
     private void loadAhead(List<Expr> roots, Variation variation, Scope pack, Scope lane) {
         Set<Expr> perLane = new HashSet<>();
@@ -189,7 +203,7 @@ record Packing(Var loop, int width) {
 
     /** Every buffer is an allocation of its own, so an element's alignment is that of its index. */
     private boolean isAligned(Index index, DType type) {
-        int elements = Math.min(width, WIDEST_ACCESS_BYTES / type.bytes());
+        int elements = Math.min(width, widest(type));
         Index start = split(index).minus(Index.of(lane()));
         return isMultiple(start.offset(), elements)
                 && start.terms().values().stream().allMatch(weight -> isMultiple(weight, elements));

@@ -23,7 +23,7 @@ record RegisterMultiplier(DType type, int tile) implements TileMultiplier {
 
     @Override
     public int padding() {
-        return Packing.WIDEST_ACCESS_BYTES / type.bytes();
+        return Packing.widest(type);
     }
 
     @Override
@@ -34,7 +34,7 @@ record RegisterMultiplier(DType type, int tile) implements TileMultiplier {
     /** A thread's rows and columns come in runs of one access, so that a warp reads consecutive banks. */
     @Override
     public int run() {
-        return Math.min(side(), Packing.WIDEST_ACCESS_BYTES / type.bytes());
+        return Math.min(side(), Packing.widest(type));
     }
 
     private int side() {

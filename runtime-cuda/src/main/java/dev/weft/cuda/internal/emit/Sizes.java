@@ -99,6 +99,9 @@ record Sizes(ToLongFunction<String> bindings) {
     static String sum(List<String> summands) {
         StringBuilder text = new StringBuilder();
         for (String summand : summands) {
+            if (summand.equals("0")) {
+                continue;
+            }
             boolean negative = summand.startsWith("-");
             text.append(text.isEmpty() ? (negative ? "-" : "") : negative ? " - " : " + ");
             text.append(summand.substring(summand.startsWith("-1 * ") ? "-1 * ".length() : negative ? 1 : 0));

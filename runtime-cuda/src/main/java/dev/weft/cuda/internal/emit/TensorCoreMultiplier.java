@@ -1,6 +1,11 @@
 package dev.weft.cuda.internal.emit;
 
 import dev.weft.array.DType;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
 
 /**
  * Multiplies f16 or bf16 tiles with {@code mma.sync.m16n8k16}, summing in f32. The block is two by four warps.
@@ -10,8 +15,22 @@ import dev.weft.array.DType;
  * the instruction's registers. For the right one, matrices 0 and 2 serve one instruction, and 1 and 3 the next.
  */
 record TensorCoreMultiplier(DType type, int tile) implements TileMultiplier {
-    static final int OLDEST_ARCHITECTURE = 80;
-    private static final int PIECE = 16;
+    static final int PIECE = 16;
+
+    private static final int OLDEST_ARCHITECTURE = 80;
+
+    /** Returns the 16-bit floats that the operands widen to f32, if they have one type and the GPU can multiply them. */
+    static Optional<List<Expr>> halves(List<Expr> operands, int architecture) {
+        List<Expr> narrow = operands.stream()
+                .map(operand -> operand.tag() == Form.Tag.CAST ? operand.operand(0) : operand)
+                .toList();
+        DType half = narrow.get(0).dtype();
+        boolean suits = architecture >= OLDEST_ARCHITECTURE
+                && operands.get(0).dtype() == DType.F32
+                && half.isHalf()
+                && narrow.stream().allMatch(operand -> operand.dtype() == half);
+        return suits ? Optional.of(narrow) : Optional.empty();
+    }
 
     @Override
     public String unit() {
@@ -79,15 +98,22 @@ record TensorCoreMultiplier(DType type, int tile) implements TileMultiplier {
     }
 
     private static void loadPieces(Code code, String registers, int count, OperandTile operand, String first) {
-        boolean alongDepth = operand.hasLinesAlongDepth();
-        String outer = first + " + i * 16 + " + (alongDepth ? "warp_lane % 16" : "warp_lane / 8 % 2 * 8");
-        String depth = "k * 16 + warp_lane / 16 * 8" + (alongDepth ? "" : " + warp_lane % 8");
         code.openUnrolled("i", count);
-        code.add(
-                "load_matrices$($[i], &$);",
-                alongDepth ? "" : "_transposed",
-                registers,
-                operand.element("ready", outer, depth));
+        loadPiece(
+                code,
+                registers + "[i]",
+                first + " + i * 16",
+                operand.hasLinesAlongDepth(),
+                (outer, depth) -> operand.element("ready", outer, depth));
         code.close();
+    }
+
+    /** Loads the piece at step {@code k} that starts at {@code first}. An element takes an outer position and a depth. */
+    static void loadPiece(
+            Code code, String registers, String first, boolean linesAlongDepth, BinaryOperator<String> element) {
+        String outer = first + (linesAlongDepth ? " + warp_lane % 16" : " + warp_lane / 8 % 2 * 8");
+        String depth = "k * 16 + warp_lane / 16 * 8" + (linesAlongDepth ? "" : " + warp_lane % 8");
+        code.add(
+                "load_matrices$($, &$);", linesAlongDepth ? "" : "_transposed", registers, element.apply(outer, depth));
     }
 }

@@ -207,7 +207,8 @@ struct Team {
 };
 //: team_reduce
 
-// Gives each member the combination of all members' values. Every thread of the block must call it.
+// Gives each member the combination of all members' values. Every thread of the block must call it. A team within
+// one warp needs no scratch memory.
 template <typename T, typename Combine>
 __device__ __forceinline__ T team_reduce(Team team, T value, Combine combine, void* scratch) {
     for (int distance = team.stride; distance < team.span_in_warp(); distance *= 2) {
@@ -271,6 +272,26 @@ __device__ __forceinline__ void load_matrices_transposed(u32 (&to)[4], const voi
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(address) : "memory");
 }
+//: take_pair_f16
+// Rounds two neighbouring elements into one register of a matrix, and leaves in them what the rounding lost.
+__device__ __forceinline__ u32 take_pair_f16(f32* x) {
+    u32 pair;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(x[1]), "f"(x[0]));
+    x[0] -= from_f16(f16{(u16) pair});
+    x[1] -= from_f16(f16{(u16) (pair >> 16)});
+    return pair;
+}
+
+//: take_pair_bf16
+// Rounds two neighbouring elements into one register of a matrix, and leaves in them what the rounding lost.
+__device__ __forceinline__ u32 take_pair_bf16(f32* x) {
+    u32 pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(x[1]), "f"(x[0]));
+    x[0] -= from_bf16(bf16{(u16) pair});
+    x[1] -= from_bf16(bf16{(u16) (pair >> 16)});
+    return pair;
+}
+
 //: mma_f16
 
 // Adds a 16 x 16 times a 16 x 8 matrix to `c`, on the tensor cores.

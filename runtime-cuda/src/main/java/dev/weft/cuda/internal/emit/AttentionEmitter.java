@@ -1,0 +1,258 @@
+package dev.weft.cuda.internal.emit;
+
+import static dev.weft.cuda.internal.emit.Code.fill;
+
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.cuda.internal.emit.TileLoader.Side;
+import dev.weft.internal.graph.Fn;
+import dev.weft.internal.kernel.AttentionKernel;
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Form;
+import dev.weft.internal.kernel.Var;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Attention as an online softmax. A block takes some queries of one head through the keys a tile at a time, and keeps
+ * for each query its largest score, its total weight and its weighted sum of values so far. The values are fetched while
+ * the keys are multiplied, and the next keys while the values are.
+ */
+final class AttentionEmitter implements Emitter {
+    private final AttentionKernel kernel;
+    private final AttentionMultiplier multiplier;
+    private final DType type;
+    private final TileLoader queries;
+    private final TileLoader keys;
+    private final TileLoader values;
+
+    /** The operands are the kernel's query, key and value, or the 16-bit floats that it widens. */
+    AttentionEmitter(AttentionKernel kernel, List<Expr> operands, AttentionMultiplier multiplier) {
+        this.kernel = kernel;
+        this.multiplier = multiplier;
+        type = kernel.accumulator();
+        Side tile = new Side(kernel.n(), multiplier.keys());
+        Side depth = new Side(kernel.d(), multiplier.depth());
+        queries = new TileLoader("query_packs", operands.get(0), new Side(kernel.m(), multiplier.queries()), depth);
+        keys = new TileLoader("key_packs", operands.get(1), tile, depth);
+        values = new TileLoader("value_packs", operands.get(2), tile, new Side(kernel.e(), multiplier.width()));
+    }
+
+    @Override
+    public String plan() {
+        return fill(
+                "Each block takes $ queries through the keys, $ at a time, in $. The scores are never stored.",
+                multiplier.queries(),
+                multiplier.keys(),
+                multiplier.unit());
+    }
+
+    @Override
+    public long blocks(Sizes sizes) {
+        return sizes.count(tiles());
+    }
+
+    /** Returns the loops that the grid runs. */
+    private List<Var> tiles() {
+        List<Var> tiles = new ArrayList<>(kernel.batch());
+        tiles.add(new Var(tiles.size() + 4, kernel.m().extent().ceilDiv(multiplier.queries())));
+        return tiles;
+    }
+
+    @Override
+    public void write(Code code) {
+        Scope block = locate(code);
+        code.paragraph("The queries stay in shared memory.");
+        queries.declareRegisters(code);
+        queries.fetch(block, "m_start", "0");
+        stash(code, queries, "queries");
+
+        code.paragraph("Each row's largest score so far, and this thread's share of its weights and weighted values.");
+        int rows = multiplier.rows();
+        code.add(
+                "$ peak[$], total[$] = {}, sum[$][$] = {};",
+                type,
+                rows,
+                rows,
+                multiplier.sumRuns(),
+                rows * multiplier.sumRun());
+        code.openUnrolled("i", rows);
+        code.add("peak[i] = hidden;\n}");
+        keys.declareRegisters(code);
+        keys.fetch(block, "0", "0");
+        code.add("for (idx n_start = 0; n_start < n_end; n_start += $) {", multiplier.keys());
+        attendToTile(block);
+        code.close();
+        writeEpilogue(block);
+    }
+
+    private Scope locate(Code code) {
+        code.add(
+                """
+                __shared__ __align__(16) $ queries[$][$];
+                __shared__ __align__(16) $ tile[$][$];""",
+                multiplier.type(),
+                multiplier.queries(),
+                multiplier.pitch(multiplier.depth()),
+                multiplier.type(),
+                multiplier.keys(),
+                multiplier.tilePitch());
+        multiplier.declare(code);
+        code.add(
+                """
+                const $ hidden = $;
+                const auto larger = []($ a, $ b) { return fmax$(a, b); };
+                const auto plus = []($ a, $ b) { return a + b; };
+                const Team team = {$, 1};
+                const int member = team.member();
+                const int own_row = threadIdx.x / 32 * $ + threadIdx.x % 32 / team.size;""",
+                type,
+                literal(Double.NEGATIVE_INFINITY),
+                type,
+                type,
+                type == DType.F32 ? "f" : "",
+                type,
+                type,
+                multiplier.team(),
+                multiplier.rows() * multiplier.rowStride());
+        Scope block = new Scope(code);
+        List<Var> tiles = tiles();
+        block.declareCounters(tiles, "(idx) blockIdx.x");
+        Var tile = tiles.get(tiles.size() - 1);
+        String keyCount = Sizes.print(kernel.n().extent());
+        if (kernel.options().causal()) {
+            code.add(
+                    """
+                    // Late queries see the most keys, so they go first. Tiles after the last query are skipped.
+                    const idx m_start = ($ - $) * $;
+                    const idx n_end = least($, m_start + $);""",
+                    Sizes.print(tile.extent().plus(-1)),
+                    Scope.name(tile),
+                    multiplier.queries(),
+                    keyCount,
+                    multiplier.queries());
+        } else {
+            code.add(
+                    "const idx m_start = $ * $;\nconst idx n_end = $;",
+                    Scope.name(tile),
+                    multiplier.queries(),
+                    keyCount);
+        }
+        return block;
+    }
+
+    private void attendToTile(Scope block) {
+        Code code = block.code();
+        stash(code, keys, "tile");
+        code.add("__syncthreads();");
+        values.declareRegisters(code);
+        values.fetch(block, "n_start", "0");
+
+        code.paragraph("Multiply the queries and the keys.");
+        code.add("$ score[$][$] = {};", type, multiplier.scoreRuns(), multiplier.rows() * multiplier.scoreRun());
+        multiplier.multiplyKeys(code);
+        code.add("__syncthreads();");
+        stash(code, values, "tile");
+
+        code.paragraph("Turn the products into weights, and bring what each row has gathered to their scale.");
+        code.openUnrolled("i", multiplier.rows());
+        score(block);
+        weigh(code);
+        code.close();
+        multiplier.passWeights(code);
+        code.add("__syncthreads();");
+
+        code.paragraph("Fetch the next keys, and multiply the weights and the values.");
+        code.add("const idx n_next = n_start + $;\nif (n_next < n_end) {", multiplier.keys());
+        keys.fetch(block, "n_next", "0");
+        code.close();
+        multiplier.multiplyValues(code);
+        code.add("__syncthreads();");
+    }
+
+    private static void stash(Code code, TileLoader operand, String tile) {
+        operand.stash(code, true, (line, position) -> fill("$[$][$]", tile, line, position));
+    }
+
+    /** Scales and masks the products of row {@code i}. A row past the last query repeats that query's mask. */
+    private void score(Scope block) {
+        Code code = block.code();
+        Scope scope = block.inner();
+        scope.declare(
+                kernel.m(),
+                fill("least($, $)", row(), Sizes.print(kernel.m().extent().plus(-1))));
+        code.add("$ largest = peak[i];", type);
+        String score = openColumns(code, "score", multiplier.scoreRuns(), multiplier.scoreRun());
+        scope.declare(kernel.n(), fill("n_start + $ + lane", column(multiplier.scoreRun())));
+        String key = Scope.name(kernel.n());
+        code.add(
+                "if ($ < n_end$) {",
+                key,
+                kernel.options().causal() ? fill(" && $ <= $", key, Scope.name(kernel.m())) : "");
+        String mask = kernel.mask().form().equals(new Form.Constant(0)) ? "" : " + " + scope.value(kernel.mask());
+        code.add("""
+                    $ = $ * $$;
+                } else {
+                    $ = hidden;
+                }
+                largest = larger(largest, $);""", score, score, literal(kernel.options().scale()), mask, score, score);
+        code.add("}\n}");
+    }
+
+    /** The largest score passes over a NaN, but its weight is NaN, and then so is the row's total. */
+    private void weigh(Code code) {
+        code.add("""
+                largest = team_reduce(team, largest, larger, nullptr);
+                // While every score is hidden, any finite shift gives the weights of zero that they deserve.
+                const $ shift = largest == hidden ? 0 : largest;
+                const $ factor = $;
+                peak[i] = largest;
+                $ weight = 0;""", type, type, Scalars.apply(Fn.EXP, type, "peak[i] - shift"), type);
+        String score = openColumns(code, "score", multiplier.scoreRuns(), multiplier.scoreRun());
+        code.add("$ = $;\nweight += $;\n}\n}", score, Scalars.apply(Fn.EXP, type, score + " - shift"), score);
+        code.add("total[i] = total[i] * factor + weight;");
+        code.add("$ *= factor;\n}\n}", openColumns(code, "sum", multiplier.sumRuns(), multiplier.sumRun()));
+    }
+
+    private void writeEpilogue(Scope block) {
+        Code code = block.code();
+        int run = multiplier.sumRun();
+        code.paragraph("Divide each row by its total weight, then finish and store it.");
+        code.openUnrolled("i", multiplier.rows());
+        code.add("""
+                const $ weight = team_reduce(team, total[i], plus, nullptr);
+                const bool empty = $;
+                const idx row = $;""", type, kernel.options().zeroMaskedRows() ? "weight == 0" : "n_end == 0", row());
+        code.openUnrolled("j", multiplier.sumRuns());
+        code.add(
+                "const idx column = $;\nif (row < $ && column < $) {",
+                column(run),
+                Sizes.print(kernel.m().extent()),
+                Sizes.print(kernel.e().extent()));
+        Scope scope = block.inner();
+        scope.define(kernel.m(), "row");
+        String mean = fill("(empty ? 0 : sum[j][$] / weight)", run == 1 ? "i" : "i * " + run + " + lane");
+        new Packing(kernel.e(), run).finishProducts(scope, "column", kernel, mean);
+        code.add("}\n}\n}");
+    }
+
+    private String row() {
+        return "m_start + own_row + i * " + multiplier.rowStride();
+    }
+
+    /** Returns the first column of the thread's run {@code j}. */
+    private String column(int run) {
+        return fill("(j * $ + member) * $", multiplier.team(), run);
+    }
+
+    /** Opens two loops over the thread's columns of row {@code i}, and returns the element that they reach. */
+    private static String openColumns(Code code, String array, int runs, int run) {
+        code.openUnrolled("j", runs);
+        code.openUnrolled("lane", run);
+        return fill("$[j][i * $ + lane]", array, run);
+    }
+
+    private String literal(double value) {
+        return Scalars.literal(NdArray.scalar(type, value));
+    }
+}

@@ -1,0 +1,115 @@
+package dev.weft.cuda.internal.emit;
+
+import static dev.weft.cuda.internal.emit.Code.fill;
+
+import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Var;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+
+/**
+ * One operand's way from global memory, through registers, into a tile in shared memory. Whatever is fused into the
+ * operand, a convolution's window included, is computed as it is fetched. Elements past an edge are zero.
+ */
+final class TileLoader {
+    /** One side of the tile: this many steps of a loop, which make whole packs. */
+    record Side(Var loop, int length) {}
+
+    private final String name;
+    private final Expr value;
+    private final Side outer;
+    private final Side depth;
+    private final boolean packsAlongDepth;
+    private final int width;
+
+    /** The name is that of the registers in which a thread holds its share. */
+    TileLoader(String name, Expr value, Side outer, Side depth) {
+        this.name = name;
+        this.value = value;
+        this.outer = outer;
+        this.depth = depth;
+        List<Access> loads = Access.of(List.of(value), List.of());
+        packsAlongDepth = Access.waste(loads, depth.loop()) < Access.waste(loads, outer.loop());
+        width = Packing.widest(value.dtype());
+    }
+
+    boolean packsAlongDepth() {
+        return packsAlongDepth;
+    }
+
+    void declareRegisters(Code code) {
+        code.add("Pack<$, $> $[$];", value.dtype(), width, name, packsPerThread());
+    }
+
+    /** Computes this thread's share of the tile that starts at these counters. */
+    void fetch(Scope block, String outerStart, String depthStart) {
+        Code code = block.code();
+        openPacks(code);
+        String outerFirst = Sizes.sum(List.of(outerStart, "outer"));
+        String depthFirst = Sizes.sum(List.of(depthStart, "depth"));
+        code.add(
+                "$[i] = {};\nif ($ < $ && $ < $) {",
+                name,
+                outerFirst,
+                Sizes.print(outer.loop().extent()),
+                depthFirst,
+                Sizes.print(depth.loop().extent()));
+        Scope scope = block.inner();
+        scope.declare((packsAlongDepth ? outer : depth).loop(), packsAlongDepth ? outerFirst : depthFirst);
+        new Packing((packsAlongDepth ? depth : outer).loop(), width)
+                .write(
+                        scope,
+                        packsAlongDepth ? depthFirst : outerFirst,
+                        Map.of(),
+                        List.of(value),
+                        List.of(),
+                        lane -> code.add("$[i].at[lane] = $;", name, lane.value(value)));
+        code.close();
+        closePacks(code);
+    }
+
+    /** Moves what was fetched into the tile, whose {@code element} takes an outer position and a depth. */
+    void stash(Code code, boolean linesAlongDepth, BinaryOperator<String> element) {
+        openPacks(code);
+        if (packsAlongDepth == linesAlongDepth) {
+            code.add("store_aligned<$>(&$, $[i]);", width, element.apply("outer", "depth"), name);
+        } else {
+            code.openUnrolled("lane", width);
+            String target =
+                    packsAlongDepth ? element.apply("outer", "depth + lane") : element.apply("outer + lane", "depth");
+            code.add("$ = $[i].at[lane];", target, name);
+            code.close();
+        }
+        closePacks(code);
+    }
+
+    private int packs() {
+        return outer.length() * depth.length() / width;
+    }
+
+    private long packsPerThread() {
+        return Emitter.ceilDiv(packs(), Emitter.THREADS);
+    }
+
+    private boolean leavesThreadsIdle() {
+        return packs() % Emitter.THREADS != 0;
+    }
+
+    /** Neighbouring threads take neighbouring packs, so their loads coalesce. */
+    private void openPacks(Code code) {
+        int packsPerLine = (packsAlongDepth ? depth : outer).length() / width;
+        String along = fill("pack % $ * $", packsPerLine, width);
+        String across = "pack / " + packsPerLine;
+        code.openUnrolled("i", packsPerThread());
+        code.add("const int pack = i * $ + threadIdx.x;", Emitter.THREADS);
+        if (leavesThreadsIdle()) {
+            code.add("if (pack < $) {", packs());
+        }
+        code.add("const int outer = $, depth = $;", packsAlongDepth ? across : along, packsAlongDepth ? along : across);
+    }
+
+    private void closePacks(Code code) {
+        code.add(leavesThreadsIdle() ? "}\n}" : "}");
+    }
+}
