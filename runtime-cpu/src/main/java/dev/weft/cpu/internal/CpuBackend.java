@@ -20,7 +20,6 @@ import dev.weft.internal.size.Size;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -59,7 +58,7 @@ public final class CpuBackend implements Backend {
         List<Kernel> distinct =
                 steps.stream().map(StepRequest::kernel).filter(seen::add).toList();
         List<PreparedStep> compiled = ThreadPool.map(distinct, options.threads(), this::prepare);
-        Map<Kernel, PreparedStep> byKernel = new IdentityHashMap<>();
+        IdentityHashMap<Kernel, PreparedStep> byKernel = new IdentityHashMap<>();
         for (int i = 0; i < distinct.size(); i++) {
             byKernel.put(distinct.get(i), compiled.get(i));
         }

@@ -26,7 +26,6 @@ import picocli.CommandLine.Spec;
 public final class Classify implements Sample {
     private static final String SHADES = " .:-=+*#%@";
     private static final int IMAGES_ACROSS = 2;
-    private static final String CELL = "%-36s";
 
     @Mixin
     private DeviceOptions deviceOptions = new DeviceOptions();
@@ -58,7 +57,7 @@ public final class Classify implements Sample {
             for (int line = 0; line < cells.get(0).size(); line++) {
                 StringBuilder text = new StringBuilder();
                 for (List<String> cell : cells) {
-                    text.append(String.format(CELL, cell.get(line)));
+                    text.append(String.format("%-36s", cell.get(line)));
                 }
                 out.println(text.toString().stripTrailing());
             }

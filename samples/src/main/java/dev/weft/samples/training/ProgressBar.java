@@ -1,5 +1,6 @@
 package dev.weft.samples.training;
 
+import java.io.Console;
 import java.io.PrintWriter;
 import java.util.Locale;
 
@@ -12,7 +13,7 @@ public final class ProgressBar {
 
     private final PrintWriter out;
     private final int examplesPerStep;
-    private final boolean terminal = System.console() != null;
+    private final boolean terminal = isTerminal();
     private long first;
     private long done;
     private long total;
@@ -53,6 +54,17 @@ public final class ProgressBar {
             lastShownStep = done;
             lastShownNanos = now;
             show();
+        }
+    }
+
+    /** JDK 22 to 24 have a console even where output is redirected, and a method to tell that JDK 17 lacks. */
+    @SuppressWarnings("SystemConsoleNull")
+    private static boolean isTerminal() {
+        Console console = System.console();
+        try {
+            return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+        } catch (ReflectiveOperationException beforeJdk22) {
+            return true;
         }
     }
 

@@ -35,7 +35,7 @@ public final class RowStrategy {
     private static final int MOST_UNROLLED_EXPRESSIONS = 400;
 
     /** With fewer independent pieces of work than this, long rows are split. */
-    private static final int ENOUGH_PIECES = 8;
+    private static final long ENOUGH_PIECES = 8;
 
     private static final int ROWS_PER_PIECE_ACROSS = 128;
     private static final int CHUNK_ELEMENTS = 1 << 15;

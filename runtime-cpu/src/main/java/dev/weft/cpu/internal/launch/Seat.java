@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** What one thread works with while it takes part in a lane's launches. */
 final class Seat {
-    private final Map<WorkerFactory, Worker> workers = new IdentityHashMap<>();
+    private final IdentityHashMap<WorkerFactory, Worker> workers = new IdentityHashMap<>();
     private final Map<DType, ProductScratch> productScratch = new EnumMap<>(DType.class);
 
     Worker worker(WorkerFactory factory) {

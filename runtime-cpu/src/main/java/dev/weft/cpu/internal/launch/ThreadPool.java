@@ -97,6 +97,7 @@ public final class ThreadPool {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // With more threads than cores, a helper may be waiting for this one's.
     private static void awaitHelpers(Job job) {
         for (int spins = 0; job.unfinished.get() > 0; spins++) {
             if (spins < SPINS_BEFORE_YIELDING) {

@@ -44,7 +44,6 @@ public abstract class TrainingConformance extends Conformance {
     private static final double WEIGHT_TOLERANCE = 1e-8;
 
     private static final double LOSS_TOLERANCE = 1e-4;
-    private static final BiFunction<Model, Tensor, Tensor> PLAIN = (model, x) -> model.logits(x, Mode.TRAINING);
 
     @TestFactory
     Stream<DynamicTest> twentyStepsOfEachOptimiserAgreeWithPyTorch() {
@@ -52,7 +51,7 @@ public abstract class TrainingConformance extends Conformance {
                 .filter(variant -> isChosen(variant.getKey()))
                 .map(variant -> dynamicTest(variant.getKey(), () -> {
                     for (DType type : List.of(F64, F32)) {
-                        try (Trainee trainee = perceptron(type, variant.getValue(), PLAIN)) {
+                        try (Trainee trainee = perceptron(type, variant.getValue(), TrainingConformance::plain)) {
                             double[] early = trainee.train(10);
                             trainee.optimizer.setLearningRate(trainee.optimizer.learningRate() / 2);
                             double[] losses = Stream.of(early, trainee.train(10))
@@ -68,7 +67,7 @@ public abstract class TrainingConformance extends Conformance {
     void tenStepsOfACnnAgreeWithPyTorch() {
         for (DType type : List.of(F64, F32)) {
             OptimizerBuilder<?> settings = new Sgd(0.1).momentum(0.9).weightDecay(0.01);
-            try (Trainee trainee = new Trainee("cnn", Models.Cnn::new, type, settings, PLAIN, device())) {
+            try (Trainee trainee = new Trainee("cnn", Models.Cnn::new, type, settings, TrainingConformance::plain, device())) {
                 Graph g = new Graph();
                 g.output("logits", trainee.model.logits(trainee.input(g, "x"), Mode.EVALUATION));
                 try (Program evaluation = g.compile(device())) {
@@ -90,7 +89,7 @@ public abstract class TrainingConformance extends Conformance {
                     .decayOnly(name -> name.endsWith("weight"))
                     .clipGlobalNorm(0.5);
             try (Trainee trainee =
-                    new Trainee("transformer", Models.Transformer::new, type, settings, PLAIN, device())) {
+                    new Trainee("transformer", Models.Transformer::new, type, settings, TrainingConformance::plain, device())) {
                 assertFollows("transformer/adam", type, trainee, trainee.train(10));
             }
         }
@@ -155,7 +154,7 @@ public abstract class TrainingConformance extends Conformance {
     }
 
     private Trainee withDropout() {
-        return perceptron(F32, new Adam(0.05), (model, x) -> PLAIN.apply(model, x.dropout(0.25)));
+        return perceptron(F32, new Adam(0.05), (model, x) -> plain(model, x.dropout(0.25)));
     }
 
     private Trainee perceptron(DType type, OptimizerBuilder<?> settings, BiFunction<Model, Tensor, Tensor> forward) {
@@ -163,7 +162,7 @@ public abstract class TrainingConformance extends Conformance {
     }
 
     private static BiFunction<Model, Tensor, Tensor> inHalf(DType half) {
-        return (model, x) -> PLAIN.apply(model, x.cast(half)).cast(F32);
+        return (model, x) -> plain(model, x.cast(half)).cast(F32);
     }
 
     private static void assertFollows(String run, DType type, Trainee trainee, double[] losses) {
@@ -199,5 +198,9 @@ public abstract class TrainingConformance extends Conformance {
                 "adam-tuned",
                 new Adam(0.05).betas(0.8, 0.9).epsilon(1e-2).weightDecay(0.1).clipGlobalNorm(0.3));
         return variants;
+    }
+
+    private static Tensor plain(Model model, Tensor x) {
+        return model.logits(x, Mode.TRAINING);
     }
 }
