@@ -67,7 +67,8 @@ public abstract class TrainingConformance extends Conformance {
     void tenStepsOfACnnAgreeWithPyTorch() {
         for (DType type : List.of(F64, F32)) {
             OptimizerBuilder<?> settings = new Sgd(0.1).momentum(0.9).weightDecay(0.01);
-            try (Trainee trainee = new Trainee("cnn", Models.Cnn::new, type, settings, TrainingConformance::plain, device())) {
+            try (Trainee trainee =
+                    new Trainee("cnn", Models.Cnn::new, type, settings, TrainingConformance::plain, device())) {
                 Graph g = new Graph();
                 g.output("logits", trainee.model.logits(trainee.input(g, "x"), Mode.EVALUATION));
                 try (Program evaluation = g.compile(device())) {
@@ -88,8 +89,8 @@ public abstract class TrainingConformance extends Conformance {
                     .decoupledWeightDecay(0.1)
                     .decayOnly(name -> name.endsWith("weight"))
                     .clipGlobalNorm(0.5);
-            try (Trainee trainee =
-                    new Trainee("transformer", Models.Transformer::new, type, settings, TrainingConformance::plain, device())) {
+            try (Trainee trainee = new Trainee(
+                    "transformer", Models.Transformer::new, type, settings, TrainingConformance::plain, device())) {
                 assertFollows("transformer/adam", type, trainee, trainee.train(10));
             }
         }
