@@ -1,7 +1,6 @@
 package dev.weft.cpu.internal;
 
 import dev.weft.cpu.internal.launch.AttentionLaunch;
-import dev.weft.cpu.internal.launch.Multiplier;
 import dev.weft.cpu.internal.launch.ProductSize;
 import dev.weft.internal.exec.BoundStep;
 import dev.weft.internal.exec.PreparedStep;
@@ -12,10 +11,10 @@ import java.util.function.ToLongFunction;
 
 /** A compiled attention kernel. */
 record AttentionStep(
-        AttentionKernel kernel, KernelCompiler.Compiled compiled, Multiplier multiplier, CpuOptions options)
+        AttentionKernel kernel, KernelCompiler.Compiled compiled, KernelCompiler compiler, CpuOptions options)
         implements PreparedStep {
     static AttentionStep of(AttentionKernel kernel, KernelCompiler compiler, CpuOptions options) {
-        return new AttentionStep(kernel, compiler.compile(kernel), compiler.multiplier(kernel.accumulator()), options);
+        return new AttentionStep(kernel, compiler.compile(kernel), compiler, options);
     }
 
     @Override
@@ -28,6 +27,14 @@ record AttentionStep(
                 kernel.d().extent().constant());
         int threads = options.threadsFor(compiled.workload().total(sizes));
         int width = (int) kernel.e().extent().constant();
-        return new AttentionLaunch(compiled.workers(), arguments, threads, multiplier, kernel.options(), scores, width);
+        return new AttentionLaunch(
+                compiled.workers(),
+                arguments,
+                threads,
+                compiler.multiplier(kernel.accumulator(), scores.columns()),
+                compiler.multiplier(kernel.accumulator(), width),
+                kernel.options(),
+                scores,
+                width);
     }
 }

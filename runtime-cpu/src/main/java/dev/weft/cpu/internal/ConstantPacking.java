@@ -57,7 +57,11 @@ final class ConstantPacking {
         return packed.computeIfAbsent(
                 new Key(step.compiled(), sources),
                 key -> PackedOperand.of(
-                        step.multiplier(), step.compiled().workers(), buffers, depth.constant(), columns.constant()));
+                        step.multiplier(columns.constant()),
+                        step.compiled().workers(),
+                        buffers,
+                        depth.constant(),
+                        columns.constant()));
     }
 
     private static boolean isFixed(Index index, ContractionKernel kernel) {

@@ -21,18 +21,21 @@ import org.jspecify.annotations.Nullable;
 record ContractionStep(
         ContractionKernel kernel,
         KernelCompiler.Compiled compiled,
-        Multiplier multiplier,
+        KernelCompiler compiler,
         CpuOptions options,
         @Nullable PackedOperand packed)
         implements PreparedStep {
     static ContractionStep of(ContractionKernel kernel, KernelCompiler compiler, CpuOptions options) {
-        return new ContractionStep(
-                kernel, compiler.compile(kernel), compiler.multiplier(kernel.accumulator()), options, null);
+        return new ContractionStep(kernel, compiler.compile(kernel), compiler, options, null);
     }
 
     /** Returns the step for a launch with these constant buffers. */
     ContractionStep with(Map<Integer, Object> constants, ConstantPacking packing) {
-        return new ContractionStep(kernel, compiled, multiplier, options, packing.pack(this, constants));
+        return new ContractionStep(kernel, compiled, compiler, options, packing.pack(this, constants));
+    }
+
+    Multiplier multiplier(long columns) {
+        return compiler.multiplier(kernel.accumulator(), columns);
     }
 
     @Override
@@ -44,7 +47,7 @@ record ContractionStep(
                 kernel.n().extent().evaluate(sizes),
                 kernel.k().extent().evaluate(sizes));
         int threads = options.threadsFor(compiled.workload().total(sizes));
-        return new ContractionLaunch(compiled.workers(), arguments, threads, multiplier, size, packed);
+        return new ContractionLaunch(compiled.workers(), arguments, threads, multiplier(size.columns()), size, packed);
     }
 
     @Override

@@ -3,10 +3,12 @@ package dev.weft.cpu.internal;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.compile.GeneratedClasses;
 import dev.weft.cpu.internal.compile.SourceCompiler;
+import dev.weft.cpu.internal.emit.Blockings;
 import dev.weft.cpu.internal.emit.JavaSource;
 import dev.weft.cpu.internal.emit.KernelEmitter;
 import dev.weft.cpu.internal.emit.PackerEmitter;
 import dev.weft.cpu.internal.emit.TileEmitter;
+import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.Multiplier;
 import dev.weft.cpu.internal.launch.Packer;
 import dev.weft.cpu.internal.launch.Tile;
@@ -41,13 +43,21 @@ record KernelCompiler(Target target, SourceCompiler compiler) {
     }
 
     Multiplier multiplier(DType type) {
-        return MULTIPLIERS.get(new Key(this, type), key -> {
+        return multiplier(Blockings.widest(target, type));
+    }
+
+    Multiplier multiplier(DType type, long columns) {
+        return multiplier(Blockings.forColumns(target, type, columns));
+    }
+
+    private Multiplier multiplier(Blocking blocking) {
+        return MULTIPLIERS.get(new Key(this, blocking), key -> {
             BoundedCache<Tile.Shape, Tile> tiles = new BoundedCache<>(CACHED_TILES, dropped -> {});
             return new Multiplier(
-                    TileEmitter.blocking(target, type),
-                    instantiate(PackerEmitter.emit(target, type), Packer.class),
-                    shape ->
-                            tiles.get(shape, unused -> instantiate(TileEmitter.emit(target, type, shape), Tile.class)));
+                    blocking,
+                    instantiate(PackerEmitter.emit(target, blocking), Packer.class),
+                    shape -> tiles.get(
+                            shape, unused -> instantiate(TileEmitter.emit(target, blocking, shape), Tile.class)));
         });
     }
 

@@ -1,8 +1,7 @@
 package dev.weft.cpu.internal;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
+import dev.weft.cpu.internal.launch.VmOptions;
 import dev.weft.cpu.internal.sweep.Target;
-import java.lang.management.ManagementFactory;
 import java.util.Optional;
 
 /** What this JVM and processor can do, found once. Only generated code names the Vector API, so this uses reflection. */
@@ -54,16 +53,10 @@ final class Machine {
         }
     }
 
+    /** A JVM that cannot say is taken to have it beside wide vectors, as all AVX2 processors do. */
     private static boolean hasFusedMultiplyAdd() {
-        try {
-            HotSpotDiagnosticMXBean hotSpot = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-            return hotSpot != null
-                    && Boolean.parseBoolean(hotSpot.getVMOption("UseFMA").getValue());
-        } catch (LinkageError e) {
-            // A runtime image without the management modules cannot say, but AVX2 processors all have it.
-            return preferredVectorBits() > NARROWEST_VECTOR;
-        } catch (IllegalArgumentException e) {
-            return false;
-        }
+        return VmOptions.get("UseFMA")
+                .map(Boolean::parseBoolean)
+                .orElseGet(() -> preferredVectorBits() > NARROWEST_VECTOR);
     }
 }

@@ -1,7 +1,6 @@
 package dev.weft.cpu.internal.emit;
 
 import com.palantir.javapoet.MethodSpec;
-import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.sweep.IndexPrinter;
 import dev.weft.cpu.internal.sweep.KernelClass;
@@ -43,8 +42,7 @@ final class ContractionEmitter {
                 || corner.hasLeaf(List.of(kernel.m(), kernel.k())::contains)
                 || !pitch.isConstant()
                 || pitch.constant() <= 0
-                || pitch.constant() > LARGEST_PITCH
-                || pitch.is(Blocking.LEFT_PITCH)) {
+                || pitch.constant() > LARGEST_PITCH) {
             return;
         }
         owner.override(MethodSpec.methodBuilder("leftPitch").returns(int.class).addStatement("return $L", pitch));

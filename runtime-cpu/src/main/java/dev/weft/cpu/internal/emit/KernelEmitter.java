@@ -2,6 +2,7 @@ package dev.weft.cpu.internal.emit;
 
 import com.palantir.javapoet.TypeSpec;
 import dev.weft.cpu.internal.launch.AttentionWorker;
+import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.ContractionWorker;
 import dev.weft.cpu.internal.launch.RangeWorker;
 import dev.weft.cpu.internal.launch.Tile;
@@ -18,6 +19,7 @@ import dev.weft.internal.kernel.PointwiseKernel;
 import dev.weft.internal.kernel.RowKernel;
 import dev.weft.internal.kernel.ScatterKernel;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -62,12 +64,12 @@ public final class KernelEmitter {
         String name = className();
         TypeSpec.Builder type = type(name);
         if (kernel instanceof ContractionKernel contraction) {
-            int rows = TileEmitter.blocking(owner.target(), contraction.accumulator())
-                    .tileRows();
+            Size columns = contraction.n().extent();
+            Blocking blocking = columns.isConstant()
+                    ? Blockings.forColumns(owner.target(), contraction.accumulator(), columns.constant())
+                    : Blockings.widest(owner.target(), contraction.accumulator());
             type.addType(TileEmitter.emitClass(
-                            owner.target(),
-                            contraction.accumulator(),
-                            new Tile.Shape(rows, 1, Tile.Layout.FETCHED_ROWS))
+                            owner.target(), blocking, new Tile.Shape(blocking.tileRows(), 1, Tile.Layout.FETCHED_ROWS))
                     .addJavadoc("Tiles are compiled once and shared by all contractions.\n")
                     .addModifiers(Modifier.STATIC, Modifier.FINAL)
                     .build());

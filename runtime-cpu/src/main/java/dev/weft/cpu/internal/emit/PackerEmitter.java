@@ -10,14 +10,15 @@ import dev.weft.cpu.internal.sweep.Target;
 import dev.weft.cpu.internal.sweep.VectorOps;
 import javax.lang.model.element.Modifier;
 
-/** Emits the {@link Packer} for one element type. */
+/** Emits the {@link Packer} for one blocking. */
 public final class PackerEmitter {
     private static final String CLASS_NAME = "PanelPacker";
 
     private PackerEmitter() {}
 
-    public static JavaSource emit(Target target, DType type) {
-        int width = TileEmitter.blocking(target, type).panelWidth();
+    public static JavaSource emit(Target target, Blocking blocking) {
+        DType type = blocking.type();
+        int width = blocking.panelWidth();
         int lanes = target.lanes(type);
         MethodSpec.Builder deal = signature("dealRow", type, "columns")
                 .addParameter(int.class, "panelLength")

@@ -28,38 +28,22 @@ public final class TileEmitter {
     private final int lanes;
     private final TypeName register;
 
-    private TileEmitter(Target target, DType type, Tile.Shape shape) {
-        this.type = type;
-        this.blocking = blocking(target, type);
+    private TileEmitter(Target target, Blocking blocking, Tile.Shape shape) {
+        this.type = blocking.type();
+        this.blocking = blocking;
         this.shape = shape;
         this.vectors = new VectorOps(target);
         this.fused = type.isFloat() && target.fusedMultiplyAdd();
-        this.lanes = lanes(target, type);
+        this.lanes = Blockings.lanes(target, type);
         this.register = lanes == 1 ? TypeName.get(type.storageType()) : JavaTypes.vector(type);
     }
 
-    /** Returns the blocking whose tile fills the register file, leaving room for one row of each operand. */
-    public static Blocking blocking(Target target, DType type) {
-        int lanes = lanes(target, type);
-        if (lanes == 1) {
-            return new Blocking(type, 4, 2);
-        }
-        // AVX2 has 16 vector registers; AVX-512 and NEON have 32.
-        return target.arm()
-                ? new Blocking(type, 6, 4 * lanes)
-                : new Blocking(type, target.vectorBits() > 256 ? 8 : 6, 2 * lanes);
+    public static JavaSource emit(Target target, Blocking blocking, Tile.Shape shape) {
+        return JavaSource.of(CLASS_NAME, emitClass(target, blocking, shape));
     }
 
-    public static JavaSource emit(Target target, DType type, Tile.Shape shape) {
-        return JavaSource.of(CLASS_NAME, emitClass(target, type, shape));
-    }
-
-    static TypeSpec.Builder emitClass(Target target, DType type, Tile.Shape shape) {
-        return new TileEmitter(target, type, shape).emit();
-    }
-
-    private static int lanes(Target target, DType type) {
-        return type == DType.I64 && !target.multipliesLongs() ? 1 : target.lanes(type);
+    static TypeSpec.Builder emitClass(Target target, Blocking blocking, Tile.Shape shape) {
+        return new TileEmitter(target, blocking, shape).emit();
     }
 
     private TypeSpec.Builder emit() {
@@ -72,7 +56,10 @@ public final class TileEmitter {
             method.addParameter(Object.class, operand + "Array").addParameter(int.class, operand + "At");
             method.addStatement("$1L $2L = ($1L) $2LArray", array, operand);
         }
-        method.addParameter(int.class, "depth");
+        method.addParameter(int.class, "depth")
+                .addComment("The masks change nothing, but let the JIT fold every constant offset into its load.")
+                .addStatement("leftAt = leftAt & $L", Tile.LAST_LEFT_POSITION)
+                .addStatement("depth = depth & $L", 2 * Integer.highestOneBit(Blocking.MAX_DEPTH) - 1);
         for (int panel = 1; panel < shape.panels(); panel++) {
             method.addStatement("int rightAt$L = rightAt + depth * $L", panel, panel * blocking.panelWidth());
         }
@@ -115,7 +102,7 @@ public final class TileEmitter {
             String a = "a" + step + "_" + row;
             Tile.Layout left = shape.left();
             String at = (left.depthPitch() == 1 ? "k" : "k * " + left.depthPitch())
-                    + (left.equals(Tile.Layout.FETCHED_ROWS) ? " + " : " + leftAt + ")
+                    + " + leftAt + "
                     + (row * left.rowPitch() + step * left.depthPitch());
             method.addStatement("$T $L = $L", register, a, broadcast("left[" + at + "]"));
             for (int column = 0; column < registers; column++) {

@@ -19,9 +19,13 @@ public final class AttentionLaunch extends Launch {
     private static final int FEWEST_QUERIES = 48;
     private static final int TASKS_PER_THREAD = 4;
 
-    private final Multiplier multiplier;
-    private final Blocking blocking;
-    private final Tile tile;
+    /** Queries go through the steps in groups that are whole tiles of every blocking. */
+    private static final int GROUP = 24;
+
+    private final Multiplier byKeys;
+    private final Multiplier byValues;
+    private final Tile keyTile;
+    private final Tile valueTile;
     private final Op.Attention options;
     private final ProductSize scores;
     private final int depth;
@@ -33,14 +37,16 @@ public final class AttentionLaunch extends Launch {
             WorkerFactory workers,
             long[] sizes,
             int threads,
-            Multiplier multiplier,
+            Multiplier byKeys,
+            Multiplier byValues,
             Op.Attention options,
             ProductSize scores,
             int width) {
         super(workers, sizes, threads);
-        this.multiplier = multiplier;
-        this.blocking = multiplier.blocking();
-        this.tile = multiplier.fullTile(Tile.Layout.FETCHED_ROWS);
+        this.byKeys = byKeys;
+        this.byValues = byValues;
+        this.keyTile = byKeys.fullTile(Tile.Layout.FETCHED_ROWS);
+        this.valueTile = byValues.fullTile(Tile.Layout.FETCHED_ROWS);
         this.options = options;
         this.scores = scores;
         this.depth = (int) scores.depth();
@@ -48,8 +54,8 @@ public final class AttentionLaunch extends Launch {
         long wanted =
                 threads == 1 ? 1 : Blocking.ceilDiv((long) threads * TASKS_PER_THREAD, Math.max(1, scores.batches()));
         long blocks = Math.max(wanted, Blocking.ceilDiv(scores.rows(), MAX_QUERIES));
-        this.queriesPerTask = (int) Blocking.roundUp(
-                Math.max(FEWEST_QUERIES, Blocking.ceilDiv(scores.rows(), blocks)), blocking.tileRows());
+        this.queriesPerTask =
+                (int) Blocking.roundUp(Math.max(FEWEST_QUERIES, Blocking.ceilDiv(scores.rows(), blocks)), GROUP);
     }
 
     @Override
@@ -60,7 +66,7 @@ public final class AttentionLaunch extends Launch {
     @Override
     void runTask(Worker generated, Seat seat, long task) {
         AttentionWorker worker = (AttentionWorker) generated;
-        ProductScratch scratch = seat.productScratch(blocking.type());
+        ProductScratch scratch = seat.productScratch(byKeys.blocking().type());
         // Late causal queries see the most keys, so they go first and leave short tasks for the end.
         long first = (tasks() - 1 - task) / scores.batches() * queriesPerTask;
         int queries = (int) Math.min(queriesPerTask, scores.rows() - first);
@@ -69,81 +75,100 @@ public final class AttentionLaunch extends Launch {
         Arrays.fill(scratch.peaks, 0, queries, Double.NEGATIVE_INFINITY);
         Arrays.fill(scratch.totals, 0, queries, 0);
 
+        Span sums = scratch.sums(queries + 2 * GROUP);
         long keys = visible(first + queries - 1);
         for (long key = 0; key < keys; key += KEY_BLOCK) {
-            attendToBlock(worker, scratch, first, queries, key, (int) Math.min(KEY_BLOCK, keys - key));
+            attendToBlock(worker, scratch, sums, first, queries, key, (int) Math.min(KEY_BLOCK, keys - key));
         }
-        Object sums = scratch.sums(queries + blocking.tileRows());
-        worker.line = sums;
+        worker.line = sums.array();
         for (int row = 0; row < queries; row++) {
             if (keys == 0 || (options.zeroMaskedRows() && scratch.totals[row] == 0)) {
-                System.arraycopy(scratch.zeros, 0, sums, sumsAt(row), width);
+                System.arraycopy(scratch.zeros, 0, sums.array(), sumsAt(sums, row), width);
             } else {
-                worker.rescale(first + row, 0, width, sumsAt(row), 1 / scratch.totals[row]);
+                worker.rescale(first + row, 0, width, sumsAt(sums, row), 1 / scratch.totals[row]);
             }
-            worker.finish(first + row, 0, width, sumsAt(row));
+            worker.finish(first + row, 0, width, sumsAt(sums, row));
         }
     }
 
     private void attendToBlock(
-            AttentionWorker worker, ProductScratch scratch, long first, int queries, long key, int keys) {
-        int valuesAt = (int) blocking.packedLength(depth, keys);
-        Object panels = scratch.panels(valuesAt + (int) blocking.packedLength(keys, width));
+            AttentionWorker worker, ProductScratch scratch, Span sums, long first, int queries, long key, int keys) {
+        int keysLength = (int) byKeys.blocking().packedLength(depth, keys);
+        Span panels = scratch.panels(keysLength + (int) byValues.blocking().packedLength(keys, width));
+        int valuesAt = panels.start() + keysLength;
         worker.onValues = false;
-        multiplier.pack(worker, scratch, 0, depth, key, keys, panels, 0);
+        byKeys.pack(worker, scratch, 0, depth, key, keys, panels.array(), panels.start());
         worker.onValues = true;
-        multiplier.pack(worker, scratch, key, keys, 0, width, panels, valuesAt);
-
-        Object sums = scratch.sums(queries + blocking.tileRows());
-        for (int row = 0; row < queries; row += blocking.tileRows()) {
-            int height = Math.min(blocking.tileRows(), queries - row);
+        byValues.pack(worker, scratch, key, keys, 0, width, panels.array(), valuesAt);
+        for (int row = 0; row < queries; row += GROUP) {
+            int height = Math.min(GROUP, queries - row);
             int seen = (int) Math.min(keys, visible(first + row + height - 1) - key);
             if (seen <= 0) {
                 continue;
             }
-            multiplier.fetchRows(worker, scratch, first + row, height, 0, depth);
+            byKeys.fetchRows(worker, scratch, first + row, height, 0, depth);
             int steps = Blocking.padded(depth);
-            for (int column = 0; column < seen; column += blocking.panelWidth()) {
-                tile.multiply(scratch.lines, 0, panels, column * steps, scratch.zeros, 0, sums, column, steps);
+            for (int column = 0; column < seen; column += byKeys.blocking().panelWidth()) {
+                for (int i = 0; i < height; i += byKeys.blocking().tileRows()) {
+                    keyTile.multiply(
+                            scratch.lines,
+                            i * LEFT_PITCH,
+                            panels.array(),
+                            panels.start() + column * steps,
+                            scratch.zeros,
+                            0,
+                            sums.array(),
+                            sums.start() + i * SUMS_PITCH + column,
+                            steps);
+                }
             }
-            worker.line = sums;
+            worker.line = sums.array();
             for (int i = 0; i < height; i++) {
                 int length = (int) Math.max(0, Math.min(seen, visible(first + row + i) - key));
                 if (length > 0) {
-                    weighLine(worker, scratch, first, row + i, i, key, length);
+                    weighLine(worker, scratch, sums, first, row + i, i, key, length);
                 }
                 System.arraycopy(
                         scratch.zeros, 0, scratch.lines, i * LEFT_PITCH + length, Blocking.padded(seen) - length);
             }
-            for (int column = 0; column < width; column += blocking.panelWidth()) {
-                int at = sumsAt(row) + column;
-                int panel = valuesAt + column * Blocking.padded(keys);
-                tile.multiply(
-                        scratch.lines,
-                        0,
-                        panels,
-                        panel,
-                        key == 0 ? scratch.zeros : sums,
-                        key == 0 ? 0 : at,
-                        sums,
-                        at,
-                        Blocking.padded(seen));
+            for (int column = 0; column < width; column += byValues.blocking().panelWidth()) {
+                for (int i = 0; i < height; i += byValues.blocking().tileRows()) {
+                    int at = sumsAt(sums, row + i) + column;
+                    int panel = valuesAt + column * Blocking.padded(keys);
+                    valueTile.multiply(
+                            scratch.lines,
+                            i * LEFT_PITCH,
+                            panels.array(),
+                            panel,
+                            key == 0 ? scratch.zeros : sums.array(),
+                            key == 0 ? 0 : at,
+                            sums.array(),
+                            at,
+                            Blocking.padded(seen));
+                }
             }
         }
     }
 
     /** Turns a line of products into weights, and brings what the query has gathered so far to their scale. */
     private void weighLine(
-            AttentionWorker worker, ProductScratch scratch, long first, int row, int line, long key, int length) {
+            AttentionWorker worker,
+            ProductScratch scratch,
+            Span sums,
+            long first,
+            int row,
+            int line,
+            long key,
+            int length) {
         long query = first + row;
         double before = scratch.peaks[row];
-        double peak = Math.max(before, worker.score(query, key, length, line * SUMS_PITCH));
+        double peak = Math.max(before, worker.score(query, key, length, sums.start() + line * SUMS_PITCH));
         // While every score is masked, any finite shift gives the weights of zero that they deserve.
         double shift = peak == Double.NEGATIVE_INFINITY ? 0 : peak;
-        double total = worker.weigh(query, key, length, line * SUMS_PITCH, shift, line * LEFT_PITCH);
+        double total = worker.weigh(query, key, length, sums.start() + line * SUMS_PITCH, shift, line * LEFT_PITCH);
         if (key > 0 && peak > before) {
             double factor = StrictMath.exp(before - peak);
-            worker.rescale(query, 0, width, sumsAt(row), factor);
+            worker.rescale(query, 0, width, sumsAt(sums, row), factor);
             scratch.totals[row] *= factor;
         }
         scratch.peaks[row] = peak;
@@ -156,7 +181,7 @@ public final class AttentionLaunch extends Launch {
     }
 
     /** One tile of scores comes first in the scratch array, and then the queries' weighted sums. */
-    private int sumsAt(int row) {
-        return (blocking.tileRows() + row) * SUMS_PITCH;
+    private static int sumsAt(Span sums, int row) {
+        return sums.start() + (GROUP + row) * SUMS_PITCH;
     }
 }

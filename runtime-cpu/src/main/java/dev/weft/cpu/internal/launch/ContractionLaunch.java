@@ -25,6 +25,7 @@ public final class ContractionLaunch extends Launch {
 
     private final SizedTile fullTile;
     private final SizedTile lastTile;
+    private final SizedTile inPlaceTile;
 
     private record SizedTile(Tile tile, int columns) {}
 
@@ -45,18 +46,21 @@ public final class ContractionLaunch extends Launch {
         this.transposed = !model.fetchesLeftAlongDepth();
         this.inPlace = !transposed
                 && model.leftPitch() > 0
+                && size.columns() <= Long.getLong("ip", 1 << 30)
+                && size.rows() >= blocking.tileRows()
                 && size.depth() % Blocking.DEPTH_STEP == 0
                 && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
-        this.fetchedRows = transposed ? blocking.transposedRows() : blocking.tileRows();
+        this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
         this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows);
         this.blockDepth = blocking.blockDepth(size.depth());
-        Tile.Layout layout = inPlace
-                ? new Tile.Layout(model.leftPitch(), 1)
-                : transposed ? Tile.Layout.FETCHED_COLUMNS : Tile.Layout.FETCHED_ROWS;
+        Tile.Layout layout = transposed ? Tile.Layout.FETCHED_COLUMNS : Tile.Layout.FETCHED_ROWS;
         Tile.Shape full = new Tile.Shape(blocking.tileRows(), 1, layout);
         int rest = (int) (size.rows() % blocking.tileRows());
-        this.lastTile = tile(rest == 0 || transposed ? full : multiplier.shapeFor(rest));
+        this.lastTile = tile(rest == 0 || transposed ? full : multiplier.shapeFor(rest, size.columns()));
         this.fullTile = size.rows() < blocking.tileRows() ? lastTile : tile(full);
+        this.inPlaceTile = inPlace
+                ? tile(new Tile.Shape(blocking.tileRows(), 1, new Tile.Layout(model.leftPitch(), 1)))
+                : fullTile;
     }
 
     private SizedTile tile(Tile.Shape shape) {
@@ -90,18 +94,20 @@ public final class ContractionLaunch extends Launch {
             ContractionWorker worker, ProductScratch scratch, long m, int rows, long n, int columns, long k) {
         int depth = (int) Math.min(blockDepth, size.depth() - k);
         boolean onlyBlock = size.depth() <= blockDepth;
-        Object panels = packed != null ? packed.panels() : scratch.panels((int) blocking.packedLength(depth, columns));
-        int panelsAt = packed != null ? packed.offset(k, depth, n) : 0;
+        Span block = packed != null ? packed.panels() : scratch.panels((int) blocking.packedLength(depth, columns));
+        Object panels = block.array();
+        int panelsAt = packed != null ? packed.offset(k, depth, n) : block.start();
         if (packed == null) {
-            multiplier.pack(worker, scratch, k, depth, n, columns, panels, 0);
+            multiplier.pack(worker, scratch, k, depth, n, columns, panels, panelsAt);
         }
-        Object sums = scratch.sums(onlyBlock ? 0 : rows);
+        Span unfinished = scratch.sums(onlyBlock ? 0 : rows);
+        Object sums = unfinished.array();
         for (int row = 0; row < rows; row += blocking.tileRows()) {
             int height = Math.min(blocking.tileRows(), rows - row);
             int leftAt = provideLeft(worker, scratch, m, row, rows, k, depth);
             Object left = worker.line;
-            SizedTile tile = height == blocking.tileRows() ? fullTile : lastTile;
-            int sumsAt = onlyBlock ? 0 : row * Blocking.SUMS_PITCH;
+            SizedTile tile = left != scratch.lines ? inPlaceTile : height == blocking.tileRows() ? fullTile : lastTile;
+            int sumsAt = unfinished.start() + (onlyBlock ? 0 : row * Blocking.SUMS_PITCH);
             for (int column = 0; column < columns; column += tile.columns) {
                 tile.tile.multiply(
                         left,
@@ -128,7 +134,10 @@ public final class ContractionLaunch extends Launch {
             ContractionWorker worker, ProductScratch scratch, long m, int row, int rows, long k, int depth) {
         int count = Math.min(fetchedRows, rows - row);
         if (inPlace && count == fetchedRows) {
-            return worker.locateLeft(m + row, k);
+            int at = worker.locateLeft(m + row, k);
+            if (at <= Tile.LAST_LEFT_POSITION) {
+                return at;
+            }
         }
         worker.line = scratch.lines;
         if (!transposed) {

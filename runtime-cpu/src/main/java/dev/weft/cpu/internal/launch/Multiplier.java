@@ -2,7 +2,7 @@ package dev.weft.cpu.internal.launch;
 
 import java.util.function.Function;
 
-/** The shared, generated parts of all matrix products of one type on one target. Tiles are compiled on first need. */
+/** The shared, generated parts of all matrix products of one blocking. Tiles are compiled on first need. */
 public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, Tile> tiles) {
     /** Enough calls to pass the JIT's thresholds. */
     private static final int WARMING_CALLS = 2500;
@@ -11,9 +11,18 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
     public void warmUp() {
         Tile tile = fullTile(Tile.Layout.FETCHED_ROWS);
         ProductScratch scratch = new ProductScratch(blocking.type());
+        Span sums = scratch.sums(0);
         for (int call = 0; call < WARMING_CALLS; call++) {
             tile.multiply(
-                    scratch.lines, 0, scratch.lines, 0, scratch.zeros, 0, scratch.sums(0), 0, 8 * Blocking.DEPTH_STEP);
+                    scratch.lines,
+                    0,
+                    scratch.lines,
+                    0,
+                    scratch.zeros,
+                    0,
+                    sums.array(),
+                    sums.start(),
+                    8 * Blocking.DEPTH_STEP);
         }
     }
 
@@ -22,10 +31,12 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
     }
 
     /** Returns the tile for fewer rows than a full one. One or two take several panels, to have enough independent sums. */
-    Tile.Shape shapeFor(int rows) {
-        return rows <= 2
-                ? new Tile.Shape(rows, Blocking.MAX_PANELS / rows, Tile.Layout.FETCHED_ROWS)
-                : new Tile.Shape(Math.min(rows + rows % 2, blocking.tileRows()), 1, Tile.Layout.FETCHED_ROWS);
+    Tile.Shape shapeFor(int rows, long columns) {
+        int height = rows <= 2 ? rows : (int) Math.min(Blocking.roundUp(rows, 4), blocking.tileRows());
+        int panels = columns <= blocking.panelWidth()
+                ? 1
+                : Math.max(1, blocking.widestTile() / blocking.panelWidth() / height);
+        return new Tile.Shape(height, panels, Tile.Layout.FETCHED_ROWS);
     }
 
     /** Fetches a block of the left operand, whose lines are rows, to where tiles read it. */

@@ -1,14 +1,12 @@
 package dev.weft.cpu.internal.launch;
 
-import dev.weft.internal.exec.HostMemory;
-
 /** A constant right operand, packed once: for each block of depth, the panels of all its columns. */
-public record PackedOperand(Object panels, long paddedColumns) {
+public record PackedOperand(Span panels, long paddedColumns) {
     /** Packs the right operand of a contraction, given buffers among which its constants are. */
     public static PackedOperand of(
             Multiplier multiplier, WorkerFactory workers, Object[] buffers, long depth, long columns) {
         Blocking blocking = multiplier.blocking();
-        Object panels = HostMemory.INSTANCE.allocate(blocking.type(), blocking.packedLength(depth, columns));
+        Span panels = Span.allocate(blocking.type(), blocking.packedLength(depth, columns));
         PackedOperand packed = new PackedOperand(panels, Blocking.roundUp(columns, blocking.panelWidth()));
         ContractionWorker worker = (ContractionWorker) workers.create();
         worker.bind(buffers, new long[0]);
@@ -18,7 +16,7 @@ public record PackedOperand(Object panels, long paddedColumns) {
             int rows = (int) Math.min(blockDepth, depth - k);
             for (long n = 0; n < columns; n += Blocking.MAX_COLUMNS) {
                 int count = (int) Math.min(Blocking.MAX_COLUMNS, columns - n);
-                multiplier.pack(worker, scratch, k, rows, n, count, panels, packed.offset(k, rows, n));
+                multiplier.pack(worker, scratch, k, rows, n, count, panels.array(), packed.offset(k, rows, n));
             }
         }
         return packed;
@@ -26,6 +24,6 @@ public record PackedOperand(Object panels, long paddedColumns) {
 
     /** Returns where the panel that starts at column {@code n} lies, in the block of depth that starts at {@code k}. */
     int offset(long k, int depth, long n) {
-        return (int) (k * paddedColumns + n * Blocking.padded(depth));
+        return panels.start() + (int) (k * paddedColumns + n * Blocking.padded(depth));
     }
 }

@@ -8,8 +8,6 @@ final class ProductScratch {
     /** Enough for the widest panel's columns, and for the most rows that are fetched together. */
     private static final int LINES = 64;
 
-    private static final int MOST_TILE_ROWS = 8;
-
     final Object lines;
 
     /** What the first block of depth adds its products to. */
@@ -20,26 +18,29 @@ final class ProductScratch {
     final double[] totals = new double[AttentionLaunch.MAX_QUERIES];
 
     private final DType type;
-    private Object panels;
-    private Object sums;
+    private Span panels;
+    private Span sums;
 
     ProductScratch(DType type) {
         this.type = type;
         this.lines = allocate(LINES * Blocking.LEFT_PITCH);
-        this.zeros = allocate(MOST_TILE_ROWS * Blocking.SUMS_PITCH);
-        this.panels = allocate(0);
-        this.sums = allocate(0);
+        this.zeros = allocate(Blocking.MOST_TILE_ROWS * Blocking.SUMS_PITCH);
+        this.panels = Span.allocate(type, 0);
+        this.sums = panels;
     }
 
-    Object panels(int length) {
-        panels = Array.getLength(panels) < length ? allocate(length) : panels;
+    Span panels(int length) {
+        panels = atLeast(panels, length);
         return panels;
     }
 
-    Object sums(int rows) {
-        int length = (rows + MOST_TILE_ROWS) * Blocking.SUMS_PITCH;
-        sums = Array.getLength(sums) < length ? allocate(length) : sums;
+    Span sums(int rows) {
+        sums = atLeast(sums, (rows + Blocking.MOST_TILE_ROWS) * Blocking.SUMS_PITCH);
         return sums;
+    }
+
+    private Span atLeast(Span span, int length) {
+        return span.length() >= length ? span : Span.allocate(type, Math.max(length, span.length() * 3L / 2));
     }
 
     private Object allocate(int length) {

@@ -2,9 +2,12 @@ package dev.weft.cpu.internal.launch;
 
 /** A generated, stateless product of a few packed rows and a few packed panels. See {@link Blocking} for the layouts. */
 public interface Tile {
+    /** The left operand must start no later than this in its array. */
+    int LAST_LEFT_POSITION = (1 << 30) - 1;
+
     /** How far apart the left operand's rows are, and its steps of depth. */
     record Layout(int rowPitch, int depthPitch) {
-        /** Rows fetched into scratch memory. They start at 0, which saves the tile an addition. */
+
         public static final Layout FETCHED_ROWS = new Layout(Blocking.LEFT_PITCH, 1);
 
         static final Layout FETCHED_COLUMNS = new Layout(1, Blocking.TRANSPOSED_PITCH);

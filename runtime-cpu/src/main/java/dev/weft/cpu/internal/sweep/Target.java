@@ -15,6 +15,10 @@ public record Target(int vectorBits, boolean fusedMultiplyAdd, int jdk, boolean 
         return vectorBits > 0;
     }
 
+    public boolean isAvx512() {
+        return !arm && vectorBits > 256;
+    }
+
     /** Returns how many elements of the type one vector holds; 1 in scalar code. */
     public int lanes(DType type) {
         return Math.max(1, vectorBits / type.bits());
