@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.weft.Graph;
+import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.cli.internal.Main;
 import dev.weft.cuda.internal.driver.CudaException;
@@ -100,6 +102,24 @@ class RealCompilersTest {
                     .as(log)
                     .hasSize(sources.size())
                     .allMatch(line -> line.contains(" 0 bytes spill stores, 0 bytes spill loads"));
+        });
+    }
+
+    @Test
+    void aLongChainDoesNotOverflowNvrtcsStack() {
+        Graph g = new Graph();
+        Tensor x = g.input("x", DType.I32, 3);
+        Tensor y = x;
+        for (int i = 0; i < 500; i++) {
+            y = y.mul(y).add(x);
+        }
+        g.output("y", y);
+        Nvrtc nvrtc = nvrtc();
+        assertThat(Lowering.of((IrGraph) g.source()).steps()).isNotEmpty().allSatisfy(step -> {
+            Source source = new CudaKernel(step.kernel(), 80).typicalSources().get(0);
+            assertThat(nvrtc.compile(source.name(), source.text(), Nvrtc.options(80))
+                            .cubin())
+                    .isNotEmpty();
         });
     }
 

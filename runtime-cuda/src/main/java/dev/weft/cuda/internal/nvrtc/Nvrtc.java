@@ -14,6 +14,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,9 @@ public final class Nvrtc {
 
     /** RTLD_LAZY without JNA's default RTLD_GLOBAL, so that another NVRTC in the process keeps its own symbols. */
     private static final Map<String, Object> LOCAL = Map.of(Library.OPTION_OPEN_FLAGS, 1);
+
+    /** NVRTC recurses along a chain of values. A thousand of them overflow a usual stack, which kills the JVM. */
+    private static final long STACK_BYTES = 256L << 20;
 
     private final NvrtcLibrary library;
 
@@ -64,9 +70,13 @@ public final class Nvrtc {
         throw missing;
     }
 
-    /** Returns the options with which kernels are compiled. Without FMA contraction, every map rounds. */
+    /**
+     * Returns the options with which kernels are compiled. Without FMA contraction, every map rounds. The process's stack
+     * limit, which NVRTC would raise, is the application's and does nothing for a Java thread.
+     */
     public static List<String> options(int architecture) {
-        return List.of("--gpu-architecture=sm_" + architecture, "--std=c++17", "--fmad=false");
+        return List.of(
+                "--gpu-architecture=sm_" + architecture, "--std=c++17", "--fmad=false", "--modify-stack-limit=false");
     }
 
     /** Returns the version, such as {@code 13.0}. */
@@ -88,7 +98,21 @@ public final class Nvrtc {
         }
     }
 
+    /** Compiles on a thread with a large stack. An interrupt is left for the caller to notice. */
     public Output compile(String name, String source, List<String> options) {
+        Executor onLargeStack = task -> new Thread(null, task, "weft-nvrtc", STACK_BYTES).start();
+        try {
+            return CompletableFuture.supplyAsync(() -> compileHere(name, source, options), onLargeStack)
+                    .join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof RuntimeException failure) {
+                throw failure;
+            }
+            throw e;
+        }
+    }
+
+    private Output compileHere(String name, String source, List<String> options) {
         PointerByReference handle = new PointerByReference();
         check(library.nvrtcCreateProgram(handle, source, name + ".cu", 0, null, null), "nvrtcCreateProgram");
         try {
