@@ -35,6 +35,10 @@ def normalize(x: Tensor) -> Tensor:
     return functional.layer_norm(x, x.shape[-1:])
 
 
+def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    return functional.scaled_dot_product_attention(queries, keys, values, is_causal=True)
+
+
 def encoder(layers: int, width: int, heads: int, length: int) -> tuple[Function, list[Tensor]]:
     values = Values()
     start = values.next(1, length, width).cpu()
@@ -63,6 +67,7 @@ def workload(name: str, quick: bool) -> tuple[Function, list[Tensor]]:
         return encoder(1, 32, 4, 8) if quick else encoder(6, 384, 12, 128)
     rows, columns, side = (48, 64, 64) if quick else (32768, 1024, 4096)
     matrix, square = (rows, columns), (side, side)
+    heads = (1, 2, 40, 16) if quick else (4, 16, 2048, 64)
     kernels: dict[str, tuple[Function, list[tuple[int, ...]]]] = {
         "chain": (lambda x: (x * 2 + 1).tanh().square(), [matrix]),
         "bias + GELU": (lambda x, bias: functional.gelu(x + bias), [matrix, (columns,)]),
@@ -73,6 +78,8 @@ def workload(name: str, quick: bool) -> tuple[Function, list[Tensor]]:
         "transpose + add": (lambda x, y: y + x.T, [(columns, rows), matrix]),
         "GEMM f32": (lambda a, b: a @ b, [square, square]),
         "GEMM bf16": (lambda a, b: a @ b, [square, square]),
+        "causal attention f32": (attend, [heads] * 3),
+        "causal attention bf16": (attend, [heads] * 3),
     }
     function, shapes = kernels[name]
     values = Values()
@@ -132,7 +139,7 @@ def main() -> int:
             f"{float(weft_ms):.3f}",
             f"{median_ms(function, inputs):.3f}",
             "-" if options.quick else compiled_ms(function, inputs),
-            "-" if name.startswith(("GEMM", "encoder")) else f"{moved / float(weft_ms) / copy_rate:.0%}",
+            "-" if name.startswith(("GEMM", "causal", "encoder")) else f"{moved / float(weft_ms) / copy_rate:.0%}",
             "agree" if same else "DIFFER",
         ]
         print("| " + " | ".join(cells) + " |", flush=True)

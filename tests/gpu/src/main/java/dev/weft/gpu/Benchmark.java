@@ -1,5 +1,6 @@
 package dev.weft.gpu;
 
+import dev.weft.AttentionOptions;
 import dev.weft.Device;
 import dev.weft.Program;
 import dev.weft.Tensor;
@@ -39,6 +40,7 @@ public final class Benchmark {
         long rows = quick ? 48 : 32_768;
         long columns = quick ? 64 : 1024;
         long side = quick ? 64 : 4096;
+        long[] heads = quick ? new long[] {1, 2, 40, 16} : new long[] {4, 16, 2048, 64};
         Encoder encoder = quick ? new Encoder(1, 32, 4) : new Encoder(6, 384, 12);
         report("encoder", work -> encoder.apply(work, 1, quick ? 8 : 128), this::wholeRunNanos);
 
@@ -59,6 +61,13 @@ public final class Benchmark {
                 "transpose + add", work -> work.input(columns, rows).transpose().add(work.input(rows, columns)));
         for (DType type : List.of(DType.F32, DType.BF16)) {
             kernels.put("GEMM " + type, work -> work.input(type, side, side).matmul(work.input(type, side, side)));
+            kernels.put(
+                    "causal attention " + type,
+                    work -> work.input(type, heads)
+                            .attention(
+                                    work.input(type, heads),
+                                    work.input(type, heads),
+                                    AttentionOptions.defaults().causal()));
         }
         kernels.forEach((name, recipe) -> report(name, recipe, this::launchNanos));
     }
