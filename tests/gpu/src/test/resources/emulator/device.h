@@ -49,6 +49,7 @@ float fmaf(float, float, float);
 double fma(double, double, double);
 }
 
+#define memcpy __builtin_memcpy
 #define __float_as_uint(x) __builtin_bit_cast(unsigned, (float) (x))
 #define __uint_as_float(x) __builtin_bit_cast(float, (unsigned) (x))
 #define __double_as_longlong(x) __builtin_bit_cast(long long, (double) (x))

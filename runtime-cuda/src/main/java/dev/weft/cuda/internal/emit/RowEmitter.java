@@ -111,7 +111,7 @@ final class RowEmitter implements Emitter {
                 const idx rows = $;
                 const idx packs = $;
 
-                // Threads past the last row load and store nothing, but they take part in shuffles and barriers.
+                // Threads past the last row store nothing, but they take part in shuffles and barriers.
                 const idx wanted_row = (idx) blockIdx.x * teams + $;
                 const bool live = wanted_row < rows;""",
                 THREADS,
@@ -247,7 +247,9 @@ final class RowEmitter implements Emitter {
 
     private void visitPack(
             Scope row, Map<Expr, String> given, List<Expr> results, List<Store> stores, Consumer<Scope> use) {
-        row.code().add("if (live && pack < packs) {");
+        // With no test of the row between them, the loads of unrolled trips are all in flight at once.
+        boolean spareThreadsLoad = unrolledTrips > 0 && stores.isEmpty();
+        row.code().add("if ($pack < packs) {", spareThreadsLoad ? "" : "live && ");
         Scope pack = row.inner();
         // In a row that is always empty, the counters would divide by a literal zero.
         if (!Var.count(kernel.columns()).is(0)) {

@@ -4,6 +4,7 @@ import static dev.weft.cuda.internal.emit.Code.fill;
 import static dev.weft.cuda.internal.emit.TensorCoreMultiplier.PIECE;
 
 import dev.weft.array.DType;
+import dev.weft.cuda.internal.emit.TensorCoreMultiplier.Operand;
 import java.util.function.BinaryOperator;
 
 /**
@@ -58,7 +59,7 @@ record TensorCoreAttention(DType type, int keys, int depth, int width) implement
     public void multiplyKeys(Code code) {
         code.openUnrolled("k", depth / PIECE);
         code.add("u32 a[4];");
-        TensorCoreMultiplier.loadPiece(code, "a", "warp_row", true, (query, k) -> fill("queries[$][$]", query, k));
+        Operand.LEFT.load(code, "a", "warp_row", true, (query, k) -> fill("queries[$][$]", query, k));
         openPieces(code, keys, true, (key, k) -> fill("tile[$][$]", key, k));
         multiply(code, "score", "a");
         code.add("}\n}");
@@ -86,11 +87,11 @@ record TensorCoreAttention(DType type, int keys, int depth, int width) implement
     private static void openPieces(Code code, int columns, boolean linesAlongDepth, BinaryOperator<String> element) {
         code.openUnrolled("j", columns / PIECE);
         code.add("u32 b[4];");
-        TensorCoreMultiplier.loadPiece(code, "b", "j * 16", linesAlongDepth, element);
+        Operand.RIGHT.load(code, "b", "j * 16", linesAlongDepth, element);
     }
 
     private void multiply(Code code, String results, String left) {
-        code.add("mma_$($[2 * j], $, b[0], b[2]);", type, results, left);
-        code.add("mma_$($[2 * j + 1], $, b[1], b[3]);", type, results, left);
+        code.add("mma_$($[2 * j], $, b[0], b[1]);", type, results, left);
+        code.add("mma_$($[2 * j + 1], $, b[2], b[3]);", type, results, left);
     }
 }

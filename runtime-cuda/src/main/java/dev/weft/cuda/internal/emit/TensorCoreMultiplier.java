@@ -10,9 +10,9 @@ import java.util.function.BinaryOperator;
 /**
  * Multiplies f16 or bf16 tiles with {@code mma.sync.m16n8k16}, summing in f32. The block is two by four warps.
  *
- * <p>{@code ldmatrix} fetches a 16 by 16 piece of either operand as four 8 by 8 matrices, in the order (first rows,
- * first k), (last rows, first k), (first rows, last k), (last rows, last k). For the left operand that is the order of
- * the instruction's registers. For the right one, matrices 0 and 2 serve one instruction, and 1 and 3 the next.
+ * <p>{@code ldmatrix} fetches a 16 by 16 piece of either operand as four 8 by 8 matrices, in the order in which the
+ * instruction wants its registers, so that none is moved: for the left operand down the rows and then along {@code k},
+ * and for the right one along {@code k} first, which gives the operands of two instructions.
  */
 record TensorCoreMultiplier(DType type, int tile) implements TileMultiplier {
     static final int PIECE = 16;
@@ -89,31 +89,50 @@ record TensorCoreMultiplier(DType type, int tile) implements TileMultiplier {
     public void multiply(Code code, OperandTile left, OperandTile right) {
         code.openUnrolled("k", depth() / PIECE);
         code.add("u32 a[$][4], b[$][4];", rowPieces(), columnPieces());
-        loadPieces(code, "a", rowPieces(), left, "warp_row");
-        loadPieces(code, "b", columnPieces(), right, "warp_column");
+        loadPieces(code, Operand.LEFT, rowPieces(), left, "warp_row");
+        loadPieces(code, Operand.RIGHT, columnPieces(), right, "warp_column");
         code.openUnrolled("i", rowPieces());
         code.openUnrolled("j", 2 * columnPieces());
-        code.add("mma_$(&sum[(i * $ + j) * 4], a[i], b[j / 2][j % 2], b[j / 2][j % 2 + 2]);", type, 2 * columnPieces());
+        code.add(
+                "mma_$(&sum[(i * $ + j) * 4], a[i], b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);",
+                type, 2 * columnPieces());
         code.add("}\n}\n}");
     }
 
-    private static void loadPieces(Code code, String registers, int count, OperandTile operand, String first) {
+    private static void loadPieces(Code code, Operand side, int count, OperandTile operand, String first) {
         code.openUnrolled("i", count);
-        loadPiece(
+        side.load(
                 code,
-                registers + "[i]",
+                side == Operand.LEFT ? "a[i]" : "b[i]",
                 first + " + i * 16",
                 operand.hasLinesAlongDepth(),
                 (outer, depth) -> operand.element("ready", outer, depth));
         code.close();
     }
 
-    /** Loads the piece at step {@code k} that starts at {@code first}. An element takes an outer position and a depth. */
-    static void loadPiece(
-            Code code, String registers, String first, boolean linesAlongDepth, BinaryOperator<String> element) {
-        String outer = first + (linesAlongDepth ? " + warp_lane % 16" : " + warp_lane / 8 % 2 * 8");
-        String depth = "k * 16 + warp_lane / 16 * 8" + (linesAlongDepth ? "" : " + warp_lane % 8");
-        code.add(
-                "load_matrices$($, &$);", linesAlongDepth ? "" : "_transposed", registers, element.apply(outer, depth));
+    /** An operand of the instruction, with the corner in its piece of the matrix at which a lane points. */
+    enum Operand {
+        LEFT("warp_lane / 8 % 2 * 8", "warp_lane / 16 * 8"),
+        RIGHT("warp_lane / 16 * 8", "warp_lane / 8 % 2 * 8");
+
+        private final String outerCorner;
+        private final String depthCorner;
+
+        Operand(String outerCorner, String depthCorner) {
+            this.outerCorner = outerCorner;
+            this.depthCorner = depthCorner;
+        }
+
+        /** Loads the piece at step {@code k} from {@code first} on. An element takes an outer position and a depth. */
+        void load(Code code, String registers, String first, boolean linesAlongDepth, BinaryOperator<String> element) {
+            String line = " + warp_lane % 8";
+            String outer = first + " + " + outerCorner + (linesAlongDepth ? line : "");
+            String depth = "k * 16 + " + depthCorner + (linesAlongDepth ? "" : line);
+            code.add(
+                    "load_matrices$($, &$);",
+                    linesAlongDepth ? "" : "_transposed",
+                    registers,
+                    element.apply(outer, depth));
+        }
     }
 }

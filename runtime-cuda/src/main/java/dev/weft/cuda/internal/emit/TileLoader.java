@@ -39,7 +39,7 @@ final class TileLoader {
     }
 
     void declareRegisters(Code code) {
-        code.add("Pack<$, $> $[$];", value.dtype(), width, name, packsPerThread());
+        code.add("Words $[$];", name, packsPerThread());
     }
 
     /** Computes this thread's share of the tile that starts at these counters. */
@@ -57,6 +57,7 @@ final class TileLoader {
                 Sizes.print(depth.loop().extent()));
         Scope scope = block.inner();
         scope.declare((packsAlongDepth ? outer : depth).loop(), packsAlongDepth ? outerFirst : depthFirst);
+        code.add("$ fetched = {};", pack());
         new Packing((packsAlongDepth ? depth : outer).loop(), width)
                 .write(
                         scope,
@@ -64,8 +65,8 @@ final class TileLoader {
                         Map.of(),
                         List.of(value),
                         List.of(),
-                        lane -> code.add("$[i].at[lane] = $;", name, lane.value(value)));
-        code.close();
+                        lane -> code.add("fetched.at[lane] = $;", lane.value(value)));
+        code.add("$[i] = recast<Words>(fetched);\n}", name);
         closePacks(code);
     }
 
@@ -73,15 +74,19 @@ final class TileLoader {
     void stash(Code code, boolean linesAlongDepth, BinaryOperator<String> element) {
         openPacks(code);
         if (packsAlongDepth == linesAlongDepth) {
-            code.add("store_aligned<$>(&$, $[i]);", width, element.apply("outer", "depth"), name);
+            code.add("*(Words*) &$ = $[i];", element.apply("outer", "depth"), name);
         } else {
             code.openUnrolled("lane", width);
             String target =
                     packsAlongDepth ? element.apply("outer", "depth + lane") : element.apply("outer + lane", "depth");
-            code.add("$ = $[i].at[lane];", target, name);
+            code.add("$ = recast<$>($[i]).at[lane];", target, pack(), name);
             code.close();
         }
         closePacks(code);
+    }
+
+    private String pack() {
+        return fill("Pack<$, $>", value.dtype(), width);
     }
 
     private int packs() {

@@ -149,6 +149,17 @@ template <typename U> __device__ __forceinline__ U integer_pow(U base, U exponen
 template <typename T, int N> struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Pack {
     T at[N];
 };
+//: Words
+// A pack that is in flight. Held as 16-bit elements, it would be taken apart at once, which waits for its load.
+typedef Pack<u32, 4> Words;
+
+//: recast
+template <typename To, typename From> __device__ __forceinline__ To recast(From from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
 //: load_aligned
 
 template <int N, typename T> __device__ __forceinline__ Pack<T, N> load_aligned(const T* from) {
