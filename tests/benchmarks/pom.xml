@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>weft-benchmarks</artifactId>
-  <description>JMH benchmarks, beside ONNX Runtime.</description>
+  <description>Times Weft beside ONNX Runtime and PyTorch.</description>
 
   <properties>
     <module.name>dev.weft.benchmarks</module.name>
@@ -31,6 +31,10 @@
       <artifactId>weft-runtime-cpu</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-samples</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
     </dependency>
@@ -45,6 +49,7 @@
   </dependencies>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -1,0 +1,96 @@
+"""PyTorch's side of the benchmarks. The harness starts it, and Worker.java describes what the two say to each other.
+
+peers.py eager|compile FOLDER CACHE     answers requests; FOLDER holds the arrays, CACHE the models
+peers.py export FILE CACHE              exports the vision model that FILE is named after
+"""
+
+import gc
+import os
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy
+import problems
+import torch
+from problems import Call
+
+COMPARED_ELEMENTS = 1 << 22
+WARMING_MILLISECONDS = 200
+
+
+def mean_nanos(call: Call, milliseconds: int) -> float:
+    """Does what JMH's average-time mode does."""
+    run, clock = call.run, time.perf_counter_ns
+    calls, start = 0, clock()
+    while (elapsed := clock() - start) < milliseconds * 1_000_000:
+        run()
+        calls += 1
+    return elapsed / calls
+
+
+class Worker:
+    def __init__(self, compiled: bool, folder: Path, cache: Path) -> None:
+        self.compiled = compiled
+        self.folder = folder
+        self.cache = cache
+        self.call: Call | None = None
+
+    def answer(self, request: str, *arguments: str) -> str:
+        if request == "prepare":
+            return self.prepare(arguments[0])
+        if request == "release":
+            self.release()
+            return "ready"
+        assert self.call is not None
+        if request == "time":
+            return str(mean_nanos(self.call, int(arguments[0])))
+        self.call.run()
+        mean_nanos(self.call, WARMING_MILLISECONDS)
+        return "ready"
+
+    def prepare(self, row: str) -> str:
+        try:
+            self.call = problems.create(row, problems.Setting(self.load_arrays, self.compiled, self.cache))
+            if self.call is None:
+                return "absent"
+            result = self.call.check().detach().flatten()
+        except RuntimeError as error:
+            return repr(error)
+        stride = ((len(result) - 1) // COMPARED_ELEMENTS + 1) | 1
+        numpy.save(self.folder / "result.npy", result[::stride].double().numpy())
+        return "ready"
+
+    def load_arrays(self) -> dict[str, torch.Tensor]:
+        """Copies each array into memory that PyTorch has allocated and aligned."""
+        files = sorted(self.folder.glob("array.*.npy"))
+        return {file.stem.removeprefix("array."): torch.tensor(numpy.load(file, mmap_mode="r")) for file in files}
+
+    def release(self) -> None:
+        self.call = None
+        if self.compiled:
+            torch.compiler.reset()
+        gc.collect()
+
+
+def main() -> None:
+    mode, path, cache = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+    warnings.simplefilter("ignore")
+    if mode == "export":
+        problems.export(path)
+        return
+    # Whatever a library prints must not be taken for an answer.
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    # A collection in the middle of a turn would be charged to PyTorch.
+    gc.disable()
+    gc.freeze()
+    worker = Worker(mode == "compile", path, cache)
+    print(torch.__version__, file=answers)
+    for line in sys.stdin:
+        print(worker.answer(*line.split()), file=answers)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,228 @@
+"""The rows of Rows.java in PyTorch. Where it helps, eager mode gets a form that works in place in reused outputs."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import networks
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+Function = Callable[..., Tensor]
+
+COPIES = 8
+ADAM_RATE = 0.1
+CHECKED_STEPS, CHECKED_RATE, TIMED_RATE = 3, 1e-3, 1e-6
+
+
+@dataclasses.dataclass
+class Setting:
+    arrays: Callable[[], dict[str, Tensor]]
+    compiled: bool
+    cache: Path
+
+    def operands(self) -> list[Tensor]:
+        return list(self.arrays().values())
+
+    def optimise(self, function: Function) -> Function:
+        return torch.compile(function, dynamic=False, fullgraph=True) if self.compiled else function
+
+
+@dataclasses.dataclass
+class Call:
+    run: Callable[[], object]
+    check: Callable[[], Tensor]
+
+
+def calling(function: Function, *arguments: Any) -> Call:
+    run = functools.partial(function, *arguments)
+    return Call(run, run)
+
+
+def layer_norm(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return functional.layer_norm(x, weight.shape, weight, bias)
+
+
+def variance_in_place(scratch: Tensor, x: Tensor) -> Tensor:
+    """Several times faster than eager mode's own var."""
+    return torch.sub(x, x.mean(0), out=scratch).square_().mean(0)
+
+
+def variance(x: Tensor) -> Tensor:
+    return (x - x.mean(0)).square().mean(0)
+
+
+# Each row's plain form, and its form with a reused array of the largest operand's shape in front.
+FUSED: dict[str, tuple[Function, Function]] = {
+    "chain": (
+        lambda x, y: ((x * y + 1).tanh() * x).relu(),
+        lambda out, x, y: torch.mul(x, y, out=out).add_(1).tanh_().mul_(x).relu_(),
+    ),
+    "gelu": (
+        lambda x, bias: functional.gelu(x + bias),
+        lambda out, x, bias: torch.ops.aten.gelu_(torch.add(x, bias, out=out)),
+    ),
+    "softmax": (
+        lambda x: (x * 0.125).softmax(1),
+        lambda out, x: torch.softmax(torch.mul(x, 0.125, out=out), 1, out=out),
+    ),
+    "layer-norm": (
+        lambda x, y, weight, bias: layer_norm(x + y, weight, bias),
+        lambda out, x, y, weight, bias: layer_norm(torch.add(x, y, out=out), weight, bias),
+    ),
+    "distance": (
+        lambda x, y: (x - y).square().sum(1),
+        lambda out, x, y: torch.linalg.vector_norm(torch.sub(x, y, out=out), dim=1).square_(),
+    ),
+    "variance": (variance, variance_in_place),
+    "cumsum": (lambda x: x.square().cumsum(1), lambda out, x: torch.mul(x, x, out=out).cumsum_(1)),
+    "transpose": (lambda x, y: y + x.T, lambda out, x, y: torch.add(y, x.T, out=out)),
+}
+
+
+def fused(name: str, setting: Setting) -> Call:
+    plain, in_place = FUSED[name]
+    operands = setting.operands()
+    if setting.compiled:
+        return calling(setting.optimise(plain), *operands)
+    return calling(in_place, torch.empty_like(max(reversed(operands), key=Tensor.numel)), *operands)
+
+
+def copy(out: Tensor, source: Tensor) -> Tensor:
+    for _ in range(COPIES):
+        out.copy_(source)
+    return out
+
+
+def adam(setting: Setting) -> Call:
+    arrays = setting.arrays()
+    parameter = arrays["parameter"]
+    parameter.grad = arrays["gradient"]
+    optimizer = torch.optim.Adam([parameter], ADAM_RATE, fused=not setting.compiled)
+    step = torch.compile(optimizer.step) if setting.compiled else optimizer.step
+
+    def check() -> Tensor:
+        step()
+        return parameter
+
+    return Call(step, check)
+
+
+def product(setting: Setting) -> Call:
+    left, right = setting.operands()
+    if setting.compiled:
+        return calling(setting.optimise(lambda a, b: a @ b), left, right)
+    return calling(functools.partial(torch.mm, out=left @ right), left, right)
+
+
+def linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
+    """A module's parameters are what torch.compile may pack ahead of time."""
+    layer = nn.Linear(*weight.shape, bias=bias is not None)
+    layer.weight.copy_(weight.T)
+    if bias is not None:
+        layer.bias.copy_(bias)
+    return layer.eval()
+
+
+def vision_model(name: str) -> tuple[nn.Module, dict[str, Tensor]]:
+    import export_models  # Only these rows need torchvision and transformers.
+
+    torch.manual_seed(0)
+    model, inputs = export_models.MODELS[name](False)
+    export_models.enliven(model, inputs)
+    return model, inputs
+
+
+def export(file: Path) -> None:
+    import export_models
+
+    partial = file.with_suffix(".partial")
+    export_models.export(*vision_model(file.stem), partial, dynamo=False, external_data=False)
+    partial.rename(file)
+
+
+def vision(name: str, setting: Setting) -> Call:
+    model = networks.fold_batch_norms(vision_model(name)[0]).to(memory_format=torch.channels_last)
+    return calling(setting.optimise(model), setting.operands()[0].contiguous(memory_format=torch.channels_last))
+
+
+def mini_lm(setting: Setting) -> Call:
+    arrays = setting.arrays()
+    model = setting.optimise(networks.MiniLm(setting.cache / "all-minilm-l6-v2.onnx"))
+    return calling(model, arrays["input_ids"], arrays["attention_mask"], arrays["token_type_ids"])
+
+
+def training(name: str, setting: Setting) -> Call:
+    torch.set_grad_enabled(True)
+    weights = setting.arrays()
+    examples, labels = weights.pop("examples"), weights.pop("labels").long().flatten()
+    is_gpt = name == "train-gpt"
+    model = networks.Gpt(len(weights["head.bias"])) if is_gpt else networks.Classifier()
+    model.load_state_dict(weights)
+    parameters = list(model.parameters())
+    if is_gpt:
+        decayed = [p for key, p in model.named_parameters() if key.endswith("weight") and "norm" not in key]
+        others = [p for p in parameters if not any(p is other for other in decayed)]
+        groups = [{"params": decayed, "weight_decay": 0.1}, {"params": others, "weight_decay": 0}]
+        optimizer = torch.optim.AdamW(groups, CHECKED_RATE, betas=(0.9, 0.99), fused=True)
+    else:
+        optimizer = torch.optim.Adam(parameters, CHECKED_RATE, fused=True)
+    forward = setting.optimise(lambda x, y: functional.cross_entropy(model(x).flatten(0, -2), y))
+
+    def step() -> Tensor:
+        optimizer.zero_grad()
+        loss = forward(examples, labels)
+        loss.backward()
+        if is_gpt:
+            nn.utils.clip_grad_norm_(parameters, 1, foreach=True)
+        optimizer.step()
+        return loss
+
+    def check() -> Tensor:
+        losses = torch.stack([step() for _ in range(CHECKED_STEPS)])
+        for group in optimizer.param_groups:
+            group["lr"] = TIMED_RATE
+        if not is_gpt:
+            model.dropout.fill_(0.1)
+        return losses
+
+    return Call(step, check)
+
+
+def create(row: str, setting: Setting) -> Call | None:
+    """Returns the row's work, or None where PyTorch takes no part."""
+    torch.set_grad_enabled(False)
+    name = row.removesuffix("-10x")
+    match name:
+        case _ if name in FUSED:
+            return fused(name, setting)
+        case "adam":
+            return adam(setting)
+        case "copy" if not setting.compiled:
+            (source,) = setting.operands()
+            return calling(copy, torch.empty_like(source), source)
+        case "cumsum-1e7" | "cumsum-1e8" if not setting.compiled:
+            (source,) = setting.operands()
+            return calling(functools.partial(torch.cumsum, out=torch.empty_like(source)), source, 0)
+        case "gemm-weights":
+            x, weight = setting.operands()
+            return calling(setting.optimise(linear(weight)), x)
+        case _ if name.startswith("gemm-"):
+            return product(setting)
+        case "causal":
+            attention = functools.partial(functional.scaled_dot_product_attention, is_causal=True)
+            return calling(setting.optimise(attention), *setting.operands())
+        case _ if name.startswith("minilm-"):
+            return mini_lm(setting)
+        case "resnet50" | "mobilenet_v2":
+            return vision(name, setting)
+        case "mlp":
+            x, *parameters = setting.operands()
+            model = nn.Sequential(linear(*parameters[:2]), nn.ReLU(inplace=True), linear(*parameters[2:]))
+            return calling(setting.optimise(model), x)
+        case "train-cnn" | "train-gpt":
+            return training(name, setting)
+    return None

@@ -1,0 +1,229 @@
+package dev.weft.benchmarks;
+
+import dev.weft.benchmarks.report.Report;
+import dev.weft.benchmarks.report.Results;
+import dev.weft.benchmarks.report.Scores;
+import dev.weft.benchmarks.work.Group;
+import dev.weft.benchmarks.work.ImportedModel;
+import dev.weft.benchmarks.work.Row;
+import dev.weft.benchmarks.work.Rows;
+import dev.weft.benchmarks.worker.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command behind {@code tests/benchmarks/run}. */
+@Command(
+        name = "tests/benchmarks/run",
+        mixinStandardHelpOptions = true,
+        description = "Times Weft beside ONNX Runtime and PyTorch, and updates docs/performance.md.")
+public final class Harness implements Callable<Integer> {
+    private static final int ROUNDS = 7;
+    private static final int QUICK_ROUNDS = 3;
+    private static final int COLD_ROUNDS = 5;
+    private static final int QUICK_TURN_MILLIS = 100;
+    private static final int TURN_MILLIS = 150;
+
+    private enum Peer {
+        ORT,
+        EAGER,
+        COMPILE,
+        NONE
+    }
+
+    @Parameters(paramLabel = "ROW|GROUP", description = "What to measure. Default: everything.")
+    private List<String> selection = new ArrayList<>();
+
+    @Option(names = "--list", description = "Print the groups and their rows.")
+    private boolean list;
+
+    @Option(names = "--report", description = "Measure nothing; write the page from the recorded results.")
+    private boolean reportOnly;
+
+    @Option(names = "--quick", description = "One JDK and a few short rounds. Records nothing.")
+    private boolean quick;
+
+    @Option(names = "--python", paramLabel = "FILE", description = "A Python with PyTorch. Default: none.")
+    private @Nullable Path python;
+
+    @Option(names = "--peers", split = ",", paramLabel = "ort|eager|compile|none", description = "Default: all.")
+    private List<Peer> peers = List.of(Peer.values());
+
+    @Option(names = "--jdk", split = ",", paramLabel = "N|DIR", description = "Weft's JDKs. Default: all installed.")
+    private List<String> jdkNames = new ArrayList<>();
+
+    @Option(names = "--threads", paramLabel = "N", description = "For every contestant. Default: 2.")
+    private int threads = 2;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Default: 7, cold 5. 0 only compares the results.")
+    private @Nullable Integer rounds;
+
+    private final Path root = Path.of(System.getProperty("weft.root", "."));
+    private final List<Contestant> contestants = new ArrayList<>();
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Harness())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    if (!(failure instanceof IOException || failure instanceof IllegalArgumentException)) {
+                        throw failure;
+                    }
+                    command.getErr().println("benchmarks: " + failure.getMessage());
+                    return failure instanceof IOException ? 1 : 2;
+                })
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (threads < 1 || rounds(1) < 0) {
+            throw new IllegalArgumentException("--threads must be at least 1, and --rounds at least 0");
+        }
+        if (list) {
+            for (Group group : Group.values()) {
+                List<String> ids =
+                        select(List.of(group.id())).stream().map(Row::id).toList();
+                System.out.println(group.id() + ": " + String.join(" ", ids));
+            }
+            return 0;
+        }
+        if (reportOnly) {
+            Report.write(Results.read(resultsFile()), root.resolve("docs"));
+            return 0;
+        }
+        List<Row> rows = withModels(select(selection));
+        Path folder = Files.createTempDirectory("weft-benchmarks");
+        // A stopped process would otherwise outlive an interrupt.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(folder)));
+        return measure(rows, folder) ? 0 : 1;
+    }
+
+    /** Tells whether every row could be measured. */
+    private boolean measure(List<Row> rows, Path folder) throws IOException, InterruptedException {
+        List<Jdk> jdks = jdks();
+        String machine = Hardware.describe() + "; " + threads + " threads";
+        Results results = Results.resume(resultsFile(), machine);
+        if (rows.stream().anyMatch(row -> row.group() != Group.COLD)) {
+            startContestants(jdks, folder);
+        }
+        for (Contestant contestant : contestants) {
+            results.setVersion(contestant.name, contestant.awaitVersion());
+        }
+        WarmRace warm = new WarmRace(contestants, folder, rounds(ROUNDS), quick ? QUICK_TURN_MILLIS : TURN_MILLIS);
+        ColdRace cold = new ColdRace(jdks, root.resolve("weft"), folder, threads, rounds(COLD_ROUNDS));
+        boolean complete = true;
+        for (Row row : rows) {
+            long start = System.nanoTime();
+            try {
+                Scores scores = row.group() == Group.COLD ? cold.measure(row) : warm.measure(row);
+                results.put(row.id(), scores);
+                double seconds = (double) (System.nanoTime() - start) / 1e9;
+                System.out.printf(Locale.ROOT, "%s  (took %.0f s)%n", Report.line(row, scores), seconds);
+            } catch (RowFailure e) {
+                results.remove(row.id());
+                System.out.println(row.id() + ": " + e.getMessage());
+                complete = false;
+            }
+            if (!quick && rounds(ROUNDS) > 0) {
+                results.write(resultsFile());
+                Report.write(results, root.resolve("docs"));
+            }
+        }
+        return complete;
+    }
+
+    private static List<Row> select(List<String> names) {
+        for (String name : names) {
+            if (Rows.all().stream().noneMatch(row -> isNamed(row, name))) {
+                throw new IllegalArgumentException("no row or group is called '" + name + "'. See --list.");
+            }
+        }
+        return Rows.all().stream()
+                .filter(row -> names.isEmpty() || names.stream().anyMatch(name -> isNamed(row, name)))
+                .toList();
+    }
+
+    private static boolean isNamed(Row row, String name) {
+        return row.id().equals(name) || row.group().id().equals(name);
+    }
+
+    /** Puts the rows' models in the cache, and leaves out the rows whose model cannot be had. */
+    private List<Row> withModels(List<Row> rows) throws IOException, InterruptedException {
+        ImportedModel.unpackMiniLm();
+        List<Row> possible = new ArrayList<>(rows);
+        for (Row row : rows) {
+            if (row.group() == Group.VISION) {
+                Path file = ((ImportedModel) row.problem().get()).file();
+                if (python != null) {
+                    new PyTorch(python, root, threads).export(file);
+                } else if (!Files.exists(file)) {
+                    System.out.println(row.id() + ": skipped, as exporting its model needs --python");
+                    possible.remove(row);
+                }
+            }
+        }
+        return possible;
+    }
+
+    private List<Jdk> jdks() throws IOException {
+        if (jdkNames.isEmpty()) {
+            return quick ? List.of(Jdk.current()) : Jdk.installed();
+        }
+        List<Jdk> jdks = new ArrayList<>();
+        for (String name : jdkNames) {
+            jdks.add(Jdk.find(name));
+        }
+        return jdks;
+    }
+
+    private void startContestants(List<Jdk> jdks, Path folder) throws IOException {
+        for (Jdk jdk : jdks) {
+            List<String> arguments = List.of("weft", "" + threads, folder.toString());
+            contestants.add(new Contestant(jdk.contestant(), jdk.withWeft(Worker.class, arguments)));
+        }
+        if (peers.contains(Peer.ORT)) {
+            List<String> arguments = List.of("ort", "" + threads, folder.toString());
+            contestants.add(
+                    new Contestant(Results.ONNX_RUNTIME, Jdk.current().withOnnxRuntime(Worker.class, arguments)));
+        }
+        if (python != null) {
+            PyTorch torch = new PyTorch(python, root, threads);
+            if (peers.contains(Peer.EAGER)) {
+                contestants.add(new Contestant(Results.EAGER, torch.worker("eager", folder)));
+            }
+            if (peers.contains(Peer.COMPILE)) {
+                contestants.add(new Contestant(Results.COMPILED, torch.worker("compile", folder)));
+            }
+        }
+    }
+
+    private int rounds(int usual) {
+        return rounds != null ? rounds : quick ? QUICK_ROUNDS : usual;
+    }
+
+    private Path resultsFile() {
+        return root.resolve("tests/benchmarks/results.csv");
+    }
+
+    private void cleanUp(Path folder) {
+        List.copyOf(contestants).forEach(Contestant::close);
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
+            Files.delete(folder);
+        } catch (IOException e) {
+            System.err.println("benchmarks: " + folder + " is left behind: " + e);
+        }
+    }
+}

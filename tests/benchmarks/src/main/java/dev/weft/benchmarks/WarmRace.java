@@ -1,0 +1,94 @@
+package dev.weft.benchmarks;
+
+import dev.weft.array.NdArray;
+import dev.weft.benchmarks.report.Metric;
+import dev.weft.benchmarks.report.Results;
+import dev.weft.benchmarks.report.Scores;
+import dev.weft.benchmarks.work.Problem;
+import dev.weft.benchmarks.work.Row;
+import dev.weft.io.Npy;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** Measures rows in warm processes: compares their results, warms each, then lets them take turns. */
+record WarmRace(List<Contestant> contestants, Path folder, int rounds, long turnMillis) {
+    private static final String READY = "ready";
+    private static final int MOST_COUNTED_CALLS = 1000;
+
+    Scores measure(Row row) throws IOException, InterruptedException {
+        Scores scores = new Scores();
+        Problem problem = row.problem().get();
+        List<Path> files = new ArrayList<>();
+        try {
+            for (Map.Entry<String, NdArray> array : problem.arrays().entrySet()) {
+                Path file = folder.resolve("array." + array.getKey() + ".npy");
+                files.add(file);
+                // A stream, because writing to a path waits for the disk.
+                try (OutputStream out = Files.newOutputStream(file)) {
+                    Npy.write(out, array.getValue());
+                }
+            }
+            List<Contestant> entered = prepare(row, problem.tolerance(), scores);
+            if (rounds > 0) {
+                race(entered, scores);
+            }
+        } finally {
+            for (Path file : files) {
+                Files.deleteIfExists(file);
+            }
+            for (Contestant contestant : contestants) {
+                contestant.ask("release");
+            }
+        }
+        return scores;
+    }
+
+    /** Returns the contestants that have the row, once each agrees with the first. */
+    private List<Contestant> prepare(Row row, double tolerance, Scores scores)
+            throws IOException, InterruptedException {
+        List<Contestant> entered = new ArrayList<>();
+        double[] expected = {};
+        for (Contestant contestant : contestants) {
+            String answer = contestant.ask("prepare " + row.id());
+            if (answer.equals(READY)) {
+                double[] result = Npy.read(folder.resolve("result.npy")).toDoubleArray();
+                expected = entered.isEmpty() ? result : expected;
+                scores.add(
+                        contestant.name,
+                        Metric.DIFFERENCE,
+                        Agreement.require(contestant.name, expected, result, tolerance));
+                entered.add(contestant);
+            } else if (!answer.equals("absent")) {
+                throw new RowFailure(contestant.name + " failed: " + answer);
+            }
+        }
+        return entered;
+    }
+
+    private void race(List<Contestant> entered, Scores scores) throws IOException, InterruptedException {
+        for (Contestant contestant : entered) {
+            contestant.ask("warm");
+        }
+        for (int round = 0; round < rounds; round++) {
+            for (Contestant contestant : entered) {
+                scores.add(contestant.name, Metric.NANOS, Double.parseDouble(contestant.ask("time " + turnMillis)));
+            }
+            Collections.rotate(entered, -1);
+        }
+        for (Contestant contestant : entered) {
+            if (contestant.name.startsWith(Results.WEFT)) {
+                double callsInTurn = 1e6 * (double) turnMillis / scores.median(contestant.name, Metric.NANOS);
+                long calls = Math.min(MOST_COUNTED_CALLS, 1 + (long) callsInTurn / 2);
+                String[] bytes = contestant.ask("memory " + calls).split(" ", -1);
+                scores.add(contestant.name, Metric.HELD_BYTES, Double.parseDouble(bytes[0]));
+                scores.add(contestant.name, Metric.ALLOCATED_BYTES, Double.parseDouble(bytes[1]));
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.weft.benchmarks.work;
+
+import dev.weft.array.NdArray;
+
+/** The work of one row, ready to be repeated. */
+public interface Call extends Runnable, AutoCloseable {
+    /** Computes what is compared among the contestants. It is called once, before any run. */
+    NdArray check();
+
+    /** Does what a user would do before serving. */
+    default void warmUp() {}
+
+    @Override
+    void close();
+}
