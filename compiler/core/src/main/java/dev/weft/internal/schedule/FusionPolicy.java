@@ -72,6 +72,9 @@ final class FusionPolicy {
             if (windowed.contains(node) && access.site.role() != Role.BODY && cone.cost() > 0) {
                 return Optional.of(Refusal.REPEATED);
             }
+            if (isBetterStoredInOrder(access)) {
+                return Optional.of(Refusal.EPILOGUE);
+            }
             if (node.kind().isPureView() || cone.cost() == 0) {
                 continue;
             }
@@ -112,6 +115,15 @@ final class FusionPolicy {
             return Optional.of(Refusal.SHAPE_TAKEN);
         }
         return Optional.empty();
+    }
+
+    /** An epilogue stores its rows anywhere for free, where an operand that merges moved axes is fetched in bits. */
+    private boolean isBetterStoredInOrder(Access access) {
+        return access.node.op() instanceof Op.Permute permute
+                && permute.axes().get(access.node.rank() - 1) == access.node.rank() - 1
+                && access.site.role() != Role.BODY
+                && cone(access.node).endsContraction()
+                && access.site.coordinates().get(access.node.rank() - 1).divisions() > 0;
     }
 
     private boolean isBetterComputedOnce(Access access) {

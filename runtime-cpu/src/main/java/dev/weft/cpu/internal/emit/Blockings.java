@@ -9,10 +9,10 @@ import java.util.List;
 
 /** The tiles that suit each register file, and the choice among them. No value depends on it. */
 public final class Blockings {
-    /** Half of the smallest second-level cache that comes with each instruction set. */
+    /** Two blocks fit the smallest second-level cache that comes with each instruction set. */
     private static final int BLOCK_BYTES = 200 << 10;
 
-    private static final int AVX_512_BLOCK_BYTES = Integer.getInteger("bb", 576) << 10;
+    private static final int AVX_512_BLOCK_BYTES = 384 << 10;
 
     /** A tile's size, and the share of the processor's peak that it reaches. */
     private record Candidate(int rows, int vectors, double efficiency) {}

@@ -11,6 +11,7 @@ import dev.weft.cpu.internal.launch.Tile;
 import dev.weft.cpu.internal.sweep.JavaTypes;
 import dev.weft.cpu.internal.sweep.Target;
 import dev.weft.cpu.internal.sweep.VectorOps;
+import java.util.List;
 import javax.lang.model.element.Modifier;
 
 /** Emits the innermost loop of matrix products: a tile of sums held in registers, with every stride a constant. */
@@ -47,16 +48,16 @@ public final class TileEmitter {
     }
 
     private TypeSpec.Builder emit() {
-        String array = JavaTypes.primitive(type) + "[]";
+
         int registers = shape.panels() * blocking.panelWidth() / lanes;
         MethodSpec.Builder method = MethodSpec.methodBuilder("multiply")
                 .addAnnotation(Override.class)
-                .addModifiers(Modifier.PUBLIC);
-        for (String operand : new String[] {"left", "right", "start", "sums"}) {
-            method.addParameter(Object.class, operand + "Array").addParameter(int.class, operand + "At");
-            method.addStatement("$1L $2L = ($1L) $2LArray", array, operand);
-        }
-        method.addParameter(int.class, "depth")
+                .addModifiers(Modifier.PUBLIC)
+                .returns(long.class);
+        List.of("left", "right", "start", "sums").forEach(operand -> addOperand(method, operand));
+        addOperand(method.addParameter(int.class, "depth"), "ahead");
+        method.addParameter(int.class, "aheadStride")
+                .addStatement("$L seen = 0", type.bits() == Long.SIZE ? "long" : "int")
                 .addComment("The masks change nothing, but let the JIT fold every constant offset into its load.")
                 .addStatement("leftAt = leftAt & $L", Tile.LAST_LEFT_POSITION)
                 .addStatement("depth = depth & $L", 2 * Integer.highestOneBit(Blocking.MAX_DEPTH) - 1);
@@ -67,6 +68,12 @@ public final class TileEmitter {
         forEachSum(registers, (row, column) -> method.addStatement("$T sum$L_$L = zero", register, row, column));
 
         method.beginControlFlow("for (int k = 0; k < depth; k += $L)", Blocking.DEPTH_STEP);
+        method.addStatement(
+                        "seen = seen | $L(ahead[aheadAt])",
+                        type == DType.F32
+                                ? "Float.floatToRawIntBits"
+                                : type == DType.F64 ? "Double.doubleToRawLongBits" : "")
+                .addStatement("aheadAt = aheadAt + aheadStride");
         for (int step = 0; step < Blocking.DEPTH_STEP; step++) {
             addStep(method, registers, step);
         }
@@ -87,7 +94,13 @@ public final class TileEmitter {
         return TypeSpec.classBuilder(CLASS_NAME)
                 .addJavadoc("Multiplies a $L by $L tile of $L.\n", shape.rows(), registers * lanes, type)
                 .addSuperinterface(ClassName.get(Tile.class))
-                .addMethod(method.build());
+                .addMethod(method.addStatement("return seen").build());
+    }
+
+    private void addOperand(MethodSpec.Builder method, String name) {
+        method.addParameter(Object.class, name + "Array")
+                .addParameter(int.class, name + "At")
+                .addStatement("$1L[] $2L = ($1L[]) $2LArray", JavaTypes.primitive(type), name);
     }
 
     private void addStep(MethodSpec.Builder method, int registers, int step) {

@@ -68,9 +68,10 @@ public final class AttentionLaunch extends Launch {
         AttentionWorker worker = (AttentionWorker) generated;
         ProductScratch scratch = seat.productScratch(byKeys.blocking().type());
         // Late causal queries see the most keys, so they go first and leave short tasks for the end.
-        long first = (tasks() - 1 - task) / scores.batches() * queriesPerTask;
+        long blocks = Blocking.ceilDiv(scores.rows(), queriesPerTask);
+        long first = (blocks - 1 - task % blocks) * queriesPerTask;
         int queries = (int) Math.min(queriesPerTask, scores.rows() - first);
-        worker.selectBatch(task % scores.batches());
+        worker.selectBatch(task / blocks);
         worker.weights = scratch.lines;
         Arrays.fill(scratch.peaks, 0, queries, Double.NEGATIVE_INFINITY);
         Arrays.fill(scratch.totals, 0, queries, 0);

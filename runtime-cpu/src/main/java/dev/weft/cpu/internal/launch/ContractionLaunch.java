@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,9 @@ public final class ContractionLaunch extends Launch {
     private final Multiplier multiplier;
     private final Blocking blocking;
     private final ProductSize size;
-    private final @Nullable PackedOperand packed;
+    /** The blocks of a constant right operand, by their columns and then their depth. */
+    private final Lookahead.Block @Nullable [][] packed;
+
     private final boolean transposed;
     private final boolean inPlace;
     private final Partition partition;
@@ -41,18 +44,18 @@ public final class ContractionLaunch extends Launch {
         this.multiplier = multiplier;
         this.blocking = multiplier.blocking();
         this.size = size;
-        this.packed = packed;
+
         ContractionWorker model = (ContractionWorker) workers.create();
         this.transposed = !model.fetchesLeftAlongDepth();
         this.inPlace = !transposed
                 && model.leftPitch() > 0
-                && size.columns() <= Long.getLong("ip", 1 << 30)
                 && size.rows() >= blocking.tileRows()
                 && size.depth() % Blocking.DEPTH_STEP == 0
                 && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
         this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
         this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows);
         this.blockDepth = blocking.blockDepth(size.depth());
+        this.packed = packed == null ? null : divide(packed);
         Tile.Layout layout = transposed ? Tile.Layout.FETCHED_COLUMNS : Tile.Layout.FETCHED_ROWS;
         Tile.Shape full = new Tile.Shape(blocking.tileRows(), 1, layout);
         int rest = (int) (size.rows() % blocking.tileRows());
@@ -61,6 +64,23 @@ public final class ContractionLaunch extends Launch {
         this.inPlaceTile = inPlace
                 ? tile(new Tile.Shape(blocking.tileRows(), 1, new Tile.Layout(model.leftPitch(), 1)))
                 : fullTile;
+    }
+
+    private Lookahead.Block[][] divide(PackedOperand operand) {
+        int depthBlocks = (int) Math.max(1, Blocking.ceilDiv(size.depth(), blockDepth));
+        Lookahead.Block[][] blocks = new Lookahead.Block[(int) partition.columnBlocks(size)][depthBlocks];
+        for (int i = 0; i < blocks.length; i++) {
+            long n = (long) i * partition.columns();
+            Arrays.setAll(blocks[i], j -> {
+                long k = (long) j * blockDepth;
+                return new Lookahead.Block(operand.block(k, depthFrom(k), n, partition.columns()));
+            });
+        }
+        return blocks;
+    }
+
+    private int depthFrom(long k) {
+        return (int) Math.min(blockDepth, size.depth() - k);
     }
 
     private SizedTile tile(Tile.Shape shape) {
@@ -92,13 +112,23 @@ public final class ContractionLaunch extends Launch {
 
     private void multiplyBlock(
             ContractionWorker worker, ProductScratch scratch, long m, int rows, long n, int columns, long k) {
-        int depth = (int) Math.min(blockDepth, size.depth() - k);
+        int depth = depthFrom(k);
+        int steps = Blocking.padded(depth);
         boolean onlyBlock = size.depth() <= blockDepth;
-        Span block = packed != null ? packed.panels() : scratch.panels((int) blocking.packedLength(depth, columns));
-        Object panels = block.array();
-        int panelsAt = packed != null ? packed.offset(k, depth, n) : block.start();
-        if (packed == null) {
-            multiplier.pack(worker, scratch, k, depth, n, columns, panels, panelsAt);
+        Lookahead ahead = scratch.lookahead;
+        Span panels;
+        if (packed != null) {
+            Lookahead.Block block = packed[(int) (n / partition.columns())][(int) (k / blockDepth)];
+            ahead.begin(
+                    block,
+                    Blocking.ceilDiv(rows, blocking.tileRows())
+                            * Blocking.ceilDiv(columns, blocking.panelWidth())
+                            * steps);
+            panels = block.panels;
+        } else {
+            ahead.rest();
+            panels = scratch.panels((int) blocking.packedLength(depth, columns));
+            multiplier.pack(worker, scratch, k, depth, n, columns, panels.array(), panels.start());
         }
         Span unfinished = scratch.sums(onlyBlock ? 0 : rows);
         Object sums = unfinished.array();
@@ -112,13 +142,16 @@ public final class ContractionLaunch extends Launch {
                 tile.tile.multiply(
                         left,
                         leftAt,
-                        panels,
-                        panelsAt + column * Blocking.padded(depth),
+                        panels.array(),
+                        panels.start() + column * steps,
                         k == 0 ? scratch.zeros : sums,
                         k == 0 ? 0 : sumsAt + column,
                         sums,
                         sumsAt + column,
-                        Blocking.padded(depth));
+                        steps,
+                        ahead.array(),
+                        ahead.take(steps),
+                        ahead.stride());
             }
             if (k + depth == size.depth()) {
                 worker.line = sums;

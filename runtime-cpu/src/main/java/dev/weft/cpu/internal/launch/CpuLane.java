@@ -7,23 +7,30 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs launches on the calling thread, with help from the pool. It allocates nothing once it has seen a launch. */
 public final class CpuLane implements Lane {
+    private static final int COUNTER_PITCH = 16;
+
     private final List<Seat> seats;
     private final ThreadPool.Job job = new ThreadPool.Job(this::takeTasks);
-    private final AtomicLong nextTask = new AtomicLong();
+    /** For each seat, the next task of its share. The counters lie a cache line apart. */
+    private final AtomicLongArray nextTasks;
+
     private final List<Object> temporaries = new ArrayList<>();
 
     // The current launch. Offering the job publishes these to the pool's threads.
     private @Nullable Launch launch;
     private Object[] buffers = {};
+    private long tasks;
+    private int shares;
 
     public CpuLane(int threads) {
         this.seats = Stream.generate(Seat::new).limit(threads).toList();
+        this.nextTasks = new AtomicLongArray((threads + 1) * COUNTER_PITCH);
     }
 
     /** Returns an array of at least this length that stays the caller's until the next call with the same number. */
@@ -40,12 +47,15 @@ public final class CpuLane implements Lane {
     }
 
     void run(Launch next, Object[] nextBuffers) {
-        long tasks = next.tasks();
+        tasks = next.tasks();
         int helpers = (int) Math.min(next.threads, tasks) - 1;
         if (helpers > 0) {
             launch = next;
             buffers = nextBuffers;
-            nextTask.set(0);
+            shares = helpers + 1;
+            for (int share = 0; share < shares; share++) {
+                nextTasks.lazySet(counter(share), firstTask(share));
+            }
             ThreadPool.share(job, helpers);
             return;
         }
@@ -57,14 +67,32 @@ public final class CpuLane implements Lane {
         }
     }
 
+    /**
+     * Runs the seat's own share of the tasks, and then helps with the others. A thread thus tends to get the same part of
+     * every kernel in every run, which is the part that its cache holds.
+     */
     private void takeTasks(int seatNumber) {
         Launch current = Objects.requireNonNull(launch);
         Seat seat = seats.get(seatNumber);
         Worker worker = seat.worker(current.workers);
         worker.bind(buffers, current.sizes);
-        long tasks = current.tasks();
-        for (long task = nextTask.getAndIncrement(); task < tasks; task = nextTask.getAndIncrement()) {
-            current.runTask(worker, seat, task);
+        for (int i = 0; i < shares; i++) {
+            int share = (seatNumber + i) % shares;
+            long end = firstTask(share + 1);
+            while (nextTasks.get(counter(share)) < end) {
+                long task = nextTasks.getAndIncrement(counter(share));
+                if (task < end) {
+                    current.runTask(worker, seat, task);
+                }
+            }
         }
+    }
+
+    private long firstTask(int share) {
+        return Blocking.ceilDiv(tasks * share, shares);
+    }
+
+    private static int counter(int share) {
+        return (share + 1) * COUNTER_PITCH;
     }
 }

@@ -22,8 +22,16 @@ public record PackedOperand(Span panels, long paddedColumns) {
         return packed;
     }
 
+    /** Returns the panels of {@code columns} columns from {@code n}, in the block of depth that starts at {@code k}. */
+    Span block(long k, int depth, long n, int columns) {
+        return new Span(
+                panels.array(),
+                offset(k, depth, n),
+                (int) Math.min(columns, paddedColumns - n) * Blocking.padded(depth));
+    }
+
     /** Returns where the panel that starts at column {@code n} lies, in the block of depth that starts at {@code k}. */
-    int offset(long k, int depth, long n) {
+    private int offset(long k, int depth, long n) {
         return panels.start() + (int) (k * paddedColumns + n * Blocking.padded(depth));
     }
 }

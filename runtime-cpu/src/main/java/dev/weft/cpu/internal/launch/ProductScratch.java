@@ -17,6 +17,8 @@ final class ProductScratch {
     final double[] peaks = new double[AttentionLaunch.MAX_QUERIES];
     final double[] totals = new double[AttentionLaunch.MAX_QUERIES];
 
+    final Lookahead lookahead;
+
     private final DType type;
     private Span panels;
     private Span sums;
@@ -25,6 +27,7 @@ final class ProductScratch {
         this.type = type;
         this.lines = allocate(LINES * Blocking.LEFT_PITCH);
         this.zeros = allocate(Blocking.MOST_TILE_ROWS * Blocking.SUMS_PITCH);
+        this.lookahead = new Lookahead(type, new Span(zeros, 0, 1));
         this.panels = Span.allocate(type, 0);
         this.sums = panels;
     }

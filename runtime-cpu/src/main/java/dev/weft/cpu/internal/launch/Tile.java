@@ -19,7 +19,7 @@ public interface Tile {
     /**
      * Sets {@code sums} to {@code start} plus the product. Each sum adds its terms in order, whatever the shape.
      */
-    void multiply(
+    default void multiply(
             Object left,
             int leftAt,
             Object right,
@@ -28,5 +28,26 @@ public interface Tile {
             int startAt,
             Object sums,
             int sumsAt,
-            int depth);
+            int depth) {
+        multiply(left, leftAt, right, rightAt, start, startAt, sums, sumsAt, depth, right, rightAt, 0);
+    }
+
+    /**
+     * Multiplies, and in each {@link Blocking#DEPTH_STEP} also reads an element for a {@link Lookahead}.
+     *
+     * @return a number that only keeps those reads from being optimised away
+     */
+    long multiply(
+            Object left,
+            int leftAt,
+            Object right,
+            int rightAt,
+            Object start,
+            int startAt,
+            Object sums,
+            int sumsAt,
+            int depth,
+            Object ahead,
+            int aheadAt,
+            int aheadStride);
 }
