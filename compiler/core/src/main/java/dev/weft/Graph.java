@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Records operations on tensors, to be compiled into a program. One thread at a time may record.
  *
- * <p>A loaded model is a graph like any other, unless the values of its inputs decide its shapes. Such a graph can
- * only be compiled, saved, or called with constants for those inputs.
+ * <p>A loaded model is a graph like any other, unless the values of its inputs decide its shapes, or their sizes its
+ * form. Such a graph can only be compiled, saved, or called with constants for those values and sizes.
  */
 public final class Graph extends TypedFactories {
     private final Recording recording = new Recording();
@@ -358,8 +358,11 @@ public final class Graph extends TypedFactories {
 
     private void requireKnownShapes() {
         if (template != null) {
-            throw new InvalidInputException("the values of the inputs " + template.decidingInputs()
-                    + " decide this graph's shapes. Compile it as it is, or call it with constants for them.");
+            String deciders = template.decidingInputs().isEmpty()
+                    ? "the sizes of the inputs"
+                    : "the values of the inputs " + template.decidingInputs();
+            throw new InvalidInputException(
+                    deciders + " decide this graph's shapes. Compile it as it is, or call it with constants for them.");
         }
     }
 }

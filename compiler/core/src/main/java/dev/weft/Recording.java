@@ -13,6 +13,7 @@ import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.Inliner;
+import dev.weft.internal.size.Size;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -106,6 +107,21 @@ final class Recording {
             }
             values.put(name, constant.value());
         }
-        return template.specialise(values);
+        return template.specialise(values, fixedDimensions(template, arguments));
+    }
+
+    /** Returns the template's dynamic dimensions that meet a constant size. The call checks the shapes later. */
+    private static Map<String, Long> fixedDimensions(GraphTemplate template, Map<String, Node> arguments) {
+        Map<String, Long> dimensions = new HashMap<>();
+        template.inputTypes().forEach((name, type) -> {
+            Node argument = Objects.requireNonNull(arguments.get(name));
+            for (int axis = 0; axis < Math.min(type.rank(), argument.rank()); axis++) {
+                Size given = argument.dim(axis);
+                if (given.isConstant()) {
+                    type.shape().get(axis).asSymbol().ifPresent(symbol -> dimensions.put(symbol, given.constant()));
+                }
+            }
+        });
+        return dimensions;
     }
 }

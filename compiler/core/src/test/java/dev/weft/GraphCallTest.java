@@ -135,7 +135,7 @@ class GraphCallTest {
         }
 
         @Override
-        public IrGraph specialise(Map<String, NdArray> values) {
+        public IrGraph specialise(Map<String, NdArray> values, Map<String, Long> dimensions) {
             Graph graph = new Graph();
             graph.input("count", I64);
             graph.output("y", graph.arange(values.get("count").getLong(0)));

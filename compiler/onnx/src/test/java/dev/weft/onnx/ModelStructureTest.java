@@ -4,18 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.exec.Signature;
 import dev.weft.internal.graph.GraphTemplate;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.reference.Interpreter;
 import dev.weft.io.WeftFile;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -94,11 +100,53 @@ class ModelStructureTest {
     }
 
     @Test
-    void refusesToGuessWhetherADynamicAxisIsSqueezed() throws IOException {
-        Graph graph = load(ModelText.model(13, "in x f32[n,1]; y = Squeeze(x); out y"));
-        assertThat(run(graph, Map.of("x", SIX.reshape(6, 1))).shape()).containsExactly(6);
-        assertThatThrownBy(() -> run(graph, Map.of("x", NdArray.zeros(DType.F32, 1, 1))))
-                .hasMessageContaining("Squeeze without axes");
+    void decidesAConditionOnSizesOnceForEachOutcome() throws IOException {
+        Graph graph = saveAndRestore(
+                load(branching("in x f32[n]; const one i64[] 1; s = Size(x); c = Equal(s,one)", "Identity")));
+        try (Program program = graph.compile()) {
+            for (int length : new int[] {6, 1, 3, 1}) {
+                NdArray x = NdArray.of(Arrays.copyOf(SIX.toFloatArray(), length), length);
+                assertThat(program.run(Map.of("x", x)).get("y").getDouble(0)).isEqualTo(length == 1 ? -1 : 1);
+            }
+        }
+        assertThat(specialise(graph, Map.of("x", SIX)).guards())
+                .isEqualTo(specialise(graph, Map.of("x", NdArray.zeros(DType.F32, 9)))
+                        .guards());
+    }
+
+    @Test
+    void isCalledWithConstantsForTheSizesThatDecideItsForm() throws IOException {
+        Graph squeeze = load(ModelText.model(13, "in x f32[n,1]; y = Squeeze(x); out y"));
+        Graph g = new Graph();
+        assertThat(g.call(squeeze, Map.of("x", g.input("a", DType.F32, 1, 1)))
+                        .get("y")
+                        .rank())
+                .isZero();
+        assertThat(g.call(squeeze, Map.of("x", g.input("b", DType.F32, 5, 1)))
+                        .get("y")
+                        .rank())
+                .isOne();
+        Tensor dynamic = g.input("c", DType.F32, Shape.of(Dim.dynamic("n"), Dim.of(1)));
+        assertThatThrownBy(() -> g.call(squeeze, Map.of("x", dynamic)))
+                .hasMessageContainingAll("Squeeze", "depends on the size of [n]");
+    }
+
+    @Test
+    void unrollsALoopThatCarriesASequenceAndStacksItsResults() throws Exception {
+        OperatorsTest.check(new ModelText(13).subgraph("body", """
+                        in i i64[]; in go bool[]; in v f32[n]; in seq f32[*]; const last i64[] 2
+                        more = Less(i,last); w = Add(v,x); longer = SequenceInsert(seq,w); t = Tanh(w)
+                        out more w longer t""").main("""
+                        in x f32[n]; const most i64[] 9; const yes bool[] 1; none = SequenceEmpty()
+                        y,all,each = Loop(most,yes,x,none) body=&body; z = ConcatFromSequence(all) axis=0
+                        out y z each"""));
+    }
+
+    @Test
+    void unrollsALoopForEachSizeThatCountsIt() throws Exception {
+        OperatorsTest.check(new ModelText(13)
+                .subgraph("body", "in i i64[]; in go bool[]; in v f32[n]; more = Identity(go); w = Sin(v); out more w")
+                .main("in x f32[n]; most = Size(x); y = Loop(most,_,x) body=&body; out y"));
     }
 
     @Test
@@ -142,9 +190,14 @@ class ModelStructureTest {
 
     /** Returns the output {@code y}. */
     static NdArray run(Graph graph, Map<String, NdArray> inputs) {
-        IrGraph ir = graph.source() instanceof GraphTemplate template
-                ? template.specialise(inputs)
-                : (IrGraph) graph.source();
-        return Interpreter.run(ir, inputs).get("y");
+        return Interpreter.run(specialise(graph, inputs), inputs).get("y");
+    }
+
+    static IrGraph specialise(Graph graph, Map<String, NdArray> inputs) {
+        if (graph.source() instanceof GraphTemplate template) {
+            Signature signature = new Signature(template.inputTypes(), Map.of());
+            return template.specialise(inputs, signature.dimensions(inputs, Map.of()));
+        }
+        return (IrGraph) graph.source();
     }
 }

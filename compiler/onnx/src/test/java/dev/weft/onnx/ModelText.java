@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * Writes ONNX models from statements, which line breaks or semicolons separate.
  *
  * <pre>
- * in x f32[n,3]                       an input; ? is an unnamed dimension
+ * in x f32[n,3]                       an input; ? is an unnamed dimension, and f32[*] a sequence
  * const s i64[2] 0 -1                 an initialiser
  * y,z = Op(x,s) a=1 b=[1,2] c=.5 d=X  a node; d=@e refers to a function's attribute, and d=&amp;g to a graph
  * out y z
@@ -98,6 +98,10 @@ final class ModelText {
 
     private static Proto input(String name, String type) {
         Matcher parts = match(TYPE, type);
+        if (parts.group(2).equals("*")) {
+            Proto element = new Proto().message(1, new Proto().integer(1, TYPE_CODES.indexOf(parts.group(1))));
+            return new Proto().text(1, name).message(2, new Proto().message(4, new Proto().message(1, element)));
+        }
         Proto shape = new Proto();
         for (String dim : words(parts.group(2), ",")) {
             Proto dimension = new Proto();

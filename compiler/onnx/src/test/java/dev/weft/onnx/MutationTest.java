@@ -55,6 +55,11 @@ class MutationTest {
                         .function("F", "slope=.5", "y = LeakyRelu(x) alpha=@slope")
                         .subgraph("g", "t = local.F(x) slope=2.; out t")
                         .main("in x f32[n]; const c bool[] 1; y = If(c) then_branch=&g else_branch=&g; out y"));
+        models.put(
+                "a loop",
+                new ModelText(18)
+                        .subgraph("g", "in i i64[]; in go bool[]; in v f32[n]; w = Add(v,x); out go w w")
+                        .main("in x f32[n]; const most i64[] 3; y,each = Loop(most,_,x) body=&g; out y each"));
         Path file = Path.of(args[0], "mutant.onnx");
         int loaded = 0;
         for (Map.Entry<String, byte[]> model : models.entrySet()) {

@@ -3,15 +3,12 @@ package dev.weft.onnx;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.weft.Graph;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.internal.graph.IrGraph;
-import dev.weft.internal.graph.Node;
-import dev.weft.internal.graph.Op;
 import dev.weft.internal.reference.Interpreter;
 import dev.weft.internal.reference.Storage;
 import dev.weft.onnx.internal.check.Tolerance;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -54,17 +51,19 @@ class OperatorsTest {
     }
 
     static void check(byte[] model) throws Exception {
-        IrGraph graph = (IrGraph) Onnx.load(new ByteArrayInputStream(model)).source();
+        Graph graph = ModelStructureTest.load(model);
         Random random = new Random(1);
         try (Oracle oracle = new Oracle(model)) {
             for (Map<String, Long> binding : BINDINGS) {
                 Map<String, NdArray> inputs = new HashMap<>();
-                for (Node input : graph.inputs()) {
-                    inputs.put(
-                            input.op(Op.Input.class).name(),
-                            random(random, input.dtype(), input.type().evaluate(binding::get)));
-                }
-                Map<String, NdArray> actual = Interpreter.run(graph, inputs);
+                graph.inputs()
+                        .forEach((name, input) -> inputs.put(
+                                name,
+                                random(
+                                        random,
+                                        input.dtype(),
+                                        input.node().type().evaluate(binding::get))));
+                Map<String, NdArray> actual = Interpreter.run(ModelStructureTest.specialise(graph, inputs), inputs);
                 oracle.run(inputs)
                         .forEach((name, expected) -> assertThat(TOLERANCE.difference(actual.get(name), expected))
                                 .as("%s at %s", name, binding)

@@ -3,6 +3,9 @@ package dev.weft.onnx;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.Graph;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.ops.Axes;
 import dev.weft.onnx.internal.model.Limits;
@@ -12,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -30,7 +34,7 @@ class RefusalsTest {
                         .main("""
                                 in x f32[2]; in s string[1]; a = NonZero(x); b = local.F(x); c = com.example.Fancy(x)
                                 d = Loop(x) body=&body; e = RandomUniformLike(x); f = NonZero(a); out f"""),
-                "unsupported operators: Det, Loop, NonZero, RandomUniformLike (random output), Unique, com.example.Fancy",
+                "unsupported operators: Det, NonZero, RandomUniformLike (random output), Unique, com.example.Fancy",
                 "element type string");
     }
 
@@ -94,16 +98,34 @@ class RefusalsTest {
     }
 
     @Test
-    void refusesSizesThatGrowWithoutBound() {
+    void leavesSizesThatGrowWithoutBoundToTheRun() throws IOException {
         String squarings = IntStream.range(0, 40)
                 .mapToObj(i -> "s" + (i + 1) + " = Mul(s" + i + ",s" + i + ");")
                 .collect(Collectors.joining());
+        Graph graph = ModelStructureTest.load(ModelText.model(
+                13,
+                "in x f32[a,b,c]; s = Shape(x); s0 = ReduceSum(s);" + squarings + "y = ConstantOfShape(s40); out y"));
+        assertThat(ModelStructureTest.run(graph, Map.of("x", NdArray.zeros(DType.F32, 1, 0, 0)))
+                        .shape())
+                .containsExactly(1);
+    }
+
+    @Test
+    void refusesALoopThatDataEndsOrNothingDoes() {
+        String start = "in i i64[]; in go bool[]; in v f32[n]; w = Sin(v); ";
+        String loop = "in x f32[n]; y = Loop(_,_,x) body=&body; out y";
         assertRefused(
-                ModelText.model(
-                        13,
-                        "in x f32[a,b,c]; s = Shape(x); s0 = ReduceSum(s);" + squarings
-                                + "y = ConstantOfShape(s40); out y"),
-                "must be known at compile time");
+                new ModelText(13)
+                        .subgraph("body", start + "s = ReduceSum(w); more = IsNaN(s); out more w")
+                        .main(loop),
+                "Loop giving 'y'",
+                "depends on the data in [x]");
+        assertRefused(new ModelText(13).subgraph("body", start + "out go w").main(loop), "more than 4096 iterations");
+        assertRefused(
+                new ModelText(13)
+                        .subgraph("body", start + "d = Det(w); out go d")
+                        .main(loop),
+                "unsupported operator: Det");
     }
 
     @Test
@@ -116,7 +138,8 @@ class RefusalsTest {
                 .flatMap(row -> Pattern.compile(", ").splitAsStream(row.group(1)))
                 .collect(Collectors.toSet());
         assertThat(listed)
-                .containsExactlyInAnyOrderElementsOf(Axes.append(List.copyOf(Operators.names()), List.of("If")));
+                .containsExactlyInAnyOrderElementsOf(
+                        Axes.append(List.copyOf(Operators.names()), List.of("If", "Loop")));
     }
 
     private static void assertRefused(byte[] model, String... parts) {

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 /**
  * What a graph takes and gives, as far as is known before compiling it.
  *
- * @param outputTypes empty where the values of inputs decide shapes
+ * @param outputTypes empty where only a run can tell them
  * @param dimensions the names of the dynamic dimensions, those that no input carries included
  * @param decidingInputs the inputs whose values decide a shape or an axis
  */

@@ -26,7 +26,7 @@ record Inputs(Map<String, NdArray> arrays, Map<String, Long> dimensions, long se
         if (source instanceof GraphTemplate template) {
             Map<String, NdArray> deciding = new HashMap<>(arrays);
             deciding.keySet().retainAll(template.decidingInputs());
-            return explain(template.specialise(deciding), device);
+            return explain(template.specialise(deciding, dimensions), device);
         }
         return Explanation.of((IrGraph) source, device, dimensions);
     }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A thread-safe map that keeps its most recently used entries. Values are computed outside its lock. */
@@ -28,6 +29,15 @@ public final class BoundedCache<K, V> {
 
     synchronized @Nullable V find(K key) {
         return entries.get(key);
+    }
+
+    /** Returns the value of any key that passes the test. */
+    synchronized @Nullable V search(Predicate<K> test) {
+        return entries.keySet().stream()
+                .filter(test)
+                .findFirst()
+                .map(entries::get)
+                .orElse(null);
     }
 
     synchronized V store(K key, V value) {

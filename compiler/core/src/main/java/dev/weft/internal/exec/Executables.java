@@ -5,7 +5,9 @@ import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.GraphTemplate;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.TensorType;
+import dev.weft.internal.size.Guard;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,10 +21,18 @@ public final class Executables {
     private final RandomState random;
     private final Map<String, TensorType> inputTypes;
     private final @Nullable GraphTemplate template;
-    private final BoundedCache<Map<String, NdArray>, Executable> specialisations =
+    private final BoundedCache<Premises, Executable> specialisations =
             new BoundedCache<>(MAX_SPECIALISATIONS, Executable::close);
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Executable single;
+
+    /** What a specialisation relies on. */
+    private record Premises(Map<String, NdArray> values, List<Guard> guards) {
+        boolean hold(Map<String, NdArray> inputs, Map<String, Long> dimensions) {
+            return inputs.entrySet().containsAll(values.entrySet())
+                    && guards.stream().allMatch(guard -> guard.holds(Signature.lookup(dimensions)));
+        }
+    }
 
     public Executables(GraphSource source, Backend backend, long seed) {
         backend.connect();
@@ -71,14 +81,19 @@ public final class Executables {
     }
 
     private Executable specialise(GraphTemplate source, Map<String, NdArray> inputs) {
-        Signature.requireInputs(inputTypes, inputs);
+        Map<String, Long> dimensions = new Signature(inputTypes, Map.of()).dimensions(inputs, Map.of());
+        Executable known = specialisations.search(premises -> premises.hold(inputs, dimensions));
+        if (known != null) {
+            return known;
+        }
         Map<String, NdArray> deciding = new HashMap<>();
         // Copies, as the caller may reuse its arrays while the cache and the graph still hold them.
         source.decidingInputs()
                 .forEach(name -> deciding.put(
                         name, Objects.requireNonNull(inputs.get(name)).copy()));
+        IrGraph graph = source.specialise(deciding, dimensions);
         Executable executable = specialisations.get(
-                deciding, values -> new Executable(Lowering.of(source.specialise(values), random), backend));
+                new Premises(deciding, graph.guards()), any -> new Executable(Lowering.of(graph, random), backend));
         if (closed.get()) {
             specialisations.clear();
         }

@@ -33,7 +33,7 @@ public record Signature(Map<String, TensorType> inputs, Map<String, TensorType> 
     }
 
     /** Checks all that does not depend on dynamic dimensions: names, element types, ranks and static sizes. */
-    static void requireInputs(Map<String, TensorType> declared, Map<String, NdArray> given) {
+    private static void requireInputs(Map<String, TensorType> declared, Map<String, NdArray> given) {
         requireNames("input", declared.keySet(), given);
         declared.forEach((name, type) -> {
             NdArray array = Objects.requireNonNull(given.get(name));

@@ -17,11 +17,15 @@ public record Guard(Size left, Relation relation, Size right, String context) {
         AT_MOST
     }
 
-    /** Throws unless the fact holds under the binding. */
-    public void check(ToLongFunction<String> bindings) {
+    public boolean holds(ToLongFunction<String> bindings) {
         long a = left.evaluate(bindings);
         long b = right.evaluate(bindings);
-        if (relation == Relation.EQUAL ? a == b : a <= b) {
+        return relation == Relation.EQUAL ? a == b : a <= b;
+    }
+
+    /** Throws unless the fact holds under the binding. */
+    public void check(ToLongFunction<String> bindings) {
+        if (holds(bindings)) {
             return;
         }
         TreeSet<String> names = new TreeSet<>(left.symbols());

@@ -44,12 +44,12 @@ final class DecidingInputs {
         for (int i = graph.nodes().size() - 1; i >= 0; i--) {
             OnnxNode node = graph.nodes().get(i);
             boolean resultNeeded = node.outputs().stream().anyMatch(needed::contains);
-            if (node.operator().equals(GraphLowering.IF)) {
+            for (OnnxGraph subgraph : node.subgraphs()) {
+                // Whatever a loop carries may reach a shape in a later round.
+                boolean isLoop = node.operator().equals(GraphLowering.LOOP);
                 needed.addAll(node.inputs());
-                for (OnnxGraph branch : node.subgraphs()) {
-                    needed.addAll(resultNeeded ? branch.outputs() : List.of());
-                    walkBack(branch);
-                }
+                needed.addAll(resultNeeded || isLoop ? subgraph.outputs() : List.of());
+                walkBack(subgraph);
             }
             Operators.find(node.operator()).ifPresent(operator -> {
                 for (int position = 0; position < node.inputs().size(); position++) {

@@ -82,7 +82,8 @@ final class FunctionInliner {
         graph.nodes().forEach(node -> expand(node, frame, nodes));
         Map<String, Weight> initialisers = new LinkedHashMap<>();
         graph.initialisers().forEach((name, weight) -> initialisers.put(rename(name, frame), weight));
-        return new OnnxGraph(graph.inputs(), initialisers, nodes, rename(graph.outputs(), frame));
+        return new OnnxGraph(
+                graph.inputs(), rename(graph.parameters(), frame), initialisers, nodes, rename(graph.outputs(), frame));
     }
 
     private void expand(OnnxNode node, Frame frame, List<OnnxNode> expanded) {

@@ -6,15 +6,20 @@ import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.io.Memory;
+import dev.weft.internal.ops.Reshaping;
+import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.NotStaticException;
 import dev.weft.onnx.internal.lower.Sizes;
 import dev.weft.onnx.internal.lower.StaticValues;
+import dev.weft.onnx.internal.lower.Value;
 import dev.weft.onnx.internal.model.Limits;
 import dev.weft.onnx.internal.model.OnnxGraph;
 import dev.weft.onnx.internal.model.OnnxNode;
 import dev.weft.onnx.internal.model.UnsupportedModelException;
 import dev.weft.onnx.internal.ops.Operators;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,24 +27,34 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a graph's nodes once and lowers each to primitives. It resolves {@code If} itself. */
+/** Walks a graph's nodes once and lowers each to primitives. It resolves {@code If} and unrolls {@code Loop}. */
 final class GraphLowering {
     static final String IF = "If";
+    static final String LOOP = "Loop";
+
+    /** A loop's operands, and its body's parameters, start with a count and a condition. */
+    private static final int FIRST_CARRIED = 2;
 
     /** What the builder holds for one primitive. */
     private static final int PRIMITIVE_BYTES = 256;
 
+    /** What a scope holds for one value. */
+    private static final int NAME_BYTES = 64;
+
     private final GraphBuilder builder = new GraphBuilder();
     private final Memory.Meter meter = new Memory.Meter("the model");
-    private final StaticValues statics = new StaticValues(builder, meter);
+    private final StaticValues statics;
     private int primitiveCount;
+    private int nodeCount;
 
     /** The values of one graph. A subgraph also sees those of the graphs around it. */
-    private record Scope(Map<String, Node> values, @Nullable Scope outer) {
-        Node get(String name) {
-            Node value = values.get(name);
+    private record Scope(
+            Map<String, Value> values, @Nullable Scope outer) {
+        Value get(String name) {
+            Value value = values.get(name);
             if (value != null) {
                 return value;
             }
@@ -49,45 +64,68 @@ final class GraphLowering {
             return outer.get(name);
         }
 
-        void define(String name, Node value) {
+        void define(String name, Value value) {
             if (values.put(name, value) != null) {
                 throw new InvalidInputException("the value '" + name + "' is defined twice");
             }
         }
     }
 
-    private GraphLowering() {}
-
-    /**
-     * Lowers a graph whose functions are inlined.
-     *
-     * @param fixedInputs values that take the place of inputs, which stay declared
-     * @throws UnsupportedModelException caused by a {@link NotStaticException} if a needed value is unknown
-     */
-    static IrGraph lower(OnnxGraph graph, Map<String, NdArray> fixedInputs) {
-        return new GraphLowering().main(graph, fixedInputs);
+    private GraphLowering(Map<String, Long> dimensions) {
+        this.statics = new StaticValues(builder, meter, dimensions);
     }
 
-    private IrGraph main(OnnxGraph graph, Map<String, NdArray> fixedInputs) {
+    /**
+     * Lowers a graph whose functions are inlined. Its dimensions stay dynamic.
+     *
+     * @param fixedInputs values that take the place of inputs, which stay declared
+     * @param dimensions sizes by which to decide conditions, each of which becomes a guard
+     * @throws UnsupportedModelException caused by a {@link NotStaticException} if a needed value is unknown
+     */
+    static IrGraph lower(OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> dimensions) {
+        return new GraphLowering(dimensions).main(graph, fixedInputs, Map.of());
+    }
+
+    /** As {@link #lower}, for these sizes alone. */
+    static IrGraph lowerAtSizes(OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> dimensions) {
+        return new GraphLowering(dimensions).main(graph, fixedInputs, dimensions);
+    }
+
+    private IrGraph main(OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> fixedSizes) {
         Scope scope = new Scope(new HashMap<>(), null);
         graph.inputs().forEach((name, type) -> {
-            Node input = builder.input(name, type.dtype(), type.shape());
+            Node input = withSizes(builder.input(name, type.dtype(), type.shape()), fixedSizes);
             NdArray fixed = fixedInputs.get(name);
-            scope.define(name, fixed == null ? input : builder.constant(fixed));
+            scope.define(name, fixed == null ? new Value.Tensor(input) : constant(fixed));
         });
-        List<Node> results = body(graph, scope);
+        List<Value> results = body(graph, scope);
         Map<String, Node> outputs = new LinkedHashMap<>();
         for (int i = 0; i < results.size(); i++) {
-            outputs.put(graph.outputs().get(i), results.get(i));
+            outputs.put(graph.outputs().get(i), results.get(i).asTensor());
         }
         return builder.build(outputs, Map.of());
     }
 
-    private List<Node> body(OnnxGraph graph, Scope scope) {
-        graph.initialisers().forEach((name, weight) -> scope.define(name, builder.constant(weight.value())));
+    private Node withSizes(Node input, Map<String, Long> fixedSizes) {
+        Node fixed = input;
+        for (int axis = 0; axis < input.rank(); axis++) {
+            Optional<Long> size = input.dim(axis).asSymbol().map(fixedSizes::get);
+            if (size.isPresent()) {
+                fixed = builder.coerce(fixed, axis, Size.of(size.get()), () -> "the model was lowered for other sizes");
+            }
+        }
+        return fixed;
+    }
+
+    private List<Value> body(OnnxGraph graph, Scope scope) {
+        graph.initialisers().forEach((name, weight) -> scope.define(name, constant(weight.value())));
         for (OnnxNode node : graph.nodes()) {
-            List<Node> results =
-                    node.operator().equals(IF) ? branch(node, scope) : located(node, () -> apply(node, scope));
+            count(1);
+            List<Value> results = switch (node.operator()) {
+                case IF -> branch(node, scope);
+                case LOOP -> located(node, () -> unroll(call(node, scope), scope));
+                default -> located(node, () -> apply(node, scope));
+            };
             for (int i = 0; i < node.outputs().size(); i++) {
                 String name = node.outputs().get(i);
                 if (name.isEmpty()) {
@@ -102,18 +140,60 @@ final class GraphLowering {
         return graph.outputs().stream().map(scope::get).toList();
     }
 
-    private List<Node> branch(OnnxNode node, Scope scope) {
+    private List<Value> branch(OnnxNode node, Scope scope) {
         OnnxGraph taken = located(node, () -> {
             Call call = call(node, scope);
-            return call.graph(call.constantScalar(0).getLong(0) != 0 ? "then_branch" : "else_branch");
+            return call.graph(call.isTrue(call.input(0)) ? "then_branch" : "else_branch");
         });
         SupportCheck.require(taken, Set.of());
         return body(taken, new Scope(new HashMap<>(), scope));
     }
 
-    private List<Node> apply(OnnxNode node, Scope scope) {
+    /** The body gives the next condition, the carried values, and then a slice of each further output of the loop. */
+    private List<Value> unroll(Call call, Scope scope) {
+        OnnxGraph body = call.graph("body");
+        int carriedCount = Math.max(0, call.inputCount() - FIRST_CARRIED);
+        call.require(
+                body.parameters().size() == FIRST_CARRIED + carriedCount
+                        && body.outputs().size() > carriedCount,
+                "the body does not take and give the values that the loop carries");
+        long most = call.hasInput(0) ? call.constantScalar(0).getLong(0) : Long.MAX_VALUE;
+        List<Value> state = new ArrayList<>(List.of(call.hasInput(1) ? call.value(1) : constant(NdArray.scalar(true))));
+        IntStream.range(FIRST_CARRIED, call.inputCount()).forEach(position -> state.add(call.value(position)));
+        List<List<Value>> rounds = new ArrayList<>();
+        while (rounds.size() < most && call.isTrue(state.get(0).asTensor())) {
+            if (rounds.size() == Limits.ITERATIONS) {
+                throw new UnsupportedModelException("unsupported: more than " + Limits.ITERATIONS + " iterations");
+            }
+            Scope round = new Scope(new HashMap<>(), scope);
+            count(body.parameters().size()
+                    + body.initialisers().size()
+                    + body.outputs().size());
+            round.define(body.parameters().get(0), constant(NdArray.scalar((long) rounds.size())));
+            for (int i = 0; i < state.size(); i++) {
+                round.define(body.parameters().get(1 + i), state.get(i));
+            }
+            List<Value> results = body(body, round);
+            Collections.copy(state, results.subList(0, state.size()));
+            rounds.add(results);
+        }
+        List<Value> outputs = new ArrayList<>(state.subList(1, state.size()));
+        IntStream.range(state.size(), body.outputs().size()).forEach(output -> outputs.add(stack(rounds, output)));
+        return outputs;
+    }
+
+    private Value stack(List<List<Value>> rounds, int output) {
+        if (rounds.isEmpty()) {
+            throw new UnsupportedModelException("unsupported: stacking the results of no iterations");
+        }
+        List<Node> slices =
+                rounds.stream().map(results -> results.get(output).asTensor()).toList();
+        return new Value.Tensor(admit(Reshaping.stack(builder, slices, 0)));
+    }
+
+    private List<Value> apply(OnnxNode node, Scope scope) {
         Call call = call(node, scope);
-        List<Node> results;
+        List<Value> results;
         try {
             results = Operators.find(node.operator()).orElseThrow().lower(call);
         } catch (IndexOutOfBoundsException | ArithmeticException e) {
@@ -122,16 +202,43 @@ final class GraphLowering {
             refusal.initCause(e);
             throw refusal;
         }
-        int newest = results.stream().mapToInt(Node::id).max().orElse(0);
-        meter.add((long) PRIMITIVE_BYTES * Math.max(1, newest - primitiveCount));
-        primitiveCount = Math.max(primitiveCount, newest);
-        results.forEach(GraphLowering::requireWithinLimits);
-        return results.stream().map(statics::simplify).toList();
+        return results.stream().map(this::admit).toList();
+    }
+
+    private Value admit(Value result) {
+        if (result instanceof Value.Sequence sequence) {
+            meter.add((long) Long.BYTES * sequence.elements().size());
+            sequence.elements().forEach(this::meterUpTo);
+            return result;
+        }
+        return new Value.Tensor(admit(result.asTensor()));
+    }
+
+    /** Checks a result against the limits, and simplifies it. */
+    private Node admit(Node result) {
+        meterUpTo(result);
+        requireWithinLimits(result);
+        return statics.simplify(result);
+    }
+
+    private void meterUpTo(Node newest) {
+        meter.add((long) PRIMITIVE_BYTES * Math.max(0, newest.id() - primitiveCount));
+        primitiveCount = Math.max(primitiveCount, newest.id());
+    }
+
+    private void count(int nodes) {
+        meter.add((long) NAME_BYTES * nodes);
+        nodeCount += nodes;
+        Limits.require(nodeCount, Limits.NODES, "nodes, with loops unrolled");
+    }
+
+    private Value constant(NdArray value) {
+        return new Value.Tensor(builder.constant(value));
     }
 
     private Call call(OnnxNode node, Scope scope) {
-        List<Optional<Node>> operands = node.inputs().stream()
-                .map(name -> name.isEmpty() ? Optional.<Node>empty() : Optional.of(scope.get(name)))
+        List<Optional<Value>> operands = node.inputs().stream()
+                .map(name -> name.isEmpty() ? Optional.<Value>empty() : Optional.of(scope.get(name)))
                 .toList();
         return new Call(node, operands, builder, statics);
     }

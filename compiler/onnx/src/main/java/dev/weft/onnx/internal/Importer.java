@@ -38,16 +38,15 @@ public final class Importer {
         }
         reader.loadWeights();
         try {
-            return GraphLowering.lower(graph, Map.of());
+            return GraphLowering.lower(graph, Map.of(), Map.of());
         } catch (UnsupportedModelException e) {
-            if (e.getCause() instanceof NotStaticException cause && canSpecialiseOn(cause.sources())) {
+            Map<String, TensorType> sources =
+                    e.cause(NotStaticException.class).orElseThrow(() -> e).sources();
+            boolean dynamic = !graph.inputs().values().stream().allMatch(TensorType::isStatic);
+            if (sources.isEmpty() ? dynamic : sources.values().stream().allMatch(DecidingInputs::isSmall)) {
                 return new OnnxTemplate(graph);
             }
             throw e;
         }
-    }
-
-    private static boolean canSpecialiseOn(Map<String, TensorType> inputs) {
-        return !inputs.isEmpty() && inputs.values().stream().allMatch(DecidingInputs::isSmall);
     }
 }

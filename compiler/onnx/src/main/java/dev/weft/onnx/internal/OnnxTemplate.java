@@ -5,19 +5,24 @@ import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.TemplateRecipe;
 import dev.weft.internal.graph.TensorType;
+import dev.weft.onnx.internal.lower.Call;
+import dev.weft.onnx.internal.lower.NotStaticException;
 import dev.weft.onnx.internal.model.Limits;
 import dev.weft.onnx.internal.model.OnnxGraph;
+import dev.weft.onnx.internal.model.UnsupportedModelException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A model that is lowered anew for each value of the inputs that decide its shapes. All graphs share the weights. */
+/** A model that only a run's sizes, or the values of its small inputs, let be lowered. All graphs share the weights. */
 final class OnnxTemplate implements TemplateRecipe.Source {
     private final OnnxGraph graph;
     private final Set<String> deciding;
+    private final AtomicBoolean warned = new AtomicBoolean();
 
     OnnxTemplate(OnnxGraph graph) {
         this.graph = graph;
@@ -40,7 +45,7 @@ final class OnnxTemplate implements TemplateRecipe.Source {
     }
 
     @Override
-    public IrGraph specialise(Map<String, NdArray> values) {
+    public IrGraph specialise(Map<String, NdArray> values, Map<String, Long> dimensions) {
         Map<String, NdArray> fixed = new HashMap<>();
         for (String name : deciding) {
             NdArray value = values.get(name);
@@ -53,7 +58,20 @@ final class OnnxTemplate implements TemplateRecipe.Source {
             // The caller may go on to reuse its array.
             fixed.put(name, value.copy());
         }
-        return GraphLowering.lower(graph, fixed);
+        try {
+            return GraphLowering.lower(graph, fixed, dimensions);
+        } catch (UnsupportedModelException e) {
+            if (e.cause(NotStaticException.class).isEmpty()) {
+                throw e;
+            }
+            IrGraph sized = GraphLowering.lowerAtSizes(graph, fixed, dimensions);
+            if (!warned.getAndSet(true)) {
+                Call.LOG.log(
+                        System.Logger.Level.WARNING,
+                        "the model is compiled anew for each size of its inputs. " + e.getMessage());
+            }
+            return sized;
+        }
     }
 
     @Override

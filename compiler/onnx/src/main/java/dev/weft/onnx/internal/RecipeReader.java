@@ -43,6 +43,7 @@ public final class RecipeReader implements TemplateRecipe.Reader {
         }
         return new OnnxGraph(
                 inputs,
+                list(fields, "parameters", RecipeReader::text),
                 map(fields, "initialisers", key -> weight(key, tensors)),
                 list(fields, "nodes", node -> node(object(node), tensors, depth)),
                 list(fields, "outputs", RecipeReader::text));

@@ -31,6 +31,7 @@ final class RecipeWriter {
         fields.put(
                 "inputs",
                 graph.inputs().entrySet().stream().map(RecipeWriter::input).toList());
+        fields.put("parameters", graph.parameters());
         fields.put("outputs", graph.outputs());
         fields.put("initialisers", mapValues(graph.initialisers(), this::key));
         fields.put("nodes", graph.nodes().stream().map(this::node).toList());

@@ -29,8 +29,7 @@ final class SupportCheck {
 
     /** Throws if the graph is sure to meet something unsupported. A branch that is never taken may hold anything. */
     static void require(OnnxGraph graph, Set<String> unsupportedTypes) {
-        if (unsupportedTypes.isEmpty()
-                && graph.nodes().stream().allMatch(node -> lack(node).isEmpty())) {
+        if (unsupportedTypes.isEmpty() && isCovered(graph)) {
             return;
         }
         Set<String> lacking = new TreeSet<>();
@@ -47,6 +46,13 @@ final class SupportCheck {
         throw new UnsupportedModelException(String.join("; ", parts) + ". See docs/onnx.md for what Weft imports.");
     }
 
+    private static boolean isCovered(OnnxGraph graph) {
+        return graph.nodes().stream()
+                .allMatch(node -> lack(node).isEmpty()
+                        && (node.operator().equals(GraphLowering.IF)
+                                || node.subgraphs().stream().allMatch(SupportCheck::isCovered)));
+    }
+
     private static void collect(OnnxGraph graph, Set<String> lacking) {
         for (OnnxNode node : graph.nodes()) {
             lack(node).ifPresent(lacking::add);
@@ -56,7 +62,9 @@ final class SupportCheck {
 
     private static Optional<String> lack(OnnxNode node) {
         String name = node.operator();
-        if (!name.equals(GraphLowering.IF) && Operators.find(name).isEmpty()) {
+        if (!name.equals(GraphLowering.IF)
+                && !name.equals(GraphLowering.LOOP)
+                && Operators.find(name).isEmpty()) {
             return Optional.of(RANDOM.contains(name) ? name + " (random output)" : name);
         }
         if (node.opset() == 0) {

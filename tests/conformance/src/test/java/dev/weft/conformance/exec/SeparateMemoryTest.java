@@ -201,7 +201,7 @@ class SeparateMemoryTest extends ProgramConformance {
         }
 
         @Override
-        public IrGraph specialise(Map<String, NdArray> values) {
+        public IrGraph specialise(Map<String, NdArray> values, Map<String, Long> dimensions) {
             GraphBuilder builder = new GraphBuilder();
             builder.input("length", I64, List.of());
             long length = values.get("length").getLong(0);

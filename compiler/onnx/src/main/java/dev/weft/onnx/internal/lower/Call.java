@@ -20,12 +20,14 @@ import java.util.stream.IntStream;
 
 /** One node while it is lowered: its operands as graph nodes, and checked access to its attributes. */
 public final class Call {
+    public static final System.Logger LOG = System.getLogger("dev.weft.onnx");
+
     private final OnnxNode node;
-    private final List<Optional<Node>> operands;
+    private final List<Optional<Value>> operands;
     private final GraphBuilder builder;
     private final StaticValues statics;
 
-    public Call(OnnxNode node, List<Optional<Node>> operands, GraphBuilder builder, StaticValues statics) {
+    public Call(OnnxNode node, List<Optional<Value>> operands, GraphBuilder builder, StaticValues statics) {
         this.node = node;
         this.operands = operands;
         this.builder = builder;
@@ -60,17 +62,34 @@ public final class Call {
         return position < outputCount() && !node.outputs().get(position).isEmpty();
     }
 
+    public int inputCount() {
+        return operands.size();
+    }
+
     public Optional<Node> optionalInput(int position) {
-        return position < operands.size() ? operands.get(position) : Optional.empty();
+        return hasInput(position) ? Optional.of(input(position)) : Optional.empty();
     }
 
     public boolean hasInput(int position) {
-        return optionalInput(position).isPresent();
+        return position < operands.size() && operands.get(position).isPresent();
+    }
+
+    public Value value(int position) {
+        if (!hasInput(position)) {
+            throw new InvalidInputException("input " + position + " is missing");
+        }
+        return operands.get(position).orElseThrow();
     }
 
     public Node input(int position) {
-        return optionalInput(position)
-                .orElseThrow(() -> new InvalidInputException("input " + position + " is missing"));
+        return value(position).asTensor();
+    }
+
+    public List<Node> sequence(int position) {
+        if (value(position) instanceof Value.Sequence sequence) {
+            return sequence.elements();
+        }
+        throw invalid("input " + position + " must be a sequence");
     }
 
     /** Returns an operand that must have at least the given rank. */
@@ -112,6 +131,14 @@ public final class Call {
         NdArray value = constant(position);
         require(value.size() == 1, "input " + position + " must hold one value");
         return value;
+    }
+
+    /** Tells whether a condition holds. It may depend on dynamic dimensions, but not on data. */
+    public boolean isTrue(Node condition) {
+        require(condition.type().count().is(1), "the condition must be one value");
+        List<Size> truth =
+                statics.sizes(condition).orElseThrow(() -> NotStaticException.of("the condition", condition));
+        return statics.decide(truth.get(0), "the condition");
     }
 
     /** Returns the one element of an operand, with rank 0. */
@@ -210,7 +237,7 @@ public final class Call {
 
     /** Tells the user of a doubt that does not stop the import. */
     public void warn(String doubt) {
-        System.getLogger("dev.weft.onnx").log(System.Logger.Level.WARNING, node + ": " + doubt);
+        LOG.log(System.Logger.Level.WARNING, node + ": " + doubt);
     }
 
     public void require(boolean condition, String complaint) {
@@ -223,7 +250,7 @@ public final class Call {
     public InvalidInputException invalid(String complaint) {
         String types = operands.stream()
                 .limit(8)
-                .map(operand -> operand.map(value -> value.type().toString()).orElse("none"))
+                .map(operand -> operand.map(Call::describe).orElse("none"))
                 .collect(Collectors.joining(", "));
         return new InvalidInputException(complaint + (types.isEmpty() ? "" : ". The inputs are " + types));
     }
@@ -233,9 +260,12 @@ public final class Call {
         return new InvalidInputException("attribute '" + name + "' cannot be '" + text(name, "") + "'");
     }
 
+    private static String describe(Value value) {
+        return value instanceof Value.Tensor tensor ? tensor.node().type().toString() : "a sequence";
+    }
+
     private NotStaticException notStatic(int position) {
-        return new NotStaticException(
-                "input " + position + " ('" + node.inputs().get(position) + "')", input(position));
+        return NotStaticException.of("input " + position + " ('" + node.inputs().get(position) + "')", input(position));
     }
 
     private <T extends Attribute> Optional<T> attribute(String name, Class<T> kind) {

@@ -15,19 +15,25 @@ public final class NotStaticException extends InvalidInputException {
 
     private final transient Map<String, TensorType> sources;
 
-    NotStaticException(String what, Node value) {
-        this(what, inputsOf(value));
-    }
-
-    private NotStaticException(String what, Map<String, TensorType> sources) {
-        super(what + " must be known at compile time, but "
-                + (sources.isEmpty()
-                        ? "cannot be worked out from constants and dimensions. Export the model with fixed sizes."
-                        : "depends on the data in " + sources.keySet()));
+    private NotStaticException(String message, Map<String, TensorType> sources) {
+        super(message);
         this.sources = sources;
     }
 
-    /** Returns the graph's inputs from which the value is computed. */
+    static NotStaticException of(String what, Node value) {
+        Map<String, TensorType> sources = inputsOf(value);
+        String obstacle = sources.isEmpty()
+                ? "cannot be worked out from constants and dimensions"
+                : "depends on the data in " + sources.keySet();
+        return new NotStaticException(what + " must be known at compile time, but " + obstacle, sources);
+    }
+
+    /** Returns a failure that constant sizes in place of the dynamic ones would mend. */
+    public static NotStaticException ofSizes(String message) {
+        return new NotStaticException(message, Map.of());
+    }
+
+    /** Returns the graph's inputs from which the value is computed, which are none if it follows from sizes. */
     public Map<String, TensorType> sources() {
         return sources;
     }

@@ -3,7 +3,6 @@ package dev.weft.onnx.internal.lower;
 import dev.weft.internal.size.Atom;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.model.Limits;
-import dev.weft.onnx.internal.model.UnsupportedModelException;
 import java.util.List;
 
 /** Conditions on sizes, written as sizes that are 0 or 1. They fold away wherever the outcome can be proved. */
@@ -35,8 +34,18 @@ public final class Sizes {
         if (divisor.isConstant() && divisor.constant() < 0) {
             return truncatedQuotient(dividend.negate(), divisor.negate());
         }
-        Size negative = less(dividend.times(divisor.isNonNegative() ? Size.ONE : divisor), Size.ZERO);
-        return choose(negative, dividend.negate().floorDiv(divisor).negate(), dividend.floorDiv(divisor));
+        if (dividend.divideExactly(divisor).isPresent()) {
+            return dividend.floorDiv(divisor);
+        }
+        if (!divisor.isNonNegative()) {
+            Size negative = less(dividend.times(divisor), Size.ZERO);
+            return choose(negative, dividend.negate().floorDiv(divisor).negate(), dividend.floorDiv(divisor));
+        }
+        // Each form is one quotient, so that a product of such sizes stays small. The first is that of (n - 1) / 2.
+        Size slack = divisor.minus(1);
+        return dividend.plus(slack).isNonNegative()
+                ? dividend.max(Size.ZERO).floorDiv(divisor)
+                : dividend.plus(slack.times(less(dividend, Size.ZERO))).floorDiv(divisor);
     }
 
     /** Tells whether the expression is within {@link Limits#SIZE_TERMS}. */
@@ -51,8 +60,7 @@ public final class Sizes {
             summands *= isManageable(size) ? Math.max(1, size.terms().size()) : Double.POSITIVE_INFINITY;
         }
         if (summands > Limits.SIZE_TERMS) {
-            throw new UnsupportedModelException("a shape is an expression of more than " + Limits.SIZE_TERMS
-                    + " terms. Export the model with fixed sizes.");
+            throw NotStaticException.ofSizes("a shape is an expression of more than " + Limits.SIZE_TERMS + " terms");
         }
     }
 

@@ -3,6 +3,7 @@ package dev.weft.onnx.internal.lower;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.exec.Signature;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
@@ -36,24 +37,27 @@ public final class StaticValues {
     /** What remembering one symbolic element may take. */
     private static final int ELEMENT_BYTES = 128;
 
-    private sealed interface Value {}
+    private sealed interface Knowledge {}
 
-    private record Concrete(NdArray array) implements Value {}
+    private record Concrete(NdArray array) implements Knowledge {}
 
-    private record Symbolic(List<Fraction> elements) implements Value {}
+    private record Symbolic(List<Fraction> elements) implements Knowledge {}
 
-    private record Unknown() implements Value {}
+    private record Unknown() implements Knowledge {}
 
-    private static final Value UNKNOWN = new Unknown();
+    private static final Knowledge UNKNOWN = new Unknown();
 
     private final GraphBuilder builder;
     private final Memory.Meter meter;
+    private final Map<String, Long> dimensions;
     private final SymbolicArithmetic arithmetic;
-    private final Map<Node, Value> values = new HashMap<>();
+    private final Map<Node, Knowledge> values = new HashMap<>();
 
-    public StaticValues(GraphBuilder builder, Memory.Meter meter) {
+    /** Takes the sizes of the dynamic dimensions in the run that is waiting for this graph, if there is one. */
+    public StaticValues(GraphBuilder builder, Memory.Meter meter, Map<String, Long> dimensions) {
         this.builder = builder;
         this.meter = meter;
+        this.dimensions = dimensions;
         this.arithmetic = new SymbolicArithmetic(builder.guards());
     }
 
@@ -67,6 +71,16 @@ public final class StaticValues {
         return fractions(valueOf(node))
                 .filter(elements -> elements.stream().allMatch(element -> element.denominator() == 1))
                 .map(elements -> elements.stream().map(Fraction::numerator).toList());
+    }
+
+    /** Tells whether a condition on sizes holds in the waiting run, and guards that it does so in later ones. */
+    public boolean decide(Size condition, String what) {
+        if (!dimensions.keySet().containsAll(condition.symbols())) {
+            throw NotStaticException.ofSizes(what + " depends on the size of " + condition.symbols());
+        }
+        long outcome = condition.evaluate(Signature.lookup(dimensions));
+        builder.guards().requireEqual(condition, Size.of(outcome), () -> what + " was decided for other sizes");
+        return outcome != 0;
     }
 
     /** Replaces a small integer or boolean result by its value, so that no trace of its computation stays. */
@@ -103,7 +117,7 @@ public final class StaticValues {
                 0);
     }
 
-    private Value valueOf(Node root) {
+    private Knowledge valueOf(Node root) {
         Deque<Node> pending = new ArrayDeque<>(List.of(root));
         while (!pending.isEmpty()) {
             Node node = pending.peek();
@@ -144,14 +158,14 @@ public final class StaticValues {
                 && !(op instanceof Op.Pad pad && !pad.before().isConstant());
     }
 
-    private Value evaluate(Node node) {
+    private Knowledge evaluate(Node node) {
         if (node.op() instanceof Op.Constant constant) {
             return new Concrete(constant.value());
         }
         if (node.op() instanceof Op.SizeValue size) {
             return new Symbolic(List.of(Fraction.whole(size.size())));
         }
-        List<Value> operands = node.operands().stream().map(this::known).toList();
+        List<Knowledge> operands = node.operands().stream().map(this::known).toList();
         if (operands.contains(UNKNOWN)) {
             return UNKNOWN;
         }
@@ -172,9 +186,9 @@ public final class StaticValues {
         }
     }
 
-    private Optional<List<Fraction>> symbolic(Node node, List<Value> operands) {
+    private Optional<List<Fraction>> symbolic(Node node, List<Knowledge> operands) {
         List<List<Fraction>> columns = new ArrayList<>();
-        for (Value operand : operands) {
+        for (Knowledge operand : operands) {
             Optional<List<Fraction>> elements = fractions(operand);
             if (elements.isEmpty()) {
                 return Optional.empty();
@@ -230,7 +244,7 @@ public final class StaticValues {
                 .toList();
     }
 
-    private static Value settle(Node node, List<Fraction> elements) {
+    private static Knowledge settle(Node node, List<Fraction> elements) {
         if (elements.stream().allMatch(element -> element.numerator().isConstant())) {
             long[] shape = staticShape(node);
             if (node.dtype().isFloat()) {
@@ -249,7 +263,7 @@ public final class StaticValues {
         return manageable ? new Symbolic(elements) : UNKNOWN;
     }
 
-    private static Optional<List<Fraction>> fractions(Value value) {
+    private static Optional<List<Fraction>> fractions(Knowledge value) {
         if (value instanceof Concrete concrete && concrete.array().size() <= Limits.STATIC_ELEMENTS) {
             return all((int) concrete.array().size(), i -> Fraction.of(concrete.array(), i));
         }
@@ -268,7 +282,7 @@ public final class StaticValues {
         return Optional.of(elements);
     }
 
-    private Value known(Node node) {
+    private Knowledge known(Node node) {
         return Objects.requireNonNull(values.get(node));
     }
 

@@ -6,7 +6,7 @@ import dev.weft.error.InvalidInputException;
 public final class Limits {
     public static final int NEWEST_OPSET = 26;
 
-    /** Nodes, counted with local functions expanded. */
+    /** Nodes, counted with local functions expanded and loops unrolled. */
     public static final int NODES = 2_000_000;
 
     public static final int RANK = 32;
@@ -21,6 +21,9 @@ public final class Limits {
 
     /** The dimensions and operators in the expression for one size. */
     public static final int SIZE_TERMS = 256;
+
+    /** The iterations of one loop, and the tensors in a sequence. */
+    public static final int ITERATIONS = 4096;
 
     private Limits() {}
 

@@ -20,7 +20,7 @@ final class LayoutOps {
     private LayoutOps() {}
 
     static void register(OperatorTable table) {
-        table.add("Identity", call -> call.input(0));
+        table.addValue("Identity", call -> call.value(0));
         table.add("Reshape", LayoutOps::reshape).withStaticInputs(1);
         table.add("Flatten", LayoutOps::flatten);
         table.add("Squeeze", LayoutOps::squeeze).withStaticInputs(1);
@@ -64,16 +64,10 @@ final class LayoutOps {
         if (!named.isEmpty()) {
             return Reshaping.squeeze(b, x, call.resolveAxes(named, x.rank()));
         }
-        List<Size> kept = x.shape().stream().filter(size -> !size.is(1)).toList();
-        for (Size size : kept) {
-            b.guards()
-                    .requireEqual(
-                            Sizes.equal(size, Size.ONE),
-                            Size.ZERO,
-                            () -> "Squeeze without axes would lose a further axis where " + size
-                                    + " is 1. Export the model with the axes named.");
-        }
-        return b.reshape(x, kept);
+        List<Integer> single = GraphBuilder.allAxes(x).stream()
+                .filter(axis -> call.statics().decide(Sizes.equal(x.dim(axis), Size.ONE), "the result's rank"))
+                .toList();
+        return Reshaping.squeeze(b, x, single);
     }
 
     private static Node unsqueeze(Call call) {

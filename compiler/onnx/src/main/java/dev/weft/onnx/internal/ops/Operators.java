@@ -4,7 +4,7 @@ import dev.weft.onnx.internal.lower.OperatorTable;
 import java.util.Optional;
 import java.util.Set;
 
-/** Every supported operator, {@code If} aside. */
+/** Every supported operator, {@code If} and {@code Loop} aside. */
 public final class Operators {
     private static final OperatorTable TABLE = new OperatorTable();
 
@@ -19,7 +19,7 @@ public final class Operators {
         NormalisationOps.register(TABLE);
         MatrixOps.register(TABLE);
         QuantisationOps.register(TABLE);
-
+        SequenceOps.register(TABLE);
         ResizeOps.register(TABLE);
         ConvolutionOps.register(TABLE);
         PoolingOps.register(TABLE);

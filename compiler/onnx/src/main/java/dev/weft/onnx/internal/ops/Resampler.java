@@ -13,7 +13,7 @@ import dev.weft.internal.ops.Slicing;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Arithmetic;
 import dev.weft.onnx.internal.lower.Call;
-import dev.weft.onnx.internal.model.UnsupportedModelException;
+import dev.weft.onnx.internal.lower.NotStaticException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -163,7 +163,7 @@ final class Resampler {
 
     private static double fixedScale(Size length, Target target) {
         if (target.scale().isEmpty() && !(length.isConstant() && target.length().isConstant())) {
-            throw new UnsupportedModelException("unsupported: antialiasing between dynamic sizes");
+            throw NotStaticException.ofSizes("antialiasing needs constant sizes");
         }
         return target.scale()
                 .orElseGet(() -> (double) Math.max(1, target.length().constant()) / (double) length.constant());

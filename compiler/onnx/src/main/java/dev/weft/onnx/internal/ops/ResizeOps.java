@@ -6,8 +6,8 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Axes;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
+import dev.weft.onnx.internal.lower.NotStaticException;
 import dev.weft.onnx.internal.lower.OperatorTable;
-import dev.weft.onnx.internal.model.UnsupportedModelException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -70,8 +70,7 @@ final class ResizeOps {
                 return length.times((long) numerator).floorDiv(denominator);
             }
         }
-        throw new UnsupportedModelException("unsupported: the dynamic length " + length + " scaled by " + (float) scale
-                + ", which floats round. Export the model with sizes in place of scales.");
+        throw NotStaticException.ofSizes("floats round the dynamic length " + length + " scaled by " + (float) scale);
     }
 
     private static List<Resampler.Target> fromSizes(Call call, List<Size> lengths) {
@@ -84,7 +83,7 @@ final class ResizeOps {
                     .toList();
         }
         if (!Axes.append(sizes, lengths).stream().allMatch(Size::isConstant)) {
-            throw new UnsupportedModelException("unsupported: keeping the aspect ratio of dynamic sizes");
+            throw NotStaticException.ofSizes("keeping the aspect ratio needs constant sizes");
         }
         DoubleStream ratios = IntStream.range(0, sizes.size())
                 .mapToDouble(i -> (double) sizes.get(i).constant()

@@ -78,12 +78,14 @@ final class ModelParser {
     }
 
     private OnnxGraph graph() throws IOException {
+        boolean isMain = nesting == 0;
         Limits.require(nesting++, Limits.NESTING, "levels of subgraphs");
         List<OnnxNode> nodes = new ArrayList<>();
         Map<String, Weight> initialisers = new LinkedHashMap<>();
         List<ValueInfo> inputs = new ArrayList<>();
         List<String> outputs = new ArrayList<>();
-        ValueInfoParser values = new ValueInfoParser(wire, unsupportedTypes);
+        // A subgraph's values have the types of what is passed to it, whatever it declares.
+        ValueInfoParser values = new ValueInfoParser(wire, isMain ? unsupportedTypes : new HashSet<>());
         while (wire.next()) {
             switch (wire.field()) {
                 case 1 -> nodes.add(wire.message(this::node));
@@ -100,9 +102,10 @@ final class ModelParser {
                 default -> wire.skip();
             }
         }
-        // Only a loop's body has inputs among subgraphs, and it may leave their types out.
-        Map<String, TensorType> types = --nesting == 0 ? inputTypes(inputs, initialisers.keySet()) : Map.of();
-        return new OnnxGraph(types, initialisers, nodes, outputs);
+        nesting--;
+        return isMain
+                ? new OnnxGraph(inputTypes(inputs, initialisers.keySet()), List.of(), initialisers, nodes, outputs)
+                : new OnnxGraph(Map.of(), inputs.stream().map(ValueInfo::name).toList(), initialisers, nodes, outputs);
     }
 
     private Map<String, TensorType> inputTypes(List<ValueInfo> inputs, Set<String> constants) {

@@ -85,7 +85,7 @@ final class ValueInfoParser {
         while (wire.next()) {
             switch (wire.field()) {
                 case 1 -> type = wire.message(this::tensorType);
-                case 4 -> skipUnsupported("sequences");
+                case 4 -> skipUnsupported("a sequence as an input or output");
                 case 5 -> skipUnsupported("maps");
                 case 8 -> skipUnsupported("sparse tensors");
                 case 9 -> skipUnsupported("optional values");

@@ -1,0 +1,19 @@
+package dev.weft.onnx.internal.lower;
+
+import dev.weft.internal.graph.Node;
+import dev.weft.onnx.internal.model.UnsupportedModelException;
+import java.util.List;
+
+/** What a name in a model stands for. A sequence exists only at compile time, so its length is known. */
+public sealed interface Value {
+    record Tensor(Node node) implements Value {}
+
+    record Sequence(List<Node> elements) implements Value {}
+
+    default Node asTensor() {
+        if (this instanceof Tensor tensor) {
+            return tensor.node();
+        }
+        throw new UnsupportedModelException("unsupported: a sequence in place of a tensor");
+    }
+}
