@@ -62,6 +62,25 @@ class ExplainCommandTest {
                 .containsEntry("/bytes", String.valueOf(4 * (5 + 2 * 5 * 8)));
     }
 
+    @Test
+    void attentionCostsItsTwoProducts() throws IOException {
+        Path attention = Fixtures.save(folder.resolve("attention.weft"), g -> {
+            Tensor scores = g.input("q", DType.F32, 2, 64, 32).matmul(g.input("k", DType.F32, 2, 32, 48));
+            g.output("y", scores.softmax(-1).matmul(g.input("v", DType.F32, 2, 48, 16)));
+        });
+        assertThat(Outcome.ofSuccess("explain", attention, "--json").json())
+                .containsEntry("/kernels/0/kind", "attention")
+                .containsEntry("/flops", String.valueOf(2 * 2 * 64 * 48 * (32 + 16)));
+    }
+
+    @Test
+    void namesAReluAndJoinsLikeNeighbours() throws IOException {
+        Path chain = Fixtures.save(
+                folder.resolve("chain.weft"),
+                g -> g.output("y", g.input("x", DType.F32, 9).relu().tanh().tanh()));
+        assertThat(Outcome.ofSuccess("explain", chain).out()).contains("relu tanh×2", "3 operations");
+    }
+
     @ParameterizedTest
     @CsvSource({"cpu,.java", "cuda,.cu"})
     void writesEachDistinctKernelOnce(String device, String extension) throws IOException {
@@ -82,7 +101,7 @@ class ExplainCommandTest {
         assertThat(page)
                 .content(StandardCharsets.UTF_8)
                 .containsOnlyOnce("<section id='launch-")
-                .contains("6: launches 1 to 6", "is stored because", "&lt;/script&gt;", "a&lt;i&gt;.weft")
+                .contains("6 times: launches 1 to 6", "is stored because", "&lt;/script&gt;", "a&lt;i&gt;.weft")
                 .doesNotContain("</script", "<b ", "<i>", "://", "src=");
     }
 }

@@ -1,6 +1,7 @@
 package dev.weft.cli.internal.explain;
 
 import dev.weft.cli.internal.text.Quantities;
+import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
@@ -33,7 +34,9 @@ record Cost(long bytes, long flops) {
         Loops loops =
                 new Loops(name -> step.sizes().get(Kernel.sizePosition(name)).evaluate(dimensions));
         List<Var> everyLoop = kernel.nests().stream().flatMap(List::stream).toList();
-        List<Var> summed = kernel.nests().get(kernel.nests().size() - 1);
+        List<Var> summed = kernel instanceof AttentionKernel attention
+                ? List.of(attention.n(), attention.d())
+                : kernel.nests().get(kernel.nests().size() - 1);
         Map<Buffer, Double> read = new HashMap<>();
         double flops = 0;
         for (Expr expr : kernel.expressions()) {
@@ -41,7 +44,7 @@ record Cost(long bytes, long flops) {
             double operations = switch (expr.tag()) {
                 case APPLY -> loops.count(varying);
                 case REDUCE, SCAN -> loops.count(everyLoop);
-                case PRODUCT -> 2 * loops.count(everyLoop);
+                case PRODUCT -> 2 * multiplyAdds(kernel, everyLoop, loops);
                 case CONSTANT, LOAD, POSITION, HOLDS, CAST, BITCAST -> 0;
             };
             flops += expr.dtype().isFloat() ? operations : 0;
@@ -67,6 +70,15 @@ record Cost(long bytes, long flops) {
     @Override
     public String toString() {
         return Quantities.scaled(bytes, "B") + ", " + Quantities.scaled(flops, "FLOP");
+    }
+
+    /** Attention is two products in turn, so its two widths add where other loops multiply. */
+    private static double multiplyAdds(Kernel kernel, List<Var> everyLoop, Loops loops) {
+        if (kernel instanceof AttentionKernel attention) {
+            double scores = loops.count(attention.batch()) * loops.count(List.of(attention.m(), attention.n()));
+            return scores * (loops.count(List.of(attention.d())) + loops.count(List.of(attention.e())));
+        }
+        return loops.count(everyLoop);
     }
 
     /** A gather touches only some of its table, and a window touches the same elements many times. */

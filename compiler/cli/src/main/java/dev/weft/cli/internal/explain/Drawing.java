@@ -70,7 +70,7 @@ final class Drawing {
                         "<rect class='frame' x='%s' y='%s' width='%s' height='%s' rx='10'/>",
                         -PADDING, top, BOX_WIDTH + 2 * PADDING, bottom - top - PADDING)
                 .add(
-                        "<text class='times' x='0' y='%s'>&#215; %s: launches %s to %s</text>",
+                        "<text class='times' x='0' y='%s'>%s times: launches %s to %s</text>",
                         top + LINE, repeat.times(), repeat.start() + 1, repeat.start() + repeat.span());
         bottom += PADDING;
     }
@@ -80,14 +80,11 @@ final class Drawing {
         int top = bottom;
         Markup chips = new Markup();
         int height = LINE + drawChips(rounds, top + LINE + 4, chips) * LINE + PADDING;
-        shapes.add("<a href='#launch-%s' class='%s'>", launch.number(), launch.shape())
+        shapes.add("<a id='box-%1$s' href='#launch-%1$s' class='%2$s'>", launch.number(), launch.shape())
                 .add("<rect class='box' y='%s' width='%s' height='%s' rx='6'/>", top, BOX_WIDTH, height)
                 .add(
                         "<text x='%s' y='%s'><tspan class='title'>%s</tspan> %s</text>",
-                        PADDING,
-                        top + 18,
-                        "#" + launch.number() + " " + launch.shape(),
-                        shorten(launch.resultTypes(), MAX_TITLE))
+                        PADDING, top + 18, launch.heading(), shorten(launch.resultTypes(), MAX_TITLE))
                 .add("<text class='cost' x='%s' y='%s'>%s</text>", BOX_WIDTH - PADDING, top + 18, launch.cost())
                 .add("%s</a>", chips);
         boxes.add(new Box(top, top + height));
@@ -100,7 +97,9 @@ final class Drawing {
         rounds.get(0).reads().stream()
                 .filter(read -> read.role() == Launch.Role.INPUT || read.role() == Launch.Role.STATE)
                 .forEach(read -> labels.add(Map.entry("port", read.name() + " →")));
-        rounds.get(0).operations().forEach(operation -> labels.add(Map.entry("operation", operation)));
+        Operation.joinRuns(rounds.get(0).operations())
+                .forEach(operation ->
+                        labels.add(Map.entry(operation.movesOnly() ? "view" : "operation", operation.name())));
         rounds.stream()
                 .flatMap(round -> round.writes().stream())
                 .filter(write -> write.role() == Launch.Role.OUTPUT)

@@ -5,9 +5,7 @@ import dev.weft.cli.internal.text.Quantities;
 import dev.weft.internal.exec.KernelSource;
 import dev.weft.internal.exec.Lowering;
 import dev.weft.internal.exec.Signature;
-import dev.weft.internal.graph.GraphPrinter;
 import dev.weft.internal.graph.IrGraph;
-import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.Kernel;
@@ -75,7 +73,7 @@ public final class Explanation {
     }
 
     Cost cost() {
-        return launches.stream().map(Launch::cost).reduce(Cost.NONE, Cost::plus);
+        return Launch.totalCost(launches);
     }
 
     private void add(Step step) {
@@ -89,21 +87,11 @@ public final class Explanation {
                 number,
                 step.kernel(),
                 sources.computeIfAbsent(step.kernel(), device.backend()::source),
-                operations(step),
+                Operation.allOf(step),
                 step.reads().stream().map(this::operand).toList(),
                 step.writes().stream().map(this::operand).toList(),
                 producers,
                 Cost.of(step, Signature.lookup(dimensions))));
-    }
-
-    /** Leaves out what costs nothing: constants, and views that keep the order of the elements. */
-    private static List<String> operations(Step step) {
-        List<String> names = step.nodes().stream()
-                .filter(node -> !node.operands().isEmpty() || node.kind() == Kind.IOTA)
-                .filter(node -> node.kind() != Kind.RESHAPE && node.kind() != Kind.EXPAND)
-                .map(GraphPrinter::label)
-                .toList();
-        return names.isEmpty() ? List.of("copy") : names;
     }
 
     private Launch.Operand operand(Value value) {
@@ -111,17 +99,17 @@ public final class Explanation {
         Refusal refusal = lowering.schedule().refusals().get(node);
         List<Integer> from = writers.get(value);
         if (node.op() instanceof Op.Input input) {
-            return new Launch.Operand(Launch.Role.INPUT, input.name(), node.type(), null);
+            return new Launch.Operand(Launch.Role.INPUT, input.name(), node.type(), 0, null);
         }
         if (node.op() instanceof Op.State state) {
-            return new Launch.Operand(Launch.Role.STATE, state.variable().name(), node.type(), null);
+            return new Launch.Operand(Launch.Role.STATE, state.variable().name(), node.type(), 0, null);
         }
         if (from == null) {
-            return new Launch.Operand(Launch.Role.WEIGHT, "", node.type(), null);
+            return new Launch.Operand(Launch.Role.WEIGHT, "", node.type(), 0, null);
         }
         String output = outputNames.get(node);
         return output == null
-                ? new Launch.Operand(Launch.Role.TEMPORARY, "#" + from.get(0), node.type(), refusal)
-                : new Launch.Operand(Launch.Role.OUTPUT, output, node.type(), refusal);
+                ? new Launch.Operand(Launch.Role.TEMPORARY, "#" + from.get(0), node.type(), from.get(0), refusal)
+                : new Launch.Operand(Launch.Role.OUTPUT, output, node.type(), from.get(0), refusal);
     }
 }

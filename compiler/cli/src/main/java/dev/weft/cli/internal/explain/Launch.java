@@ -1,6 +1,7 @@
 package dev.weft.cli.internal.explain;
 
 import dev.weft.internal.exec.KernelSource;
+import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.schedule.Refusal;
@@ -21,7 +22,7 @@ record Launch(
         int number,
         Kernel kernel,
         KernelSource source,
-        List<String> operations,
+        List<Operation> operations,
         List<Operand> reads,
         List<Operand> writes,
         Set<Integer> producers,
@@ -37,16 +38,22 @@ record Launch(
     /**
      * A buffer that a launch reads or writes.
      *
+     * @param producer the number of the first launch that writes it, or 0
      * @param refusal why its value is in memory and not fused into its users, if it could have been
      */
     record Operand(
             Role role,
             String name,
             TensorType type,
+            int producer,
             @Nullable Refusal refusal) {
         String roleName() {
             return role.name().toLowerCase(Locale.ROOT);
         }
+    }
+
+    static Cost totalCost(List<Launch> launches) {
+        return launches.stream().map(Launch::cost).reduce(Cost.NONE, Cost::plus);
     }
 
     String kernelName() {
@@ -57,13 +64,27 @@ record Launch(
         return kernel.shape().name().toLowerCase(Locale.ROOT);
     }
 
+    /** Returns the kernel's shape, or the better-known name of what it does where windows slide. */
+    String heading() {
+        boolean slides = operationNames().contains(Kind.WINDOW.toString());
+        if (slides && kernel.shape() == Kernel.Shape.CONTRACTION) {
+            return "#" + number + " convolution";
+        }
+        return "#" + number + " " + shape();
+    }
+
+    List<String> operationNames() {
+        return operations.stream().map(Operation::name).toList();
+    }
+
     String resultTypes() {
         return writes.stream().map(write -> write.type().toString()).distinct().collect(Collectors.joining(" "));
     }
 
     /** Returns the operations on one line, shortened to about the given width. */
     String operationsWithin(int width) {
-        String all = String.join(" ", operations);
+        String all =
+                Operation.joinRuns(operations).stream().map(Operation::name).collect(Collectors.joining(" "));
         int end = all.lastIndexOf(' ', width - 12);
         return all.length() <= width || end < 0 ? all : all.substring(0, end) + " ... (" + operations.size() + ")";
     }

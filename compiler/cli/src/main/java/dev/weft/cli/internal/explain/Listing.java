@@ -46,7 +46,7 @@ public final class Listing {
                 .with("name", launch.kernelName())
                 .with("kind", launch.shape())
                 .with("source_file", launch.source().fileName())
-                .with("operations", launch.operations())
+                .with("operations", launch.operationNames())
                 .with("after", launch.producers())
                 .with("reads", launch.reads().stream().map(Listing::json).toList())
                 .with("writes", launch.writes().stream().map(Listing::json).toList())

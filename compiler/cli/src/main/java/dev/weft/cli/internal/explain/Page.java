@@ -5,37 +5,52 @@ import dev.weft.internal.schedule.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An explanation as one page with no script and nothing to fetch: the drawing, and beside it the chosen launch. */
 public final class Page {
+    private static final int OPERATIONS_WIDTH = 44;
+
     private final String title;
     private final Explanation explanation;
+    private final List<Repeat> repeats;
+
+    /** For each launch, the number of the one that is drawn in its place. */
+    private final List<Integer> drawnAs = new ArrayList<>();
 
     public Page(String title, Explanation explanation) {
         this.title = title;
         this.explanation = explanation;
+        this.repeats = Repeat.fold(explanation.launches().stream()
+                .map(launch -> launch.kernelName() + launch.resultTypes())
+                .toList());
+        for (Repeat repeat : repeats) {
+            IntStream.range(0, repeat.span()).forEach(i -> drawnAs.add(repeat.start() + i % repeat.length() + 1));
+        }
     }
 
     public String html() throws IOException {
         List<Launch> launches = explanation.launches();
-        List<Repeat> repeats = Repeat.fold(launches.stream()
-                .map(launch -> launch.kernelName() + launch.resultTypes())
-                .toList());
+        Markup highlights = new Markup();
         Markup details = new Markup();
         for (Repeat repeat : repeats) {
-            launches.subList(repeat.start(), repeat.start() + repeat.length())
-                    .forEach(launch -> describe(launch, repeat, details));
+            for (Launch launch : launches.subList(repeat.start(), repeat.start() + repeat.length())) {
+                highlights.add("  body:has(#launch-%1$s:target) #box-%1$s { --outline: 3; }", launch.number());
+                describe(launch, repeat, details);
+            }
         }
         return new Markup()
                 .add(
                         template(),
                         title,
+                        highlights,
                         title,
                         explanation.summary(),
                         Drawing.of(launches, repeats),
@@ -44,59 +59,68 @@ public final class Page {
                 .toString();
     }
 
-    private static void describe(Launch launch, Repeat repeat, Markup html) {
-        html.add("<section id='launch-%s'><a class='back' href='#overview'>All kernels</a>", launch.number())
-                .add("<h2>#%s %s</h2>", launch.number(), launch.kernelName())
-                .add("<p>A %s kernel: %s a launch.</p>", launch.shape(), launch.cost());
+    private void describe(Launch launch, Repeat repeat, Markup html) {
+        html.add("<section id='launch-%s' class='%s'>", launch.number(), launch.shape())
+                .add("<a class='back' href='#overview'>All kernels</a><h2>%s</h2>", launch.heading())
+                .add("<p>This %s kernel takes %s a launch.", launch.shape(), launch.cost());
         if (repeat.times() > 1) {
-            html.add("<p>It stands for %s launches, %s apart.</p>", repeat.times(), repeat.length());
+            html.add("It stands for %s launches, %s apart.", repeat.times(), repeat.length());
         }
-        html.add("<h3>Fused operations</h3><p><code>%s</code></p>", String.join(" ", launch.operations()))
+        html.add("</p><h3>Fused operations</h3><p><code>%s</code></p>", String.join(" ", launch.operationNames()))
                 .add("<h3>Buffers</h3><table>");
-        launch.reads().forEach(operand -> describe("reads", operand, html));
-        launch.writes().forEach(operand -> describe("writes", operand, html));
-        html.add("</table><h3>Why its neighbours are separate</h3><ul>");
-        List<Launch.Operand> operands =
-                Stream.concat(launch.reads().stream(), launch.writes().stream()).toList();
-        for (Launch.Operand operand : operands) {
-            Refusal refusal = operand.refusal();
-            if (refusal != null) {
-                html.add("<li>The result <code>%s</code> is stored because %s.</li>", operand.name(), refusal.reason());
-            }
-        }
-        if (operands.stream().allMatch(operand -> operand.refusal() == null)) {
-            html.add("<li>No fusion was refused here.</li>");
-        }
-        html.add(
-                "</ul><h3>%s</h3><pre>%s</pre></section>",
-                launch.source().fileName(), launch.source().text());
+        launch.reads().forEach(operand -> describe("reads", operand, launch, html));
+        launch.writes().forEach(operand -> describe("writes", operand, launch, html));
+        html.add("</table><h3>Why its neighbours are separate</h3><ul>%s</ul>", refusals(launch))
+                .add(
+                        "<h3>%s</h3><pre>%s</pre></section>",
+                        launch.source().fileName(), launch.source().text());
     }
 
-    private static void describe(String verb, Launch.Operand operand, Markup html) {
-        html.add(
-                "<tr><td>%s</td><td>%s <code>%s</code></td><td><code>%s</code></td></tr>",
-                verb, operand.roleName(), operand.name(), operand.type());
+    private void describe(String verb, Launch.Operand operand, Launch launch, Markup html) {
+        Markup what = operand.role() == Launch.Role.TEMPORARY
+                ? resultOf(operand, launch)
+                : new Markup().add("%s <code>%s</code>", operand.roleName(), operand.name());
+        html.add("<tr><td>%s</td><td>%s</td><td><code>%s</code></td></tr>", verb, what, operand.type());
+    }
+
+    private Markup refusals(Launch launch) {
+        Markup items = new Markup();
+        for (Launch.Operand operand :
+                Stream.concat(launch.reads().stream(), launch.writes().stream()).toList()) {
+            Refusal refusal = operand.refusal();
+            if (refusal != null) {
+                items.add("<li>%s is stored because %s.</li>", resultOf(operand, launch), refusal.reason());
+            }
+        }
+        return items.toString().isEmpty() ? items.add("<li>No fusion was refused here.</li>") : items;
+    }
+
+    private Markup resultOf(Launch.Operand operand, Launch launch) {
+        int producer = operand.producer();
+        return producer == launch.number()
+                ? new Markup().add("its result")
+                : new Markup().add("the result of <a href='#launch-%s'>#%s</a>", drawnAs.get(producer - 1), producer);
     }
 
     private Markup overview() {
         Map<String, List<Launch>> byKernel = explanation.launches().stream()
                 .collect(Collectors.groupingBy(Launch::kernelName, LinkedHashMap::new, Collectors.toList()));
-        long flops = explanation.cost().flops();
+        long mostFlops = byKernel.values().stream()
+                .mapToLong(launches -> Launch.totalCost(launches).flops())
+                .reduce(1, Math::max);
         Markup rows = new Markup();
-        byKernel.forEach((name, launches) -> {
-            Cost cost = launches.stream().map(Launch::cost).reduce(Cost.NONE, Cost::plus);
-            rows.add(
-                    "<tr class='%s'><td><a href='#launch-%s'>%s</a></td><td>%s</td><td>%s</td><td>%s</td>"
-                            + "<td><meter value='%s' max='%s'></meter></td></tr>",
-                    launches.get(0).shape(),
-                    launches.get(0).number(),
-                    name,
-                    launches.size(),
-                    Quantities.scaled(cost.bytes(), "B"),
-                    Quantities.scaled(cost.flops(), "FLOP"),
-                    cost.flops(),
-                    flops);
-        });
+        for (List<Launch> launches : byKernel.values()) {
+            Launch first = launches.get(0);
+            Cost cost = Launch.totalCost(launches);
+            rows.add("<tr class='%s'><td><a href='#launch-%s'>%s</a>", first.shape(), first.number(), first.heading())
+                    .add("<br><code>%s</code></td>", first.operationsWithin(OPERATIONS_WIDTH))
+                    .add(
+                            "<td>%s</td><td>%s</td><td>%s<div class='share' style='width: %s%%'></div></td></tr>",
+                            launches.size(),
+                            Quantities.scaled(cost.bytes(), "B"),
+                            Quantities.scaled(cost.flops(), "FLOP"),
+                            Quantities.fixed(100 * (double) cost.flops() / (double) mostFlops, 1));
+        }
         return rows;
     }
 

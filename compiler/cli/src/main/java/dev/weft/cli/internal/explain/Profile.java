@@ -85,7 +85,7 @@ public final class Profile {
                         .with(
                                 "gflop_per_s",
                                 entry.billionsPerSecond(entry.cost().flops()))
-                        .with("operations", entry.first().operations()))
+                        .with("operations", entry.first().operationNames()))
                 .toList();
     }
 }
