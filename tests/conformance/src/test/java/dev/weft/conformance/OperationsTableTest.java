@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class OperationsTableTest {
     /** Methods that compute nothing, or that are another spelling of a listed one. */
     private static final Set<String> UNLISTED = Set.of(
-            "untyped", "like", "stopGradient", "zerosLike", "onesLike", "fullLike", "choose", "flatten", "transpose");
+            "untyped", "like", "withValue", "stopGradient", "zerosLike", "onesLike", "fullLike", "choose", "flatten", "transpose");
 
     private record Row(String family, Set<DType> types) {}
 

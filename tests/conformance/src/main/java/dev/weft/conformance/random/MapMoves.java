@@ -10,6 +10,9 @@ import java.util.List;
 /** Grows a graph by an elementwise primitive. */
 final class MapMoves {
     private static final List<Fn> ARITHMETIC = List.of(Fn.ADD, Fn.SUB, Fn.MUL, Fn.DIV, Fn.MAX, Fn.NEG);
+    private static final List<Fn> ELEMENTARY = Arrays.stream(Fn.values())
+            .filter(fn -> fn.isElementary() && fn.arity() == 1)
+            .toList();
 
     private MapMoves() {}
 
@@ -27,6 +30,11 @@ final class MapMoves {
         Node result = sketch.oneIn(2) ? sketch.builder.map(fn, x, other) : sketch.builder.map(fn, other, x);
         // Comparisons would otherwise turn most of a long graph into booleans.
         return result.dtype() != x.dtype() && sketch.oneIn(2) ? sketch.builder.cast(result, x.dtype()) : result;
+    }
+
+    /** Few types take an elementary function, so {@link #map} alone would seldom draw one. */
+    static Node elementary(Sketch sketch, Node x) {
+        return sketch.builder.map(sketch.oneOf(ELEMENTARY), sketch.converted(x, DType::isFloat));
     }
 
     static Node where(Sketch sketch, Node x) {

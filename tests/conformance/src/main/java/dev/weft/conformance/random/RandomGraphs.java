@@ -26,6 +26,7 @@ public final class RandomGraphs {
 
     static {
         allow(20, MapMoves::map);
+        allow(3, MapMoves::elementary);
         allow(2, MapMoves::where);
         allow(6, MapMoves::cast);
         allow(1, MapMoves::generated);
