@@ -2,6 +2,8 @@ package dev.weft.cpu;
 
 import static dev.weft.array.DType.F32;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
 import dev.weft.Device;
@@ -15,9 +17,9 @@ import dev.weft.conformance.catalog.Catalog;
 import dev.weft.conformance.catalog.Operands;
 import dev.weft.conformance.catalog.Operation;
 import dev.weft.conformance.random.Values;
+import dev.weft.cpu.internal.CpuBackend;
+import dev.weft.cpu.internal.CpuOptions;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,24 +36,39 @@ import org.junit.jupiter.api.TestFactory;
  */
 class AllocationTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    private static final List<Long> LENGTHS = List.of(3L, 12L, 83L);
+    private static final List<Long> LENGTHS = List.of(2L, 3L, 83L);
     private static final int SAMPLE = 12;
 
     /** Less than two boxed vectors. */
     private static final long BYTES_PER_RUN = 128;
 
-    /** The JIT works in the background, at whatever pace the machine allows. This only bounds a failure. */
-    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.allocation.patience", 120));
+    /** Several times the calls after which HotSpot optimises a method. Only a failure makes them all. */
+    private static final int MOST_RUNS = 40_000;
+
+    private static final int RUNS_PER_ROUND = 200;
+    private static final int VECTOR_BITS = CpuOptions.defaults().vectorBits();
+
+    /** The width is forced, as kernels this small would otherwise be scalar. */
+    private static final Device DEVICE =
+            Device.of(new CpuBackend(CpuOptions.defaults().withThreads(1).withVectorBits(VECTOR_BITS)));
 
     @Test
     void aChainOfTwoHundredTanhStaysVectorised() {
+        assumeTrue(VECTOR_BITS > 0, "needs a processor with vectors");
         Graph graph = new Graph();
-        Tensor y = graph.input("x", F32, 256);
+        Tensor y = graph.input("x", F32, 128);
         for (int i = 0; i < 200; i++) {
             y = y.tanh();
         }
         graph.output("y", y);
-        assertSettles(graph, RandomInputs.of(graph));
+        Map<String, NdArray> inputs = RandomInputs.of(graph);
+        try (Program program = graph.compile(DEVICE)) {
+            assertThat(program.profile(inputs))
+                    .map(launch -> DEVICE.backend().source(launch.kernel()).text())
+                    .singleElement(STRING)
+                    .contains("FloatVector");
+        }
+        assertSettles(graph, inputs);
     }
 
     @TestFactory
@@ -87,14 +104,16 @@ class AllocationTest {
     }
 
     private static void assertSettles(Graph graph, Map<String, NdArray> inputs) {
-        try (Program program = graph.compile(Device.cpu().threads(1))) {
+        try (Program program = graph.compile(DEVICE)) {
             Map<String, NdArray> outputs = program.allocateOutputs(inputs);
             long allocated = Long.MAX_VALUE;
-            Instant deadline = Instant.now().plus(PATIENCE);
-            while (allocated > BYTES_PER_RUN && Instant.now().isBefore(deadline)) {
+            for (int run = 1; run <= MOST_RUNS && allocated > BYTES_PER_RUN; run++) {
                 long before = THREADS.getCurrentThreadAllocatedBytes();
                 program.runInto(inputs, outputs);
                 allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
+                if (run % RUNS_PER_ROUND == 0) {
+                    Jit.awaitIdle();
+                }
             }
             assertThat(allocated).as("bytes allocated by a warm run").isLessThanOrEqualTo(BYTES_PER_RUN);
         }
