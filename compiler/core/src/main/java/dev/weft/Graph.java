@@ -78,16 +78,6 @@ public final class Graph extends TypedFactories {
         return new Tensor(this, node, Shape.ofSizes(node.shape()));
     }
 
-    /** Returns a tensor's node, and refuses a tensor of another graph. */
-    @Internal
-    public Node nodeOf(String operation, AbstractTensor<?> tensor) {
-        if (tensor.graph() != this) {
-            throw new InvalidInputException(operation + ": the tensor " + tensor
-                    + " belongs to another graph. Use Graph.call to bring one graph into another.");
-        }
-        return tensor.node();
-    }
-
     /** Declares an input of fixed lengths, which each run supplies. */
     public Tensor input(String name, DType dtype, long... lengths) {
         return input(name, dtype, Shape.of(lengths));
@@ -161,12 +151,12 @@ public final class Graph extends TypedFactories {
 
     /** Returns the value that a state has when a run starts, whatever the run assigns to it. */
     public <S> S read(State<S> state) {
-        return state.typed(readUntyped(state));
+        return state.typed(wrap(builder().add(new Op.State(state.variable()))));
     }
 
     /** Gives a state a new value at the end of each run that succeeds. A graph assigns each state at most once. */
     public <S extends AbstractTensor<S>> void assign(State<S> state, S value) {
-        assignUntyped(state, value.untyped());
+        recording().assign(state.variable(), nodeOf("assign", value));
     }
 
     /** Returns the gradient of a loss with respect to one tensor. See {@link #grad(AbstractTensor, List)}. */
@@ -195,18 +185,6 @@ public final class Graph extends TypedFactories {
      */
     public Graph freeze() {
         return of(template != null ? template : recording.buildFrozen());
-    }
-
-    /** As {@link #read}, for a state of any type. */
-    @Internal
-    public Tensor readUntyped(State<?> state) {
-        return wrap(builder().add(new Op.State(state.variable())));
-    }
-
-    /** As {@link #assign}, for a state of any type. */
-    @Internal
-    public void assignUntyped(State<?> state, Tensor value) {
-        recording().assign(state.variable(), nodeOf("assign", value));
     }
 
     /** Records a copy of an array, so that later writes to the array change nothing. */
@@ -345,6 +323,15 @@ public final class Graph extends TypedFactories {
     @Override
     public String toString() {
         return template != null ? "graph of " + inputs + " to " + outputNames() : GraphPrinter.print(recording.build());
+    }
+
+    /** Returns a tensor's node, and refuses a tensor of another graph. */
+    Node nodeOf(String operation, AbstractTensor<?> tensor) {
+        if (tensor.graph() != this) {
+            throw new InvalidInputException(operation + ": the tensor " + tensor
+                    + " belongs to another graph. Use Graph.call to bring one graph into another.");
+        }
+        return tensor.node();
     }
 
     Recording recording() {

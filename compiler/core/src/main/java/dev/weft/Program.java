@@ -121,7 +121,7 @@ public final class Program implements AutoCloseable {
         }
     }
 
-    /** Runs once, changing no state, and times each launch on its own. The order is that of {@link Lowering#steps}. */
+    /** Runs once, changing no state, and times each launch on its own. They come in the order of launching. */
     @Internal
     public List<LaunchTiming> profile(Map<String, NdArray> inputs) {
         try (Executable.Lease lease = executables.lease(inputs)) {

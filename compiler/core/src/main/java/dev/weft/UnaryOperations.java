@@ -66,12 +66,6 @@ public abstract class UnaryOperations<S extends AbstractTensor<S>> {
         return node;
     }
 
-    /** Returns a tensor of this class for a node of this graph that has this rank. */
-    @Internal
-    public final S like(Node result) {
-        return create(result, AxisNames.inherit(result, shape));
-    }
-
     /** Returns another tensor of this shape in this one's class, so that generic code can work untyped and come back. */
     public final S withValue(Tensor value) {
         Tensor fitted = AxisNames.rename("withValue", value, shape);
@@ -340,6 +334,11 @@ public abstract class UnaryOperations<S extends AbstractTensor<S>> {
     @Override
     public final String toString() {
         return dtype().toString() + shape;
+    }
+
+    /** Returns a tensor of this class for a node of this graph that has this rank. */
+    final S like(Node result) {
+        return create(result, AxisNames.inherit(result, shape));
     }
 
     final GraphBuilder builder() {

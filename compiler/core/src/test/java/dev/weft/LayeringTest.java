@@ -5,15 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import dev.weft.array.NdArray;
+import dev.weft.internal.Internal;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Imports inside the core point one way. */
+/** Imports inside the core point one way, and its internals stay out of the public API. */
 class LayeringTest {
     /** From the top down. A package may use its own layer and those below; it includes its sub-packages. */
     private static final List<List<String>> LAYERS = List.of(
@@ -28,6 +33,8 @@ class LayeringTest {
             List.of("dev.weft.internal.graph"),
             List.of("dev.weft.array", "dev.weft.shape"),
             List.of("dev.weft.internal.size", "dev.weft.internal.number", "dev.weft.error", "dev.weft.internal"));
+
+    private static final Set<JavaModifier> VISIBLE = Set.of(JavaModifier.PUBLIC, JavaModifier.PROTECTED);
 
     private static final JavaClasses CORE = new ClassFileImporter()
             .importUrl(NdArray.class.getProtectionDomain().getCodeSource().getLocation());
@@ -53,7 +60,7 @@ class LayeringTest {
     void layersAndOptimisersAreWrittenOnThePublicApi() {
         assertThat(dependencies()
                         .filter(use -> layer(use.getOriginClass()) == 0)
-                        .filter(use -> use.getTargetClass().getPackageName().startsWith("dev.weft.internal"))
+                        .filter(use -> isInternal(use.getTargetClass()))
                         .map(Dependency::getDescription))
                 .isEmpty();
     }
@@ -65,6 +72,23 @@ class LayeringTest {
                 .should()
                 .beFreeOfCycles()
                 .check(CORE);
+    }
+
+    @Test
+    void thePublicApiNamesInternalTypesOnlyWhereItSaysSo() {
+        assertThat(CORE.stream()
+                        .filter(type -> !isInternal(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(type -> type.getMembers().stream())
+                        .filter(member -> !Collections.disjoint(member.getModifiers(), VISIBLE))
+                        .filter(member ->
+                                member.getAllInvolvedRawTypes().stream().anyMatch(LayeringTest::isInternal))
+                        .filter(member -> !member.isAnnotatedWith(Internal.class))
+                        .map(JavaMember::getFullName))
+                .isEmpty();
+    }
+
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().startsWith("dev.weft.internal");
     }
 
     private static Stream<Dependency> dependencies() {

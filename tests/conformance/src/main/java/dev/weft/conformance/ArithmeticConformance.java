@@ -214,7 +214,7 @@ public abstract class ArithmeticConformance extends Conformance {
             Arrays.stream(Fn.values())
                     .filter(fn -> fn.isElementary() && fn.arity() == 1)
                     .forEach(fn -> examples.expectReference(
-                            x.like(examples.graph.builder().map(fn, x.node()))));
+                            examples.graph.wrap(examples.graph.builder().map(fn, x.node()))));
             examples.expectReference(x.pow(x.flip()));
             examples.expectReference(x.flip().pow(x.roll(0, 1).mul(8).round()));
         }

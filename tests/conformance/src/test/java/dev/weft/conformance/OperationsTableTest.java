@@ -24,7 +24,15 @@ import org.junit.jupiter.api.Test;
 class OperationsTableTest {
     /** Methods that compute nothing, or that are another spelling of a listed one. */
     private static final Set<String> UNLISTED = Set.of(
-            "untyped", "like", "withValue", "stopGradient", "zerosLike", "onesLike", "fullLike", "choose", "flatten", "transpose");
+            "untyped",
+            "withValue",
+            "stopGradient",
+            "zerosLike",
+            "onesLike",
+            "fullLike",
+            "choose",
+            "flatten",
+            "transpose");
 
     private record Row(String family, Set<DType> types) {}
 
