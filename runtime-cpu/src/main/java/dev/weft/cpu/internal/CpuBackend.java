@@ -12,6 +12,7 @@ import dev.weft.internal.exec.Memory;
 import dev.weft.internal.exec.PreparedStep;
 import dev.weft.internal.exec.StepRequest;
 import dev.weft.internal.kernel.AttentionKernel;
+import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.RowKernel;
@@ -76,7 +77,7 @@ public final class CpuBackend implements Backend {
 
     /** Products are never scalar for being small, as their tiles are shared and so are warm anyway. */
     private KernelCompiler compilerFor(Kernel kernel) {
-        boolean product = kernel.shape() == Kernel.Shape.CONTRACTION || kernel.shape() == Kernel.Shape.ATTENTION;
+        boolean product = !kernel.operands().isEmpty();
         Size elements = Size.product(kernel.nests().stream().map(Var::count).toList());
         return !product && elements.isConstant() && elements.constant() < options.fewestVectorElements()
                 ? scalarCompiler
@@ -88,6 +89,7 @@ public final class CpuBackend implements Backend {
             case POINTWISE, SCATTER -> new RangeStep(compilerFor(kernel).compile(kernel), options);
             case ROW -> new RowStep((RowKernel) kernel, compilerFor(kernel), options);
             case ATTENTION -> AttentionStep.of((AttentionKernel) kernel, compiler, options);
+            case CHAIN -> ChainStep.of((ChainKernel) kernel, compiler, options);
             case CONTRACTION -> ContractionStep.of((ContractionKernel) kernel, compiler, options);
         };
     }

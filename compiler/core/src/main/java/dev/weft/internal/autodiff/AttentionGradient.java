@@ -1,28 +1,51 @@
 package dev.weft.internal.autodiff;
 
 import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
-import dev.weft.internal.ops.Activations;
+import dev.weft.internal.ops.Elementwise;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.pass.AttentionLowering;
+import dev.weft.internal.size.Size;
 import java.util.List;
 
-/** The gradient of attention. It computes the scores anew, so the forward pass need not keep them. */
+/**
+ * The gradient of attention. It computes the scores anew, so the forward pass need not keep them.
+ *
+ * <p>Short sequences store them for a moment, which takes half the arithmetic. For all others, the two products of their
+ * shape are marked as recomputed: each kernel that needs them has them a tile at a time, and memory is linear in length.
+ */
 final class AttentionGradient extends Formulas {
+    /** With no more queries or keys than this, the scores are a few times the size of the operands. */
+    private static final Size SHORT = Size.of(256);
+
     private static final int QUERIES = 0;
     private static final int KEYS = 1;
     private static final int VALUES = 2;
     private static final int MASK = 3;
 
-    private final Node node;
     private final Op.Attention op;
+    private final List<Node> operands;
+    private final Node result;
+    private final Op.Contract scoring;
+    private final List<Integer> keyAxis;
 
-    AttentionGradient(GraphBuilder b, Node node) {
+    AttentionGradient(GraphBuilder b, Op.Attention op, List<Node> operands, Node result) {
         super(b);
-        this.node = node;
-        this.op = node.op(Op.Attention.class);
+        this.op = op;
+        this.operands = operands;
+        this.result = result;
+        this.scoring = new Op.Contract(Types.wide(result.dtype()), recomputes(operands));
+        this.keyAxis = List.of(result.rank() - 1);
+    }
+
+    /** Tells whether the gradient of attention over these queries, keys and values never stores the scores. */
+    static boolean recomputes(List<Node> operands) {
+        return !operands.get(QUERIES).dim(-2).isAtMost(SHORT)
+                && !operands.get(KEYS).dim(-2).isAtMost(SHORT)
+                && AttentionLowering.suitsKernel(operands.get(QUERIES), operands.get(VALUES));
     }
 
     Node of(int position, Node gradient) {
@@ -30,33 +53,37 @@ final class AttentionGradient extends Formulas {
         Node share = switch (position) {
             case QUERIES -> mul(b.contract(byScores(g), operand(KEYS)), op.scale());
             case KEYS -> mul(b.contract(transpose(byScores(g)), operand(QUERIES)), op.scale());
-            case VALUES -> b.contract(transpose(probabilities()), g);
+            case VALUES -> b.contract(transpose(whereSeen(probabilities())), g);
             default -> byScores(g);
         };
-        return b.cast(share, node.dtype());
+        return b.cast(share, result.dtype());
     }
 
     /** The softmax's sum over keys equals a sum over the narrower output, which leaves the rest to an epilogue. */
     private Node byScores(Node g) {
-        List<Integer> last = List.of(g.rank() - 1);
-        Node byProbabilities = b.contract(g, transpose(operand(VALUES)));
-        Node expected = b.unreduce(sum(mul(g, Types.widen(b, node)), last), last, byProbabilities.shape());
-        return mul(probabilities(), sub(byProbabilities, expected));
+        Node byProbabilities = b.add(scoring, g, transpose(operand(VALUES)));
+        Node expected = b.unreduce(sum(mul(g, Types.widen(b, result)), keyAxis), keyAxis, byProbabilities.shape());
+        return whereSeen(mul(probabilities(), sub(byProbabilities, expected)));
     }
 
     private Node probabilities() {
-        List<Integer> last = List.of(node.rank() - 1);
-        Node scores = AttentionLowering.scores(b, op, node.operands());
+        Node scores = AttentionLowering.scores(b, op, scoring, operands);
         // Only a mask can hide a whole row, since a causal query sees the first key.
-        if (!op.zeroMaskedRows() || node.operands().size() <= MASK) {
-            return Activations.softmax(b, scores, last);
-        }
-        Node peaks = b.reduce(Combiner.MAX, scores, last);
-        Node hidden = b.unreduce(equal(peaks, Double.NEGATIVE_INFINITY), last, scores.shape());
-        return replace(hidden, 0, Activations.softmax(b, replace(hidden, 0, scores), last));
+        boolean hidesRows = op.zeroMaskedRows() && operands.size() > MASK;
+        Node peak = Elementwise.stopGradient(b, b.reduce(Combiner.MAX, scores, keyAxis));
+        Node shift = hidesRows ? replace(equal(peak, Double.NEGATIVE_INFINITY), 0, peak) : peak;
+        Node weights = b.map(Fn.EXP, sub(scores, b.unreduce(shift, keyAxis, scores.shape())));
+        Node total = sum(whereSeen(weights), keyAxis);
+        Node reciprocal = div(b.filledLike(total, 1), hidesRows ? replace(equal(total, 0), 1, total) : total);
+        return mul(weights, b.unreduce(reciprocal, keyAxis, scores.shape()));
+    }
+
+    /** What a causal query cannot see is zero already. Saying so lets a kernel that recomputes it skip those tiles. */
+    private Node whereSeen(Node x) {
+        return op.causal() && scoring.recomputed() ? onlyWhere(AttentionLowering.seen(b, x), x) : x;
     }
 
     private Node operand(int position) {
-        return Types.widen(b, node.operand(position));
+        return Types.widen(b, operands.get(position));
     }
 }

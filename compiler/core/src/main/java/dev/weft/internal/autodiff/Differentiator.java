@@ -4,6 +4,9 @@ import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.pass.AttentionRecognition;
+import dev.weft.internal.pass.AttentionRecognition.Match;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -21,11 +24,13 @@ import java.util.function.IntFunction;
 public final class Differentiator {
     private final GraphBuilder b;
     private final Set<Node> targets;
+    private final Map<Node, Match> spelledOutAttention;
     private final Set<Node> varying = new HashSet<>();
     private final Map<Node, Node> gradients = new HashMap<>();
 
-    private Differentiator(GraphBuilder b, List<Node> targets) {
+    private Differentiator(GraphBuilder b, List<Node> nodes, List<Node> targets) {
         this.b = b;
+        this.spelledOutAttention = AttentionRecognition.find(nodes, targets);
         this.targets = new HashSet<>(targets);
     }
 
@@ -33,7 +38,7 @@ public final class Differentiator {
     public static List<Node> gradients(GraphBuilder b, Node loss, List<Node> targets) {
         List<Node> nodes = IrGraph.ancestors(List.of(loss));
         Differentiability.require(nodes, targets);
-        Differentiator walk = new Differentiator(b, targets);
+        Differentiator walk = new Differentiator(b, nodes, targets);
         nodes.forEach(walk::markIfVarying);
         walk.gradients.put(loss, b.filledLike(loss, 1));
         for (int i = nodes.size() - 1; i >= 0; i--) {
@@ -63,12 +68,23 @@ public final class Differentiator {
             accumulate(softmax.get().logits(), softmax.get().gradient(b, gradient));
             return;
         }
-        if (node.operands().stream().noneMatch(varying::contains)) {
-            return;
+        Match match = spelledOutAttention.get(node);
+        List<Node> operands = match == null ? List.of() : match.operands(b, source -> source);
+        // Short attention is faster step by step, with the probabilities that the forward pass has stored.
+        if (match != null && AttentionGradient.recomputes(operands)) {
+            AttentionGradient rule = new AttentionGradient(b, match.op(), operands, node);
+            distribute(node, match.sources(), position -> {
+                Node share = rule.of(position, gradient);
+                return position == Match.KEYS ? rule.transpose(share) : share;
+            });
+        } else if (node.operands().stream().anyMatch(varying::contains)) {
+            distribute(node, node.operands(), rule(node, gradient));
         }
-        IntFunction<Node> byOperand = rule(node, gradient);
-        for (int position = 0; position < node.operands().size(); position++) {
-            Node operand = node.operand(position);
+    }
+
+    private void distribute(Node node, List<Node> operands, IntFunction<Node> byOperand) {
+        for (int position = 0; position < operands.size(); position++) {
+            Node operand = operands.get(position);
             if (varying.contains(operand) && !operand.type().count().is(0)) {
                 accumulate(operand, node.type().count().is(0) ? b.filledLike(operand, 0) : byOperand.apply(position));
             }
@@ -96,7 +112,9 @@ public final class Differentiator {
             case SCAN -> position -> new ScanGradients(b).of(node, g);
             case CONTRACT -> position -> new ProductGradients(b).contract(node, position, g);
             case CONVOLVE -> position -> new ProductGradients(b).convolve(node, position, g);
-            case ATTENTION -> position -> new AttentionGradient(b, node).of(position, g);
+            case ATTENTION ->
+                position ->
+                        new AttentionGradient(b, node.op(Op.Attention.class), node.operands(), node).of(position, g);
             case GATHER -> position -> new IndexGradients(b).gather(node, g);
             case SCATTER -> position -> new IndexGradients(b).scatter(node, position, g);
             case INPUT, CONSTANT, STATE, SIZE, IOTA, RANDOM, BITCAST, STOP_GRADIENT ->

@@ -212,8 +212,14 @@ public sealed interface Op {
     /**
      * Multiplies [batch..., m, k] by [batch..., k, n]. The operands share a type and are cast to the result's before
      * they are multiplied; 16-bit floats accumulate in f32.
+     *
+     * @param recomputed asks that the result be computed in each kernel that needs it, not stored. It changes no value.
      */
-    record Contract(DType result) implements Op {
+    record Contract(DType result, boolean recomputed) implements Op {
+        public Contract(DType result) {
+            this(result, false);
+        }
+
         @Override
         public Kind kind() {
             return Kind.CONTRACT;

@@ -112,7 +112,11 @@ public final class Exprs {
     }
 
     public Expr product(DType accumulator) {
-        return intern(accumulator, new Form.Product());
+        return product(accumulator, 0);
+    }
+
+    public Expr product(DType accumulator, int number) {
+        return intern(accumulator, new Form.Product(number));
     }
 
     /** Returns an expression like the model, which may come from elsewhere, with other operands, indices and buffer. */

@@ -94,8 +94,11 @@ public sealed interface Form {
         }
     }
 
-    /** The finished sum of products in the stores of a {@link ContractionKernel} or {@link AttentionKernel}. */
-    record Product() implements Form {
+    /**
+     * A finished sum of products. Number 0 is the kernel's result, which its stores see, and the others are the links of
+     * a {@link ChainKernel}.
+     */
+    record Product(int number) implements Form {
         @Override
         public Tag tag() {
             return Tag.PRODUCT;

@@ -11,13 +11,15 @@ import java.util.function.ToLongFunction;
  * dynamic dimensions are {@code n0}, {@code n1} and so on, which a launch binds in that order. Nothing in it comes from
  * a user's names, and no access leaves its buffer.
  */
-public sealed interface Kernel permits PointwiseKernel, RowKernel, ContractionKernel, AttentionKernel, ScatterKernel {
+public sealed interface Kernel
+        permits PointwiseKernel, RowKernel, ContractionKernel, AttentionKernel, ChainKernel, ScatterKernel {
     /** The tag of each kernel type, so that a {@code switch} is checked for completeness. */
     enum Shape {
         POINTWISE,
         ROW,
         CONTRACTION,
         ATTENTION,
+        CHAIN,
         SCATTER
     }
 

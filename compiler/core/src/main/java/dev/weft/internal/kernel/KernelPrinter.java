@@ -17,6 +17,9 @@ public final class KernelPrinter {
         if (kernel instanceof AttentionKernel attention) {
             text.append(' ').append(attention.options());
         }
+        if (kernel instanceof ChainKernel chain) {
+            text.append(' ').append(chain.combiner());
+        }
         if (kernel instanceof RowKernel row) {
             text.append(" row stores: ").append(row.rowStores().size());
         }
@@ -45,7 +48,7 @@ public final class KernelPrinter {
             case BITCAST -> "bitcast";
             case REDUCE -> "reduce " + expr.form(Form.Reduce.class).combiner();
             case SCAN -> "scan " + expr.form(Form.Scan.class).combiner();
-            case PRODUCT -> "product";
+            case PRODUCT -> "product " + expr.form(Form.Product.class).number();
         };
     }
 }

@@ -27,7 +27,7 @@ public final class AttentionLowering {
     }
 
     /** The attention kernel keeps whole heads in the cache, and packs keys and values, which one query cannot repay. */
-    static boolean suitsKernel(Node queries, Node values) {
+    public static boolean suitsKernel(Node queries, Node values) {
         return !queries.dim(-2).is(1)
                 && Stream.of(queries.dim(-1), values.dim(-1))
                         .allMatch(width -> width.isConstant()
@@ -37,7 +37,7 @@ public final class AttentionLowering {
 
     private static Node lower(GraphBuilder builder, Node node, List<Node> operands) {
         Op.Attention op = node.op(Op.Attention.class);
-        Node scores = scores(builder, op, operands);
+        Node scores = scores(builder, op, new Op.Contract(node.dtype().isHalf() ? DType.F32 : node.dtype()), operands);
         List<Integer> keyAxis = List.of(node.rank() - 1);
         Node largest = builder.reduce(Combiner.MAX, scores, keyAxis);
         Node weights =
@@ -54,23 +54,28 @@ public final class AttentionLowering {
     }
 
     /** Returns the scaled and masked scores, of which the softmax is taken. */
-    public static Node scores(GraphBuilder builder, Op.Attention op, List<Node> operands) {
+    public static Node scores(GraphBuilder builder, Op.Attention op, Op.Contract product, List<Node> operands) {
         Node queries = operands.get(0);
         int last = queries.rank() - 1;
-        DType working = queries.dtype().isHalf() ? DType.F32 : queries.dtype();
-        Node scores = builder.add(new Op.Contract(working), queries, builder.swapAxes(operands.get(1), last - 1, last));
+        Node scores = builder.add(product, queries, builder.swapAxes(operands.get(1), last - 1, last));
         scores = builder.map(Fn.MUL, scores, builder.filledLike(scores, op.scale()));
         if (operands.size() > 3) {
-            scores = builder.map(Fn.ADD, scores, builder.cast(operands.get(3), working));
+            scores = builder.map(Fn.ADD, scores, builder.cast(operands.get(3), product.result()));
         }
         if (op.causal()) {
-            Node seen = builder.map(Fn.LE, position(builder, scores, last), position(builder, scores, last - 1));
-            scores = builder.map(Fn.WHERE, seen, scores, builder.filledLike(scores, Double.NEGATIVE_INFINITY));
+            scores = builder.map(
+                    Fn.WHERE, seen(builder, scores), scores, builder.filledLike(scores, Double.NEGATIVE_INFINITY));
         }
         return scores;
     }
 
-    /** Positions are i32, as wide as the scores' lanes. No sequence whose scores can be stored is too long for that. */
+    /** Returns, in the shape of the scores, where a causal query sees a key. */
+    public static Node seen(GraphBuilder builder, Node scores) {
+        int last = scores.rank() - 1;
+        return builder.map(Fn.LE, position(builder, scores, last), position(builder, scores, last - 1));
+    }
+
+    /** Positions are i32, as wide as the scores' lanes. No sequence whose scores can be computed is too long for that. */
     private static Node position(GraphBuilder builder, Node scores, int axis) {
         return builder.cast(builder.iota(scores.shape(), axis), DType.I32);
     }

@@ -10,61 +10,81 @@ import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds {@code softmax(scale * q k + mask) v} spelled out in a simplified graph, where nothing else needs the scores, and
+ * Finds {@code softmax(scale * q k + mask) v} spelled out, where nothing else needs the scores, and
  * makes it one attention node.
  */
-final class AttentionRecognition {
+public final class AttentionRecognition {
+    /**
+     * Spelled-out attention.
+     *
+     * @param sources the queries, the transposed keys, the values and perhaps a mask
+     */
+    public record Match(Op.Attention op, List<Node> sources) {
+        public static final int KEYS = 1;
+
+        /** Returns the attention node's operands, made of what stands for each source in the builder. */
+        public List<Node> operands(GraphBuilder builder, UnaryOperator<Node> copy) {
+            List<Node> operands = new ArrayList<>(sources);
+            operands.replaceAll(copy);
+            Node keys = operands.get(KEYS);
+            operands.set(KEYS, builder.swapAxes(keys, keys.rank() - 2, keys.rank() - 1));
+            return operands;
+        }
+    }
+
     /** Scores as a product of queries and transposed keys, scaled and then masked. */
     private record Scores(
             Node product, double scale, @Nullable Node mask) {}
 
     private final Map<Node, Integer> uses = new HashMap<>();
 
-    private AttentionRecognition(IrGraph graph, List<Node> nodes) {
+    private AttentionRecognition(List<Node> nodes, Collection<Node> kept) {
         nodes.forEach(node -> node.operands().forEach(operand -> uses.merge(operand, 1, Integer::sum)));
-        graph.roots().forEach(root -> uses.merge(root, 1, Integer::sum));
+        kept.forEach(node -> uses.merge(node, 1, Integer::sum));
     }
 
-    static IrGraph run(IrGraph graph) {
-        List<Node> nodes = graph.nodes();
-        AttentionRecognition recognition = new AttentionRecognition(graph, nodes);
-        Map<Node, Scores> found = new HashMap<>();
+    /** Returns the matches by their last products. None has a node that is {@code kept} within it. */
+    public static Map<Node, Match> find(List<Node> nodes, Collection<Node> kept) {
+        AttentionRecognition recognition = new AttentionRecognition(nodes, kept);
+        Map<Node, Match> found = new HashMap<>();
         for (Node node : nodes) {
             Scores scores = recognition.match(node);
             if (scores != null) {
-                found.put(node, scores);
+                List<Node> sources = new ArrayList<>(scores.product.operands());
+                sources.add(node.operand(1));
+                if (scores.mask != null) {
+                    sources.add(scores.mask);
+                }
+                found.put(node, new Match(new Op.Attention(scores.scale, false, false), sources));
             }
         }
+        return found;
+    }
+
+    static IrGraph run(IrGraph graph) {
+        Map<Node, Match> found = find(graph.nodes(), graph.roots());
         if (found.isEmpty()) {
             return graph;
         }
         Map<Node, Node> copies = new HashMap<>();
         return GraphRewriter.rewrite(graph, (builder, node, operands) -> {
-            Scores scores = found.get(node);
-            Node copy = scores == null
+            Match match = found.get(node);
+            Node copy = match == null
                     ? builder.add(node.op(), operands)
-                    : attention(builder, scores, operands.get(1), copies);
+                    : builder.add(
+                            match.op, match.operands(builder, source -> Objects.requireNonNull(copies.get(source))));
             copies.put(node, copy);
             return copy;
         });
-    }
-
-    private static Node attention(GraphBuilder builder, Scores scores, Node values, Map<Node, Node> copies) {
-        Node product = Objects.requireNonNull(copies.get(scores.product));
-        int last = product.rank() - 1;
-        List<Node> operands = new ArrayList<>(
-                List.of(product.operand(0), builder.swapAxes(product.operand(1), last - 1, last), values));
-        if (scores.mask != null) {
-            operands.add(Objects.requireNonNull(copies.get(scores.mask)));
-        }
-        return builder.add(new Op.Attention(scores.scale, false, false), operands);
     }
 
     private @Nullable Scores match(Node node) {
@@ -109,13 +129,19 @@ final class AttentionRecognition {
     private boolean isRowStatistic(Node node, Combiner combiner, Node rows) {
         Node kept = Splats.unexpanded(node);
         int last = rows.rank() - 1;
-        return kept.kind() == Kind.RESHAPE
-                && kept.shape().subList(0, last).equals(rows.shape().subList(0, last))
-                && kept.operand(0).op().equals(new Op.Reduce(combiner, List.of(last)))
-                && kept.operand(0).operand(0).equals(rows)
+        if (kept.kind() != Kind.RESHAPE) {
+            return false;
+        }
+        Node statistic = kept.operand(0);
+        if (combiner == Combiner.MAX && statistic.kind() == Kind.STOP_GRADIENT && uses(statistic) == 1) {
+            statistic = statistic.operand(0);
+        }
+        return kept.shape().subList(0, last).equals(rows.shape().subList(0, last))
+                && statistic.op().equals(new Op.Reduce(combiner, List.of(last)))
+                && statistic.operand(0).equals(rows)
                 && uses(node) == 1
                 && uses(kept) == 1
-                && uses(kept.operand(0)) == 1;
+                && uses(statistic) == 1;
     }
 
     /** 16-bit floats are left alone, because the spelled-out graph rounds their scores. */

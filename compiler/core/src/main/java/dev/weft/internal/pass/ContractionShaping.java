@@ -8,6 +8,7 @@ import dev.weft.internal.graph.GraphRewriter;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,7 +31,10 @@ final class ContractionShaping {
     static IrGraph run(IrGraph graph) {
         List<Node> nodes = graph.nodes();
         Set<Node> constants = constants(nodes);
+        Set<Node> recomputed = recomputed(nodes);
         Predicate<Node> reshaped = node -> node.kind() == Kind.CONTRACT
+                && !recomputed.contains(node)
+                && !recomputed.contains(node.operand(0))
                 && (firstSharedAxis(node.operand(1)) < node.rank() - 2
                         || isThin(node.operand(0), node.operand(1), constants.contains(node.operand(1))));
         if (nodes.stream().noneMatch(reshaped)) {
@@ -102,6 +106,19 @@ final class ContractionShaping {
             axis--;
         }
         return axis;
+    }
+
+    /** Returns the recomputed contractions and the maps and views of them, whose axes a chain needs as they are. */
+    private static Set<Node> recomputed(List<Node> nodes) {
+        Set<Node> found = new HashSet<>();
+        for (Node node : nodes) {
+            boolean passes = node.kind() == Kind.MAP || node.kind() == Kind.PERMUTE;
+            if ((node.op() instanceof Op.Contract contract && contract.recomputed())
+                    || (passes && node.operands().stream().anyMatch(found::contains))) {
+                found.add(node);
+            }
+        }
+        return found;
     }
 
     private static Set<Node> constants(List<Node> nodes) {

@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class Splats {
     private Splats() {}
 
-    /** Returns the one element of a simplified node, or null if it is no such constant. */
+    /** Returns the one element of a node, or null if it is no such constant. */
     static @Nullable NdArray valueOf(Node node) {
-        return unexpanded(node).op() instanceof Op.Constant constant
+        Node source = unexpanded(node);
+        return (source.kind() == Kind.RESHAPE ? source.operand(0) : source).op() instanceof Op.Constant constant
                         && constant.value().size() == 1
                 ? constant.value()
                 : null;

@@ -17,10 +17,18 @@ import java.util.Objects;
  * @param loads the reads per element, counted likewise
  * @param endsContraction whether a contraction or attention beneath it serves this node alone
  * @param endsRow whether a reduction or scan beneath it serves this node alone
+ * @param recomputed whether it is, or has beneath it, a contraction that should not be stored
  * @param constant whether the node is the same in every run
  * @param largestConstant the elements of the largest constant beneath it
  */
-record Cone(int cost, int loads, boolean endsContraction, boolean endsRow, boolean constant, long largestConstant) {
+record Cone(
+        int cost,
+        int loads,
+        boolean endsContraction,
+        boolean endsRow,
+        boolean recomputed,
+        boolean constant,
+        long largestConstant) {
     private static final int SATURATED = 1 << 20;
     private static final int DIVISION_COST = 4;
     private static final int ELEMENTARY_COST = 16;
@@ -94,6 +102,7 @@ record Cone(int cost, int loads, boolean endsContraction, boolean endsRow, boole
                 isInlined(node) || isLiteral(node) ? 0 : 1,
                 kind == Kind.CONTRACT || kind == Kind.ATTENTION,
                 kind == Kind.REDUCE || kind == Kind.SCAN,
+                node.op() instanceof Op.Contract contract && contract.recomputed(),
                 !varies,
                 kind == Kind.CONSTANT ? node.type().count().constant() : 0);
     }
@@ -110,12 +119,13 @@ record Cone(int cost, int loads, boolean endsContraction, boolean endsRow, boole
                 Math.min(loads + below.loads, SATURATED),
                 endsContraction || (soleUser && below.endsContraction),
                 endsRow || (soleUser && below.endsRow),
+                recomputed || below.recomputed,
                 constant && below.constant,
                 Math.max(largestConstant, below.largestConstant));
     }
 
     private Cone after(Cone below) {
         long largest = Math.max(largestConstant, below.largestConstant);
-        return new Cone(cost, loads, endsContraction, endsRow, constant && below.constant, largest);
+        return new Cone(cost, loads, endsContraction, endsRow, recomputed, constant && below.constant, largest);
     }
 }

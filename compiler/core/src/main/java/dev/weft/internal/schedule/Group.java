@@ -59,6 +59,9 @@ final class Group {
     @Nullable
     Access anchor;
 
+    /** For a chain, the accesses of the contractions within its left operand. */
+    final List<Access> links = new ArrayList<>();
+
     /** For a scatter, the variable that stands for the looked-up position. */
     @Nullable
     Var scatterPosition;

@@ -59,7 +59,18 @@ final class Legality {
         if (group.shape != Shape.POINTWISE) {
             return Optional.empty();
         }
-        return access.node.op() instanceof Op.Scan scan ? joinScan(access, scan.axis()) : joinProduct(access);
+        return access.node.op() instanceof Op.Scan scan
+                ? joinScan(access, scan.axis())
+                : joinProduct(access, access.node.shape());
+    }
+
+    /** Joins a node as a contraction whose result has this shape. A reduction of the last axis is one of one column. */
+    static Optional<List<Access>> joinContraction(Access access, List<Size> shape) {
+        if (!isPlain(access) || access.group().shape != Shape.POINTWISE) {
+            return Optional.empty();
+        }
+        access.group().splitLoopsFor(access);
+        return joinProduct(access, shape);
     }
 
     private static Optional<List<Access>> joinReduction(Access access, List<Integer> axes) {
@@ -117,27 +128,30 @@ final class Legality {
         return Optional.empty();
     }
 
-    private static Optional<List<Access>> joinProduct(Access access) {
+    private static Optional<List<Access>> joinProduct(Access access, List<Size> shape) {
         Group group = access.group();
         Node node = access.node;
         Optional<List<Var>> order = coveringOrder(access, group.loops);
         if (order.isEmpty()) {
             return Optional.empty();
         }
-        List<Var> own = group.newVariables(node.shape());
-        Iterator<Index> rebased = Layouts.reshape(Index.listOf(own), node.shape(), Var.extents(order.get()))
+        List<Var> own = group.newVariables(shape);
+        Iterator<Index> rebased = Layouts.reshape(Index.listOf(own), shape, Var.extents(order.get()))
                 .iterator();
         order.get().forEach(loop -> group.replacements.put(loop, rebased.next()));
         group.anchor = access;
-        List<Var> batch = own.subList(0, node.rank() - 2);
+        List<Var> batch = own.subList(0, shape.size() - 2);
         Var m = own.get(batch.size());
         Var last = own.get(batch.size() + 1);
         Var depth = group.newVariable(node.operand(0).dim(-1));
-        if (node.kind() == Kind.CONTRACT) {
+        if (node.kind() != Kind.ATTENTION) {
             group.shape = Shape.CONTRACTION;
             group.nests = List.of(batch, List.of(m), List.of(last), List.of(depth));
-            return Optional.of(List.of(
-                    matrix(access, 0, Role.OPERAND, m, depth), matrix(access, 1, Role.RIGHT_OPERAND, depth, last)));
+            Access left = matrix(access, 0, Role.OPERAND, m, depth);
+            return Optional.of(
+                    node.kind() == Kind.REDUCE
+                            ? List.of(left)
+                            : List.of(left, matrix(access, 1, Role.RIGHT_OPERAND, depth, last)));
         }
         Var n = group.newVariable(node.operand(1).dim(-2));
         group.shape = Shape.ATTENTION;

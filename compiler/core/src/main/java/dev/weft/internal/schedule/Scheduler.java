@@ -67,6 +67,9 @@ public final class Scheduler {
         }
         if (node.type().count().is(0)) {
             storeNothing(node);
+        } else if (!roots.contains(node) && Chains.canRecompute(node, policy.cone(node), accesses)) {
+            accesses.forEach(
+                    access -> compute(access, Cone.isInlined(node) ? OperandSites.of(access) : Chains.link(access)));
         } else if (Cone.isInlined(node)) {
             placeExpression(node, accesses);
         } else {
@@ -104,18 +107,23 @@ public final class Scheduler {
         Optional<List<Access>> operands = Optional.empty();
         if (refusal.isEmpty()) {
             host = user.orElseThrow();
-            operands = Legality.join(host);
+            operands = join(host);
         }
         boolean fused = operands.isPresent();
         if (host == null || !fused) {
             refuse(node, accesses, refusal.orElse(Refusal.LOOPS_DIFFER));
             host = ownGroup(node);
-            operands = Legality.join(host);
+            operands = join(host);
         }
         if (!fused || accesses.size() > 1 || roots.contains(node)) {
             store(host);
         }
         compute(host, operands.orElseThrow());
+    }
+
+    private Optional<List<Access>> join(Access access) {
+        Node node = access.node;
+        return Chains.endsChain(node, policy.cone(node.operand(0))) ? Chains.join(access) : Legality.join(access);
     }
 
     /** A scatter is a launch that copies the data, and then one that applies the updates. */

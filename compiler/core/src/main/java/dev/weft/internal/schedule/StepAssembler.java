@@ -1,6 +1,7 @@
 package dev.weft.internal.schedule;
 
 import dev.weft.array.DType;
+import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphPrinter;
 import dev.weft.internal.graph.Kind;
@@ -9,6 +10,7 @@ import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.CanonicalKernel;
+import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Exprs;
@@ -89,6 +91,7 @@ final class StepAssembler {
             case ROW -> new RowKernel(group.nests.get(0), group.nests.get(1), stores(true), stores(false));
             case CONTRACTION -> contraction(Objects.requireNonNull(group.anchor));
             case ATTENTION -> attention(Objects.requireNonNull(group.anchor));
+            case CHAIN -> chain(Objects.requireNonNull(group.anchor));
             case SCATTER -> scatter(Objects.requireNonNull(group.anchor));
         };
         return new Resolver().rewrite(draft, draft.nests());
@@ -106,6 +109,19 @@ final class StepAssembler {
         // Where the node has a mask, that comes first and this is ignored.
         operands.add(exprs.constant(operands.get(0).dtype(), 0));
         return AttentionKernel.of(group.nests, operands, access.node.op(Op.Attention.class), stores(false));
+    }
+
+    private Kernel chain(Access access) {
+        List<Expr> operands = new ArrayList<>(factors(access));
+        Combiner combiner = Combiner.SUM;
+        if (access.node.op() instanceof Op.Reduce fold) {
+            combiner = fold.combiner();
+            operands.add(exprs.constant(access.node.dtype(), 1));
+        } else if (group.links.isEmpty()) {
+            return contraction(access);
+        }
+        group.links.forEach(link -> operands.addAll(factors(link)));
+        return ChainKernel.of(group.nests, operands, combiner, stores(false));
     }
 
     private Kernel contraction(Access access) {
@@ -156,6 +172,9 @@ final class StepAssembler {
         DType dtype = node.dtype();
         List<Expr> operands = operandAccesses.stream().map(this::element).toList();
         computed.add(node);
+        if (group.shape == Kernel.Shape.CHAIN && !Cone.isInlined(node)) {
+            return exprs.product(dtype, group.links.indexOf(access) + 1);
+        }
         return switch (node.kind()) {
             case SIZE ->
                 exprs.position(dtype, Index.of(node.op(Op.SizeValue.class).size()));

@@ -3,6 +3,7 @@ package dev.weft.cpu.internal.emit;
 import com.palantir.javapoet.TypeSpec;
 import dev.weft.cpu.internal.launch.AttentionWorker;
 import dev.weft.cpu.internal.launch.Blocking;
+import dev.weft.cpu.internal.launch.ChainWorker;
 import dev.weft.cpu.internal.launch.ContractionWorker;
 import dev.weft.cpu.internal.launch.RangeWorker;
 import dev.weft.cpu.internal.launch.Tile;
@@ -11,6 +12,7 @@ import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Target;
 import dev.weft.internal.kernel.AttentionKernel;
+import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Kernel;
@@ -45,6 +47,7 @@ public final class KernelEmitter {
             case ROW -> new RowStrategy((RowKernel) kernel).emit(owner);
             case SCATTER -> ScatterEmitter.emit(owner, (ScatterKernel) kernel);
             case ATTENTION -> AttentionEmitter.emit(owner, (AttentionKernel) kernel);
+            case CHAIN -> ChainEmitter.emit(owner, (ChainKernel) kernel);
             case CONTRACTION -> ContractionEmitter.emit(owner, (ContractionKernel) kernel);
         };
     }
@@ -91,6 +94,7 @@ public final class KernelEmitter {
             case POINTWISE, ROW, SCATTER -> RangeWorker.class;
             case CONTRACTION -> ContractionWorker.class;
             case ATTENTION -> AttentionWorker.class;
+            case CHAIN -> ChainWorker.class;
         };
     }
 

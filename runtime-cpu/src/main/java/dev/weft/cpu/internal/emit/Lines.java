@@ -12,7 +12,6 @@ import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Kernel;
-import dev.weft.internal.kernel.Store;
 import dev.weft.internal.kernel.Var;
 import java.util.HashMap;
 import java.util.List;
@@ -40,20 +39,32 @@ final class Lines {
 
     /** Fetches an operand along whichever of its loops is closer together in memory. */
     void fetch(String name, Expr operand, Var outer, Var depth) {
-        Var along = new Axes(Expr.postOrder(List.of(operand)), List.of()).best(List.of(outer, depth));
-        fetch(name, operand, outer, depth, along.equals(depth));
+        fetch(name, operand, outer, depth, liesAlongDepth(operand, outer, depth));
     }
 
     void fetch(String name, Expr operand, Var outer, Var depth, boolean alongDepth) {
-        Var along = alongDepth ? depth : outer;
+        overrideDirection(name, alongDepth);
+        owner.override(signature("fetch" + name)
+                .addCode(fetching("fetch" + name, operand, alongDepth ? outer : depth, alongDepth ? depth : outer)));
+    }
+
+    static boolean liesAlongDepth(Expr operand, Var outer, Var depth) {
+        return new Axes(Expr.postOrder(List.of(operand)), List.of())
+                .best(List.of(outer, depth))
+                .equals(depth);
+    }
+
+    /** Tells the launch, by a boolean expression, whether an operand's lines run along its depth. */
+    void overrideDirection(String name, Object alongDepth) {
         owner.override(MethodSpec.methodBuilder("fetches" + name + "AlongDepth")
                 .returns(boolean.class)
                 .addStatement("return $L", alongDepth));
-        store(
-                "fetch" + name,
-                alongDepth ? outer : depth,
-                along,
-                List.of(element(along).store(operand)));
+    }
+
+    /** Returns code that fetches one line, for a method of the usual {@link #signature}. */
+    CodeBlock fetching(String name, Expr operand, Var fixed, Var along) {
+        return sweeping(
+                name, fixed, new Sweep(along, List.of(element(along).store(operand)), Range.ALIGNED), CodeBlock.of(""));
     }
 
     /** Runs the kernel's stores on a line of finished sums. */
@@ -62,7 +73,8 @@ final class Lines {
         kernel.expressions().stream()
                 .filter(expr -> expr.tag() == Form.Tag.PRODUCT)
                 .forEach(product -> sums.put(product, element(column)));
-        store("finish", row, column, new Replacing(sums).rewriteAll(kernel.stores()));
+        Sweep sweep = new Sweep(column, new Replacing(sums).rewriteAll(kernel.stores()), Range.ALIGNED);
+        owner.override(method("finish", row, sweep, CodeBlock.of("")));
     }
 
     /** Returns the current line's element at a loop's position. */
@@ -72,18 +84,23 @@ final class Lines {
 
     /** Returns a method of the worker that runs a sweep on one line, after the given code. */
     MethodSpec.Builder method(String name, Var fixed, Sweep sweep, CodeBlock first) {
+        return signature(name).addCode(sweeping(name, fixed, sweep, first));
+    }
+
+    private CodeBlock sweeping(String name, Var fixed, Sweep sweep, CodeBlock first) {
+        return CodeBlock.builder()
+                .addStatement("$L = fixed", owner.variable(fixed))
+                .addStatement("$L = at - from", owner.variable(origin))
+                .add(first)
+                .addStatement("$L(from, from + length)", SweepWriter.write(owner, name + "Line", sweep))
+                .build();
+    }
+
+    static MethodSpec.Builder signature(String name) {
         return MethodSpec.methodBuilder(name)
                 .addParameter(long.class, "fixed")
                 .addParameter(long.class, "from")
                 .addParameter(int.class, "length")
-                .addParameter(int.class, "at")
-                .addStatement("$L = fixed", owner.variable(fixed))
-                .addStatement("$L = at - from", owner.variable(origin))
-                .addCode(first)
-                .addStatement("$L(from, from + length)", SweepWriter.write(owner, name + "Line", sweep));
-    }
-
-    private void store(String name, Var fixed, Var along, List<Store> stores) {
-        owner.override(method(name, fixed, new Sweep(along, stores, Range.ALIGNED), CodeBlock.of("")));
+                .addParameter(int.class, "at");
     }
 }

@@ -3,6 +3,7 @@ package dev.weft.cuda.internal.emit;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Buffer;
+import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Kernel;
@@ -56,6 +57,7 @@ final class KernelVariants {
             case ROW -> new RowPlanner((RowKernel) kernel)::emitterFor;
             case CONTRACTION -> new ContractionPlanner((ContractionKernel) kernel, architecture)::emitterFor;
             case ATTENTION -> new AttentionPlanner((AttentionKernel) kernel, architecture)::emitterFor;
+            case CHAIN -> always(new ChainEmitter((ChainKernel) kernel));
             case SCATTER -> always(new ScatterEmitter((ScatterKernel) kernel));
         };
     }

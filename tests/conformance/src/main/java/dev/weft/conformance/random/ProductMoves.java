@@ -1,11 +1,13 @@
 package dev.weft.conformance.random;
 
 import dev.weft.array.DType;
+import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.pass.AttentionLowering;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +29,27 @@ final class ProductMoves {
         Node other = weights(sketch, x.dtype(), shape);
         Op op = new Op.Contract(sketch.oneIn(5) ? sketch.type(MapMoves::isReal) : x.dtype());
         return onLeft ? sketch.builder.add(op, x, other) : sketch.builder.add(op, other, x);
+    }
+
+    /** Maps one or two recomputed products, and then multiplies or reduces the result, or its transpose. */
+    static Node chain(Sketch sketch, Node start) {
+        GraphBuilder builder = sketch.builder;
+        Node x = sketch.converted(sketch.withRankAtLeast(start, 2), type -> type.isFloat() && !type.isHalf());
+        Op link = new Op.Contract(x.dtype(), true);
+        List<Size> right = matrices(x, x.dim(-1), sketch.length(room(sketch, x, 70) / 2 + 1));
+        Node left = builder.add(link, x, weights(sketch, x.dtype(), right));
+        Node other = sketch.oneIn(2)
+                ? builder.add(link, x, weights(sketch, x.dtype(), right))
+                : sketch.operand(x.dtype(), left.shape());
+        left = builder.map(sketch.oneOf(List.of(Fn.ADD, Fn.MUL)), left, other);
+        if (sketch.oneIn(2)) {
+            left = builder.map(Fn.WHERE, AttentionLowering.seen(builder, left), left, builder.filledLike(left, 0));
+        }
+        int last = left.rank() - 1;
+        left = sketch.oneIn(2) ? builder.swapAxes(left, last - 1, last) : left;
+        return sketch.oneIn(3)
+                ? builder.reduce(sketch.oneOf(List.of(Combiner.SUM, Combiner.MAX)), left, List.of(last))
+                : builder.contract(left, weights(sketch, x.dtype(), matrices(x, left.dim(last), sketch.length(19))));
     }
 
     static Node convolve(Sketch sketch, Node start) {

@@ -40,6 +40,7 @@ public final class RandomGraphs {
         allow(3, ProductMoves::contract);
         allow(1, ProductMoves::convolve);
         allow(1, ProductMoves::attend);
+        allow(1, ProductMoves::chain);
         allow(2, IndexMoves::gather);
         allow(1, IndexMoves::scatter);
     }

@@ -250,6 +250,17 @@ final class GradientCases {
                                 s.any(1, 2, 3, 2),
                                 ATTENTION.causal().scale(0.8)));
         add(
+                "causal attention over more keys than queries",
+                s -> s.dynamic(-3, 2).attention(s.dynamic(-5, 2), s.dynamic(-5, 1), ATTENTION.causal()));
+        add(
+                "recomputed attention with a bias",
+                s -> s.dynamic(2, -3, 2)
+                        .attention(s.dynamic(1, -4, 2), s.dynamic(1, -4, 2), ATTENTION.mask(s.dynamic(-3, -4))));
+        add("spelled-out attention", s -> {
+            Tensor scores = s.dynamic(2, -3, 2).matmul(s.dynamic(2, 2, -4)).div(1.5);
+            return scores.add(s.dynamic(-4)).softmax(-1).matmul(s.dynamic(2, -4, 3));
+        });
+        add(
                 "attention with a bias",
                 s -> s.any(2, 3, 2).attention(s.any(2, 4, 2), s.any(2, 4, 2), ATTENTION.mask(s.any(3, 4))));
         add(

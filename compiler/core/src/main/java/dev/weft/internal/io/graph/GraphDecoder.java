@@ -96,7 +96,10 @@ final class GraphDecoder {
             case CONCAT -> new Op.Concat(axis(json));
             case REDUCE -> new Op.Reduce(combiner(json), axes(json));
             case SCAN -> new Op.Scan(combiner(json), axis(json));
-            case CONTRACT -> new Op.Contract(dtype(json));
+            case CONTRACT ->
+                new Op.Contract(
+                        dtype(json),
+                        json.has("recomputed") && json.get("recomputed").asBoolean());
             case CONVOLVE ->
                 new Op.Convolve(
                         json.get("axes").list(GraphDecoder::convolutionAxis),

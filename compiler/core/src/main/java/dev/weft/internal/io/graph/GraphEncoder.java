@@ -85,7 +85,11 @@ final class GraphEncoder {
             case IOTA -> json.put("length", node.op(Op.Iota.class).length());
             case RANDOM -> json.put("stream", node.op(Op.Random.class).stream()).putShape(node.shape());
             case MAP -> json.put("fn", node.op(Op.Apply.class).fn());
-            case CAST, BITCAST, CONTRACT -> json.put("dtype", node.dtype());
+            case CAST, BITCAST -> json.put("dtype", node.dtype());
+            case CONTRACT -> {
+                json.put("dtype", node.dtype());
+                yield node.op(Op.Contract.class).recomputed() ? json.put("recomputed", true) : json;
+            }
             case STOP_GRADIENT -> json;
             case RESHAPE, EXPAND -> json.putShape(node.shape());
             case PERMUTE -> json.put("axes", node.op(Op.Permute.class).axes());

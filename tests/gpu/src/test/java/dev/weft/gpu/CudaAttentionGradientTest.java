@@ -1,0 +1,11 @@
+package dev.weft.gpu;
+
+import dev.weft.Device;
+import dev.weft.conformance.training.AttentionGradientConformance;
+
+class CudaAttentionGradientTest extends AttentionGradientConformance {
+    @Override
+    protected Device device() {
+        return TestDevice.get();
+    }
+}
