@@ -1,6 +1,7 @@
 package dev.weft.io;
 
 import dev.weft.Graph;
+import dev.weft.internal.exec.Preloading;
 import dev.weft.internal.exec.StateCell;
 import dev.weft.internal.io.AtomicFile;
 import dev.weft.internal.io.ByteSource;
@@ -31,6 +32,7 @@ public final class WeftFile {
     }
 
     private static Graph read(ByteSource source) throws IOException {
+        Preloading.begin();
         return Graph.of(WeftArchive.read(source, StateCell::new));
     }
 

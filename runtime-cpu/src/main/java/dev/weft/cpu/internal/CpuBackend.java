@@ -4,11 +4,13 @@ import dev.weft.cpu.internal.emit.JavaSource;
 import dev.weft.cpu.internal.emit.KernelEmitter;
 import dev.weft.cpu.internal.launch.CpuLane;
 import dev.weft.cpu.internal.launch.ThreadPool;
+import dev.weft.cpu.internal.launch.TieredTile;
 import dev.weft.internal.exec.Backend;
 import dev.weft.internal.exec.HostMemory;
 import dev.weft.internal.exec.KernelSource;
 import dev.weft.internal.exec.Lane;
 import dev.weft.internal.exec.Memory;
+import dev.weft.internal.exec.Preloading;
 import dev.weft.internal.exec.PreparedStep;
 import dev.weft.internal.exec.StepRequest;
 import dev.weft.internal.kernel.AttentionKernel;
@@ -32,8 +34,8 @@ public final class CpuBackend implements Backend {
 
     public CpuBackend(CpuOptions options) {
         this.options = options;
-        this.compiler = new KernelCompiler(Machine.target(options.vectorBits()), options.compiler());
-        this.scalarCompiler = new KernelCompiler(Machine.target(0), options.compiler());
+        this.compiler = new KernelCompiler(Machine.target(options.vectorBits()), options.compiler(), options.tiered());
+        this.scalarCompiler = new KernelCompiler(Machine.target(0), options.compiler(), false);
     }
 
     @Override
@@ -45,7 +47,12 @@ public final class CpuBackend implements Backend {
 
     @Override
     public void connect() {
-        WarmStart.begin(compiler, options);
+        Preloading.begin();
+    }
+
+    @Override
+    public boolean isOptimising() {
+        return TieredTile.wasPlainUsed();
     }
 
     @Override

@@ -15,6 +15,11 @@ public final class CpuProvider implements BackendProvider {
     }
 
     @Override
+    public void preload() {
+        WarmStart.compileALayer();
+    }
+
+    @Override
     public Backend create(Options options) {
         Machine.whyNoVectors().ifPresent(reason -> {
             if (options.requireVectors()) {

@@ -11,6 +11,7 @@ import dev.weft.cpu.internal.emit.TileEmitter;
 import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.Multiplier;
 import dev.weft.cpu.internal.launch.Packer;
+import dev.weft.cpu.internal.launch.TieredTile;
 import dev.weft.cpu.internal.launch.Tile;
 import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.launch.WorkerFactory;
@@ -19,12 +20,15 @@ import dev.weft.cpu.internal.sweep.Target;
 import dev.weft.internal.exec.BoundedCache;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.KernelPrinter;
+import java.util.function.Supplier;
 
 /**
  * Compiles and loads generated classes. They are cached for the whole JVM, so a second program gets kernels that the JIT
  * has already warmed.
+ *
+ * @param tiered whether vector tiles start as plain ones
  */
-record KernelCompiler(Target target, SourceCompiler compiler) {
+record KernelCompiler(Target target, SourceCompiler compiler, boolean tiered) {
     private static final int CACHED_KERNELS = 512;
     private static final int CACHED_MULTIPLIERS = 64;
     private static final int CACHED_TILES = 128;
@@ -42,10 +46,6 @@ record KernelCompiler(Target target, SourceCompiler compiler) {
         return KERNELS.get(new Key(this, KernelPrinter.print(kernel)), key -> emitAndLoad(kernel));
     }
 
-    Multiplier multiplier(DType type) {
-        return multiplier(Blockings.widest(target, type));
-    }
-
     Multiplier multiplier(DType type, long columns) {
         return multiplier(Blockings.forColumns(target, type, columns));
     }
@@ -56,9 +56,13 @@ record KernelCompiler(Target target, SourceCompiler compiler) {
             return new Multiplier(
                     blocking,
                     instantiate(PackerEmitter.emit(target, blocking), Packer.class),
-                    shape -> tiles.get(
-                            shape, unused -> instantiate(TileEmitter.emit(target, blocking, shape), Tile.class)));
+                    shape -> tiles.get(shape, unused -> tile(blocking, shape)));
         });
+    }
+
+    private Tile tile(Blocking blocking, Tile.Shape shape) {
+        Supplier<Tile> generator = () -> instantiate(TileEmitter.emit(target, blocking, shape), Tile.class);
+        return tiered && target.hasVectors() ? TieredTile.of(blocking, shape, generator) : generator.get();
     }
 
     /** Stages are sized by an estimate, so one that turns out too long for the JIT is emitted again in halves. */

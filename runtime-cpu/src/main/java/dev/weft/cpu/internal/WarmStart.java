@@ -1,22 +1,24 @@
 package dev.weft.cpu.internal;
 
-import dev.weft.array.DType;
-import java.util.concurrent.atomic.AtomicBoolean;
+import static dev.weft.array.DType.F32;
 
-/**
- * Uses a second core while the first program of a JVM goes through the passes: loads the source compiler and the Vector
- * API, and has the JIT start on the f32 matrix tile, which nearly every model needs and would otherwise wait for.
- */
+import dev.weft.Device;
+import dev.weft.Graph;
+import dev.weft.Tensor;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+
+/** Compiles one small layer, which loads and links the passes, the emitters, Janino and the Vector API. */
 final class WarmStart {
-    private static final AtomicBoolean STARTED = new AtomicBoolean();
+    private static final int WIDTH = 64;
 
     private WarmStart() {}
 
-    static void begin(KernelCompiler compiler, CpuOptions options) {
-        if (options.threads() > 1 && compiler.target().hasVectors() && !STARTED.getAndSet(true)) {
-            Thread thread = new Thread(() -> compiler.multiplier(DType.F32).warmUp(), "weft-warm-start");
-            thread.setDaemon(true);
-            thread.start();
-        }
+    static void compileALayer() {
+        Device device = Device.of(new CpuBackend(CpuOptions.defaults().withThreads(1)));
+        Graph g = new Graph();
+        Tensor x = g.input("x", F32, Shape.of(Dim.dynamic("rows"), Dim.of(WIDTH)));
+        g.output("y", x.matmul(g.input("w", F32, WIDTH, WIDTH)).softmax(1));
+        g.compile(device).close();
     }
 }

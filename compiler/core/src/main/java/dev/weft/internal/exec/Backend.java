@@ -25,6 +25,11 @@ public interface Backend {
     /** Compiles steps, in parallel if that helps, and returns them in the same order. */
     List<PreparedStep> prepare(List<StepRequest> steps);
 
+    /** Tells whether recent launches ran code that the backend is going to replace with faster code. */
+    default boolean isOptimising() {
+        return false;
+    }
+
     /** Opens a lane, which one workspace keeps for many runs. */
     Lane openLane();
 }

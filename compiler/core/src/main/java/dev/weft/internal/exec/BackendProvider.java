@@ -14,6 +14,9 @@ public interface BackendProvider {
     /** Returns {@code cpu} or {@code cuda}. */
     String name();
 
+    /** Loads, on a spare thread, the code that a first compilation would wait for. It must touch no hardware. */
+    default void preload() {}
+
     /** Returns a backend without touching any hardware. It is called once per device object, so keep it cheap. */
     Backend create(Options options);
 }

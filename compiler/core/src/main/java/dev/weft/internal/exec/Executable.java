@@ -101,6 +101,10 @@ public final class Executable {
         return loaded.memory();
     }
 
+    boolean isOptimising() {
+        return loaded.isOptimising();
+    }
+
     Binding binding(Map<String, NdArray> inputs, Map<String, Long> bound) {
         return bindings.get(signature.dimensions(inputs, bound), sizes -> new Binding(signature, plan, loaded, sizes));
     }

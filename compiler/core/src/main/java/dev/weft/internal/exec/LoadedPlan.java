@@ -45,6 +45,10 @@ final class LoadedPlan {
         return memory;
     }
 
+    boolean isOptimising() {
+        return backend.isOptimising();
+    }
+
     Lane openLane() {
         return backend.openLane();
     }

@@ -45,8 +45,8 @@ public final class Rehearsal {
                 long before = System.nanoTime();
                 run(null);
                 long now = System.nanoTime();
-                if (now - before < NOTABLE_GAIN * best) {
-                    best = now - before;
+                if (executable.isOptimising() || now - before < NOTABLE_GAIN * best) {
+                    best = Math.min(best, now - before);
                     lastGain = now;
                 }
                 boolean settled = executable.memory().isHost() ? now - lastGain > SETTLED_NANOS : runs >= DEVICE_RUNS;

@@ -1,6 +1,7 @@
 package dev.weft.onnx.internal;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.exec.Preloading;
 import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.io.ByteSource;
@@ -20,12 +21,14 @@ public final class Importer {
 
     /** Loads a file. Each refusal starts with the file's name, and has the original as its cause. */
     public static GraphSource load(Path file) throws IOException {
+        Preloading.begin();
         return ByteSource.read(
                 file,
                 source -> load(new OnnxReader(source.stream(), source.file().orElse(null))));
     }
 
     public static GraphSource load(InputStream stream) throws IOException {
+        Preloading.begin();
         return load(new OnnxReader(stream, null));
     }
 

@@ -4,26 +4,9 @@ import java.util.function.Function;
 
 /** The shared, generated parts of all matrix products of one blocking. Tiles are compiled on first need. */
 public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, Tile> tiles) {
-    /** Enough calls to pass the JIT's thresholds. */
-    private static final int WARMING_CALLS = 2500;
-
-    /** Compiles the full tile and calls it on zeros until the JIT has reason to take it up. */
-    public void warmUp() {
-        Tile tile = fullTile(Tile.Layout.FETCHED_ROWS);
-        ProductScratch scratch = new ProductScratch(blocking.type());
-        Span sums = scratch.sums(0);
-        for (int call = 0; call < WARMING_CALLS; call++) {
-            tile.multiply(
-                    scratch.lines,
-                    0,
-                    scratch.lines,
-                    0,
-                    scratch.zeros,
-                    0,
-                    sums.array(),
-                    sums.start(),
-                    8 * Blocking.DEPTH_STEP);
-        }
+    /** Returns this multiplier for packing that happens once, and so would be over before C2 got to vector code. */
+    Multiplier withPlainPacker() {
+        return new Multiplier(blocking, new PlainPacker(packer, blocking.panelWidth()), tiles);
     }
 
     Tile fullTile(Tile.Layout left) {
@@ -89,6 +72,20 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         }
         for (int row = depth; row < padded; row++) {
             packer.dealRow(scratch.zeros, columns, panels, at + row * width, padded * width);
+        }
+    }
+
+    private record PlainPacker(Packer generated, int width) implements Packer {
+        @Override
+        public void dealRow(Object row, int columns, Object panels, int at, int panelLength) {
+            for (int first = 0, to = at; first < columns; first += width, to += panelLength) {
+                System.arraycopy(row, first, panels, to, width);
+            }
+        }
+
+        @Override
+        public void interleaveColumns(Object columns, int depth, Object panel, int at) {
+            generated.interleaveColumns(columns, depth, panel, at);
         }
     }
 }

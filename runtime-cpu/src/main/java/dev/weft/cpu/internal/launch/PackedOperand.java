@@ -11,12 +11,13 @@ public record PackedOperand(Span panels, long paddedColumns) {
         ContractionWorker worker = (ContractionWorker) workers.create();
         worker.bind(buffers, new long[0]);
         ProductScratch scratch = new ProductScratch(blocking.type());
+        Multiplier plain = multiplier.withPlainPacker();
         int blockDepth = blocking.blockDepth(depth);
         for (long k = 0; k < depth; k += blockDepth) {
             int rows = (int) Math.min(blockDepth, depth - k);
             for (long n = 0; n < columns; n += Blocking.MAX_COLUMNS) {
                 int count = (int) Math.min(Blocking.MAX_COLUMNS, columns - n);
-                multiplier.pack(worker, scratch, k, rows, n, count, panels.array(), packed.offset(k, rows, n));
+                plain.pack(worker, scratch, k, rows, n, count, panels.array(), packed.offset(k, rows, n));
             }
         }
         return packed;

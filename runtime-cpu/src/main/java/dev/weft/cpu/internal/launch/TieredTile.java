@@ -1,0 +1,125 @@
+package dev.weft.cpu.internal.launch;
+
+import dev.weft.array.DType;
+import dev.weft.internal.exec.Daemon;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/**
+ * Starts as a {@link PlainTile}, and becomes the generated tile once that is the faster. Until C2 has compiled it, vector
+ * code allocates every vector, which for a model's first run came to gigabytes. So a tile that stays in use is generated
+ * and brought up to speed on a thread of its own, and one that does not is never generated.
+ */
+public final class TieredTile implements Tile {
+    /** Takes the plain tile about as long as generating a tile and compiling it take. */
+    private static final long PLAIN_MULTIPLY_ADDS = 1L << 28;
+
+    /** A tile that is still in use after this long belongs to a program that runs more than once. */
+    private static final long PLAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final int PRACTICE_DEPTH = 32;
+
+    /** Enough to pass C2's threshold, unless the JIT is busy and has raised it. */
+    private static final int PRACTICE_CALLS = 1500;
+
+    private static final int CALLS_IN_A_TRIAL = 16;
+    private static final long NANOS_BETWEEN_TRIALS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final int MOST_TRIALS = 2000;
+
+    /** Practice needs a left operand of the tile's own pitch, which beyond this takes too much memory. */
+    private static final int LARGEST_PITCH = 1 << 16;
+
+    private static final AtomicBoolean PLAIN_USED = new AtomicBoolean();
+
+    private final PlainTile plain;
+    private final Supplier<Tile> generator;
+    private final AtomicBoolean promoting = new AtomicBoolean();
+    private final AtomicLong plainWork = new AtomicLong();
+    private volatile Tile current;
+    private volatile long firstUse;
+
+    private TieredTile(PlainTile plain, Supplier<Tile> generator) {
+        this.plain = plain;
+        this.generator = generator;
+        this.current = plain;
+    }
+
+    /** Returns a tile that gives the bits of the vector tile that the generator makes. */
+    public static Tile of(Blocking blocking, Shape shape, Supplier<Tile> generator) {
+        return blocking.type() == DType.F32 && shape.left().rowPitch() <= LARGEST_PITCH
+                ? new TieredTile(new PlainTile(shape, blocking.panelWidth()), generator)
+                : generator.get();
+    }
+
+    /** Tells whether, since this was last asked, a product has run on a tile that will become faster. */
+    public static boolean wasPlainUsed() {
+        return PLAIN_USED.getAndSet(false);
+    }
+
+    @Override
+    public long multiply(
+            Object left,
+            int leftAt,
+            Object right,
+            int rightAt,
+            Object start,
+            int startAt,
+            Object sums,
+            int sumsAt,
+            int depth,
+            Object ahead,
+            int aheadAt,
+            int aheadStride) {
+        Tile tile = current;
+        if (tile == plain) {
+            notePlainUse(depth);
+        }
+        return tile.multiply(
+                left, leftAt, right, rightAt, start, startAt, sums, sumsAt, depth, ahead, aheadAt, aheadStride);
+    }
+
+    private void notePlainUse(int depth) {
+        PLAIN_USED.set(true);
+        long now = System.nanoTime();
+        if (firstUse == 0) {
+            firstUse = now;
+        }
+        long work = plainWork.addAndGet(
+                (long) depth * plain.shape().rows() * plain.shape().panels() * plain.panelWidth());
+        if ((work > PLAIN_MULTIPLY_ADDS || now - firstUse > PLAIN_NANOS) && !promoting.getAndSet(true)) {
+            Daemon.start("weft-tile-promotion", () -> current = practised(generator.get()));
+        }
+    }
+
+    /** The JVM does not say when a method is compiled, so this times the two tiles until the generated one wins. */
+    private Tile practised(Tile generated) {
+        Shape shape = plain.shape();
+        int leftLength = shape.rows() * shape.left().rowPitch()
+                + PRACTICE_DEPTH * shape.left().depthPitch();
+        int rightLength = PRACTICE_DEPTH * shape.panels() * plain.panelWidth();
+        float[] zeros = new float[Math.max(leftLength, rightLength)];
+        float[] sums = new float[shape.rows() * Blocking.SUMS_PITCH];
+        bestNanos(generated, zeros, sums, PRACTICE_CALLS);
+        long toBeat = bestNanos(plain, zeros, sums, PRACTICE_CALLS);
+        for (int trial = 0; trial < MOST_TRIALS; trial++) {
+            if (bestNanos(generated, zeros, sums, CALLS_IN_A_TRIAL) < toBeat) {
+                break;
+            }
+            LockSupport.parkNanos(NANOS_BETWEEN_TRIALS);
+        }
+        return generated;
+    }
+
+    private static long bestNanos(Tile tile, float[] zeros, float[] sums, int calls) {
+        long best = Long.MAX_VALUE;
+        for (int call = 0; call < calls; call++) {
+            long start = System.nanoTime();
+            tile.multiply(zeros, 0, zeros, 0, sums, 0, sums, 0, PRACTICE_DEPTH);
+            best = Math.min(best, System.nanoTime() - start);
+        }
+        return best;
+    }
+}
