@@ -3,10 +3,12 @@ package dev.weft.cli.internal.explain;
 import dev.weft.cli.internal.text.Quantities;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Buffer;
+import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.RowKernel;
 import dev.weft.internal.kernel.Store;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.schedule.Step;
@@ -34,23 +36,21 @@ record Cost(long bytes, long flops) {
         Loops loops =
                 new Loops(name -> step.sizes().get(Kernel.sizePosition(name)).evaluate(dimensions));
         List<Var> everyLoop = kernel.nests().stream().flatMap(List::stream).toList();
-        List<Var> summed = kernel instanceof AttentionKernel attention
-                ? List.of(attention.n(), attention.d())
-                : kernel.nests().get(kernel.nests().size() - 1);
         Map<Buffer, Double> read = new HashMap<>();
         double flops = 0;
         for (Expr expr : kernel.expressions()) {
             Set<Var> varying = loops.varyingIn(expr.indices(), expr.operands());
+            List<Var> around = kernel instanceof ChainKernel chain ? loopsOfProduct(chain, expr) : everyLoop;
             double operations = switch (expr.tag()) {
                 case APPLY -> loops.count(varying);
                 case REDUCE, SCAN -> loops.count(everyLoop);
-                case PRODUCT -> 2 * multiplyAdds(kernel, everyLoop, loops);
+                case PRODUCT -> 2 * multiplyAdds(kernel, around, loops);
                 case CONSTANT, LOAD, POSITION, HOLDS, CAST, BITCAST -> 0;
             };
             flops += expr.dtype().isFloat() ? operations : 0;
             if (expr.tag() == Form.Tag.REDUCE || expr.tag() == Form.Tag.PRODUCT) {
-                varying.addAll(everyLoop);
-                summed.forEach(varying::remove);
+                varying.addAll(around);
+                summed(kernel, around).forEach(varying::remove);
             } else if (expr.form() instanceof Form.Load load) {
                 read.merge(load.buffer(), loops.count(varying), Double::sum);
             }
@@ -70,6 +70,24 @@ record Cost(long bytes, long flops) {
     @Override
     public String toString() {
         return Quantities.scaled(bytes, "B") + ", " + Quantities.scaled(flops, "FLOP");
+    }
+
+    /** Returns the loops of one of a chain's products, of which the last is the summed one. */
+    private static List<Var> loopsOfProduct(ChainKernel chain, Expr expr) {
+        int number = expr.form() instanceof Form.Product product ? product.number() : 0;
+        List<Var> loops = new ArrayList<>(chain.batch());
+        loops.addAll(
+                number == 0
+                        ? List.of(chain.m(), chain.n(), chain.k())
+                        : List.of(chain.m(), chain.k(), chain.links().get(number - 1).depth()));
+        return loops;
+    }
+
+    private static List<Var> summed(Kernel kernel, List<Var> around) {
+        if (kernel instanceof AttentionKernel attention) {
+            return List.of(attention.n(), attention.d());
+        }
+        return kernel instanceof RowKernel row ? row.columns() : List.of(around.get(around.size() - 1));
     }
 
     /** Attention is two products in turn, so its two widths add where other loops multiply. */
