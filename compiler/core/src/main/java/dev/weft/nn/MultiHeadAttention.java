@@ -55,7 +55,15 @@ public final class MultiHeadAttention extends Layer {
 
     /** The first half of {@code forward}. A key-value cache goes between this and {@link #attend}. */
     public Heads project(AbstractTensor<?> queries, AbstractTensor<?> keys, AbstractTensor<?> values) {
-        return new Heads(project(queries.untyped(), 0), project(keys.untyped(), 1), project(values.untyped(), 2));
+        if (queries != keys || keys != values) {
+            return new Heads(
+                    inHeads(project(queries.untyped(), 0, 1)),
+                    inHeads(project(keys.untyped(), 1, 2)),
+                    inHeads(project(values.untyped(), 2, PROJECTIONS)));
+        }
+        // One wide product is faster than three, and so is each of its gradients.
+        List<Tensor> parts = project(queries.untyped(), 0, PROJECTIONS).split(-1, PROJECTIONS);
+        return new Heads(inHeads(parts.get(0)), inHeads(parts.get(1)), inHeads(parts.get(2)));
     }
 
     /** The second half of {@code forward}: attends in each head, joins the heads and projects them. */
@@ -64,16 +72,19 @@ public final class MultiHeadAttention extends Layer {
         return output.forward(attended.transpose(-3, -2).flatten(-2, -1));
     }
 
-    private Tensor project(Tensor x, int which) {
+    private Tensor project(Tensor x, int from, int to) {
         if (x.rank() < 2) {
             throw new InvalidInputException(
                     "MultiHeadAttention: needs [batch..., length, " + width + "], not " + x.shape());
         }
-        Tensor weight = read(weights, x).slice(0, which * width, (which + 1) * width);
-        Tensor bias = read(biases, x).slice(0, which * width, (which + 1) * width);
+        Tensor weight = read(weights, x).slice(0, from * width, to * width);
+        return x.matmul(weight.transpose()).add(read(biases, x).slice(0, from * width, to * width));
+    }
+
+    private Tensor inHeads(Tensor x) {
         List<Dim<?>> split = new ArrayList<>(x.shape().dims().subList(0, x.rank() - 1));
         split.add(Dim.of(heads));
         split.add(Dim.of(width / heads));
-        return x.matmul(weight.transpose()).add(bias).reshape(Shape.of(split)).transpose(-3, -2);
+        return x.reshape(Shape.of(split)).transpose(-3, -2);
     }
 }

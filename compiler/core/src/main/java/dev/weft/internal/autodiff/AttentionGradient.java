@@ -5,6 +5,7 @@ import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Activations;
 import dev.weft.internal.ops.Elementwise;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.pass.AttentionLowering;
@@ -12,9 +13,9 @@ import dev.weft.internal.size.Size;
 import java.util.List;
 
 /**
- * The gradient of attention. It computes the scores anew, so the forward pass need not keep them.
+ * The gradient of attention. It spells out the scores, which the forward node does not give.
  *
- * <p>Short sequences store them for a moment, which takes half the arithmetic. For all others, the two products of their
+ * <p>Short sequences store them, which takes half the arithmetic. For all others, the two products of their
  * shape are marked as recomputed: each kernel that needs them has them a tile at a time, and memory is linear in length.
  */
 final class AttentionGradient extends Formulas {
@@ -70,6 +71,10 @@ final class AttentionGradient extends Formulas {
         Node scores = AttentionLowering.scores(b, op, scoring, operands);
         // Only a mask can hide a whole row, since a causal query sees the first key.
         boolean hidesRows = op.zeroMaskedRows() && operands.size() > MASK;
+        if (!hidesRows && !scoring.recomputed()) {
+            // The very nodes of the decomposed forward pass, so that the two share them.
+            return Activations.softmax(b, scores, keyAxis);
+        }
         Node peak = Elementwise.stopGradient(b, b.reduce(Combiner.MAX, scores, keyAxis));
         Node shift = hidesRows ? replace(equal(peak, Double.NEGATIVE_INFINITY), 0, peak) : peak;
         Node weights = b.map(Fn.EXP, sub(scores, b.unreduce(shift, keyAxis, scores.shape())));

@@ -25,11 +25,13 @@ public final class Differentiator {
     private final GraphBuilder b;
     private final Set<Node> targets;
     private final Map<Node, Match> spelledOutAttention;
+    private final SliceGradients slices;
     private final Set<Node> varying = new HashSet<>();
     private final Map<Node, Node> gradients = new HashMap<>();
 
     private Differentiator(GraphBuilder b, List<Node> nodes, List<Node> targets) {
         this.b = b;
+        this.slices = new SliceGradients(b);
         this.spelledOutAttention = AttentionRecognition.find(nodes, targets);
         this.targets = new HashSet<>(targets);
     }
@@ -58,8 +60,12 @@ public final class Differentiator {
     }
 
     private void passDown(Node node) {
+        slices.takeShares(node).forEach(share -> accumulate(node, share));
         Node gradient = gradients.get(node);
         if (gradient == null || !Differentiability.passesGradient(node)) {
+            return;
+        }
+        if (node.operands().stream().noneMatch(varying::contains) || slices.defer(node, gradient)) {
             return;
         }
         Optional<Softmax> softmax =
@@ -77,7 +83,7 @@ public final class Differentiator {
                 Node share = rule.of(position, gradient);
                 return position == Match.KEYS ? rule.transpose(share) : share;
             });
-        } else if (node.operands().stream().anyMatch(varying::contains)) {
+        } else {
             distribute(node, node.operands(), rule(node, gradient));
         }
     }

@@ -10,19 +10,28 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.AttentionKernel;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decomposes attention that does not suit its kernel into two contractions around a softmax. Between them, 16-bit floats
- * stay in f32.
+ * Decomposes attention into two contractions around a softmax, if it does not suit its kernel or if the graph stores its
+ * scores anyway, as the gradient of a short sequence does. Between the contractions, 16-bit floats stay in f32.
  */
 public final class AttentionLowering {
     private AttentionLowering() {}
 
     static IrGraph run(IrGraph graph) {
+        Set<List<Node>> multiplied = graph.nodes().stream()
+                .filter(node -> node.op() instanceof Op.Contract product && !product.recomputed())
+                .filter(node -> node.operand(1).kind() == Kind.PERMUTE)
+                .map(node -> List.of(node.operand(0), node.operand(1).operand(0)))
+                .collect(Collectors.toSet());
         return Pass.rewriteWhere(
                 graph,
-                node -> node.kind() == Kind.ATTENTION && !suitsKernel(node.operand(0), node.operand(2)),
+                node -> node.kind() == Kind.ATTENTION
+                        && (!suitsKernel(node.operand(0), node.operand(2))
+                                || multiplied.contains(node.operands().subList(0, 2))),
                 AttentionLowering::lower);
     }
 

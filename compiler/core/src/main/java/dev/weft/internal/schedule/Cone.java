@@ -38,10 +38,7 @@ record Cone(
 
     /** Summarises each of the nodes, which come operands first. */
     static Map<Node, Cone> ofAll(List<Node> nodes) {
-        Map<Node, Integer> users = new HashMap<>();
-        for (Node node : nodes) {
-            node.operands().stream().distinct().forEach(operand -> users.merge(operand, 1, Integer::sum));
-        }
+        Map<Node, Integer> users = users(nodes);
         Map<Node, Cone> cones = new HashMap<>();
         for (Node node : nodes) {
             Cone cone = alone(node);
@@ -52,6 +49,15 @@ record Cone(
             cones.put(node, cone);
         }
         return cones;
+    }
+
+    /** Counts the nodes that have each node as an operand. */
+    static Map<Node, Integer> users(List<Node> nodes) {
+        Map<Node, Integer> users = new HashMap<>();
+        for (Node node : nodes) {
+            node.operands().stream().distinct().forEach(operand -> users.merge(operand, 1, Integer::sum));
+        }
+        return users;
     }
 
     /** Tells whether the node is an expression of its operands' elements, with no loop of its own. */

@@ -44,9 +44,25 @@ final class FusionPolicy {
     /** The nodes over which overlapping windows slide. */
     private final Set<Node> windowed = new HashSet<>();
 
+    /** The nodes that are one cheap step from a node with other users. Storing that one serves them all. */
+    private final Set<Node> besideShared = new HashSet<>();
+
     FusionPolicy(List<Node> nodes) {
         this.cones = Cone.ofAll(nodes);
+        Map<Node, Integer> users = Cone.users(nodes);
         for (Node node : nodes) {
+            if (node.kind() == Kind.MAP && Cone.ownCost(node) == 1) {
+                List<Node> loaded = node.operands().stream()
+                        .distinct()
+                        .filter(x -> cone(x).loads() > 0)
+                        .toList();
+                if (loaded.size() == 1
+                        && loaded.get(0).dtype() == node.dtype()
+                        && users.getOrDefault(loaded.get(0), 0) > 1
+                        && !besideShared.contains(loaded.get(0))) {
+                    besideShared.add(node);
+                }
+            }
             if (node.op() instanceof Op.Window window && OperandSites.overlaps(window)) {
                 Node source = node.operand(0);
                 while (source.kind() == Kind.WINDOW || source.kind() == Kind.RESHAPE) {
@@ -85,7 +101,10 @@ final class FusionPolicy {
             if (isFull(access.group()) && !(trivial && cone.loads() == 0)) {
                 return Optional.of(Refusal.KERNEL_FULL);
             }
-            if (!trivial && accesses.size() > 1 && !isCheapWithinOneKernel(cone, accesses)) {
+            if (!trivial
+                    && accesses.size() > 1
+                    && !besideShared.contains(node)
+                    && !isCheapWithinOneKernel(cone, accesses)) {
                 return Optional.of(Refusal.SHARED);
             }
             if (!trivial && access.repeated) {

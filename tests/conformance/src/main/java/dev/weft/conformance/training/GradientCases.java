@@ -142,6 +142,11 @@ final class GradientCases {
         add("pad with a variable", s -> s.primitive(new Op.Pad(1, Size.of(2), Size.ONE), s.any(2, 3), s.any()));
         add("concat, stack", s -> Tensor.concat(1, s.dynamic(2, -3), Tensor.stack(0, s.any(2), s.any(2))));
         add("split", s -> s.any(6, 2).split(0, 3).stream().reduce(Tensor::mul).orElseThrow());
+        add("slices that overlap or leave gaps", s -> {
+            Tensor x = s.any(9, 2);
+            Tensor rows = x.slice(0, 1, 3).mul(x.slice(0, 2, 4)).mul(x.slice(0, 5, 7));
+            return Tensor.concat(0, rows.flatten(), x.select(1, 1));
+        });
         add("sliceUpdate", s -> s.any(7).sliceUpdate(0, 1, 2, s.any(3)));
         add("triu", s -> s.any(3, 4).triu(1));
     }

@@ -92,6 +92,19 @@ class DifferentiationTest {
     }
 
     @Test
+    void theGradientOfASplitIsLinearInItsPieces() {
+        Tensor steps = g.input("steps", F64, 500, 4);
+        Tensor loss = steps.split(0, 500).stream()
+                .map(Tensor::sin)
+                .reduce(Tensor::add)
+                .orElseThrow()
+                .sum();
+        assertThat(IrGraph.ancestors(List.of(g.grad(loss, steps).node())))
+                .filteredOn(node -> node.type().equals(steps.node().type()))
+                .hasSize(2);
+    }
+
+    @Test
     void depthNeedsNoStack() {
         Tensor y = x;
         for (int i = 0; i < 30_000; i++) {

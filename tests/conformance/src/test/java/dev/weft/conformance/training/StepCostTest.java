@@ -13,8 +13,10 @@ import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.schedule.Step;
 import dev.weft.nn.Initializer;
 import dev.weft.nn.Layer;
+import dev.weft.nn.Linear;
 import dev.weft.nn.Mode;
 import dev.weft.optim.Adam;
+import dev.weft.optim.Sgd;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +39,18 @@ class StepCostTest {
             assertThat(steps).hasSize(gradients.size() + 1);
             assertThat(steps.get(0).writes()).allMatch(value -> value.node().rank() == 0);
         }
+    }
+
+    @Test
+    void aLayerStoresNothingThatIsOneStepFromAnotherStoredValue() {
+        Linear<?, ?> layer = new Linear<>(8, 32, Initializer.seeded(0));
+        Graph g = new Graph();
+        Tensor hidden = layer.forward(g.input("x", F32, 16, 8)).gelu();
+        Tensor loss = hidden.matmul(g.input("w", F32, 32, 4)).square().sum();
+        new Sgd(0.1).build(layer.parameters()).minimize(loss);
+
+        // The sums, their error function and the activation; not also half of the sums.
+        assertThat(Lowering.of((IrGraph) g.source()).steps().get(0).writes()).hasSize(3);
     }
 
     @Test

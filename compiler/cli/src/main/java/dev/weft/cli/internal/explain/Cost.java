@@ -79,7 +79,10 @@ record Cost(long bytes, long flops) {
         loops.addAll(
                 number == 0
                         ? List.of(chain.m(), chain.n(), chain.k())
-                        : List.of(chain.m(), chain.k(), chain.links().get(number - 1).depth()));
+                        : List.of(
+                                chain.m(),
+                                chain.k(),
+                                chain.links().get(number - 1).depth()));
         return loops;
     }
 
