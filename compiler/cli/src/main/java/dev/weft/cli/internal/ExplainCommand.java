@@ -40,6 +40,9 @@ final class ExplainCommand extends Subcommand {
     @Override
     int run(Device device, PrintWriter out) throws IOException {
         if (page != null) {
+            if (GraphFile.hasGraphExtension(page.toString())) {
+                throw new InvalidInputException(page + ": that is a graph's name. --html takes the page to write.");
+            }
             AtomicFile.checkTarget(page);
         }
         if (sourceFolder != null && Files.exists(sourceFolder) && !Files.isDirectory(sourceFolder)) {

@@ -29,7 +29,7 @@ final class RunCommand extends Subcommand {
     @Option(
             names = "--output",
             paramLabel = "FILE",
-            description = "Save every output by name (.npz, .safetensors), or the only one (.npy, .csv, .tsv).")
+            description = "Save every output by name (.npz, .safetensors),%nor the only one (.npy, .csv, .tsv).")
     private @Nullable Path output;
 
     @Override

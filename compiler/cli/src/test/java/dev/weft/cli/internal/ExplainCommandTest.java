@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ExplainCommandTest {
-    private static final String HOSTILE = "</script><b onx='1'>\"*/%s";
+    private static final String HOSTILE = "=</script><b onx='1'>\"*/\\u000a%s";
 
     @TempDir
     private Path folder;
@@ -29,7 +29,7 @@ class ExplainCommandTest {
     @BeforeEach
     void saveSixLayers() throws IOException {
         graph = Fixtures.save(folder.resolve("a<i>.weft"), g -> {
-            Tensor x = g.input(HOSTILE, DType.F32, Shape.of(Dim.dynamic("rows"), Dim.of(32)));
+            Tensor x = g.input(HOSTILE, DType.F32, Shape.of(Dim.dynamic(HOSTILE + "rows"), Dim.of(32)));
             for (int layer = 0; layer < 6; layer++) {
                 x = x.matmul(g.input("w" + layer, DType.F32, 32, 32)).tanh();
             }
@@ -39,7 +39,7 @@ class ExplainCommandTest {
 
     @Test
     void jsonHasAnEntryAndACostForEachLaunch() throws IOException {
-        Map<String, String> json = Outcome.ofSuccess("explain", graph, "--json", "--dim", "rows=10")
+        Map<String, String> json = Outcome.ofSuccess("explain", graph, "--json", "--dim", HOSTILE + "rows=10")
                 .json();
         assertThat(json)
                 .containsEntry("/distinct_kernels", "1")
@@ -92,6 +92,19 @@ class ExplainCommandTest {
                 assertThat(file).content().contains("float").doesNotContain("script");
             });
         }
+    }
+
+    @Test
+    void namesReachNeitherTheKernelsNorATable() throws IOException {
+        Path table = folder.resolve("y.csv");
+        Outcome.ofSuccess("run", graph, "--random-inputs", "--output", table);
+        assertThat(Files.readString(table)).matches("[-\\d.,eE\\s]+");
+    }
+
+    @Test
+    void thePageDoesNotReplaceAGraph() {
+        Outcome.of("explain", graph, "--html", graph).assertRefused("a graph's name");
+        Outcome.ofSuccess("info", graph);
     }
 
     @Test
