@@ -32,8 +32,8 @@ import org.openjdk.jmh.annotations.Warmup;
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
-@Warmup(iterations = 2, time = 2)
-@Measurement(iterations = 3, time = 1)
+@Warmup(iterations = 1, time = 1)
+@Measurement(iterations = 2, time = 1)
 @Fork(
         value = 1,
         jvmArgsAppend = {"--add-modules=jdk.incubator.vector", "-Xms3g", "-Xmx3g"})
@@ -53,7 +53,8 @@ public class CompileScaling {
     @Param
     public Form form = Form.CHAIN;
 
-    @Param({"1000", "10000", "100000"})
+    /** Largest first, so that within one JVM ({@code -f 0}) a cold JIT can only count against linear growth. */
+    @Param({"100000", "10000", "1000"})
     public int nodes;
 
     private Path onnx = Path.of("");
@@ -117,7 +118,7 @@ public class CompileScaling {
         private String chain(int nodes) throws IOException {
             String x = "x";
             while (nodeCount < nodes) {
-                x = node("Tanh", node("Add", node("Mul", x, weight()), weight(WIDTH)));
+                x = node("Tanh", node("Add", node("Mul", x, weight(WIDTH)), weight(WIDTH)));
             }
             return x;
         }

@@ -26,7 +26,7 @@ import java.util.function.ToLongFunction;
  * The least that a launch must do.
  *
  * @param bytes the elements read and written, each counted once
- * @param flops floating-point operations: two for a multiply-add, and one for any other function, {@code exp} included
+ * @param flops two for a product's multiply-add, quantised or not, and one for any other function of floats
  */
 record Cost(long bytes, long flops) {
     static final Cost NONE = new Cost(0, 0);
@@ -47,7 +47,7 @@ record Cost(long bytes, long flops) {
                 case PRODUCT -> 2 * multiplyAdds(kernel, around, loops);
                 case CONSTANT, LOAD, POSITION, HOLDS, CAST, BITCAST -> 0;
             };
-            flops += expr.dtype().isFloat() ? operations : 0;
+            flops += expr.dtype().isFloat() || expr.tag() == Form.Tag.PRODUCT ? operations : 0;
             if (expr.tag() == Form.Tag.REDUCE || expr.tag() == Form.Tag.PRODUCT) {
                 varying.addAll(around);
                 summed(kernel, around).forEach(varying::remove);
