@@ -51,8 +51,8 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
-    public boolean isOptimising() {
-        return TieredTile.wasPlainUsed();
+    public long provisionalRuns() {
+        return TieredTile.plainRuns();
     }
 
     @Override

@@ -16,7 +16,7 @@ public final class CpuProvider implements BackendProvider {
 
     @Override
     public void preload() {
-        WarmStart.compileALayer();
+        WarmStart.run();
     }
 
     @Override

@@ -25,9 +25,9 @@ public interface Backend {
     /** Compiles steps, in parallel if that helps, and returns them in the same order. */
     List<PreparedStep> prepare(List<StepRequest> steps);
 
-    /** Tells whether recent launches ran code that the backend is going to replace with faster code. */
-    default boolean isOptimising() {
-        return false;
+    /** Returns how many runs have used code that the backend is going to replace with faster code. */
+    default long provisionalRuns() {
+        return 0;
     }
 
     /** Opens a lane, which one workspace keeps for many runs. */

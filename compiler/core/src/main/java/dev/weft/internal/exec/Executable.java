@@ -101,8 +101,8 @@ public final class Executable {
         return loaded.memory();
     }
 
-    boolean isOptimising() {
-        return loaded.isOptimising();
+    long provisionalRuns() {
+        return loaded.provisionalRuns();
     }
 
     Binding binding(Map<String, NdArray> inputs, Map<String, Long> bound) {

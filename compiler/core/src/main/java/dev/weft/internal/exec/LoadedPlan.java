@@ -45,8 +45,8 @@ final class LoadedPlan {
         return memory;
     }
 
-    boolean isOptimising() {
-        return backend.isOptimising();
+    long provisionalRuns() {
+        return backend.provisionalRuns();
     }
 
     Lane openLane() {

@@ -42,10 +42,11 @@ public final class Rehearsal {
         long best = Long.MAX_VALUE;
         try {
             for (int runs = 1; ; runs++) {
+                long provisional = executable.provisionalRuns();
                 long before = System.nanoTime();
                 run(null);
                 long now = System.nanoTime();
-                if (executable.isOptimising() || now - before < NOTABLE_GAIN * best) {
+                if (executable.provisionalRuns() > provisional || now - before < NOTABLE_GAIN * best) {
                     best = Math.min(best, now - before);
                     lastGain = now;
                 }

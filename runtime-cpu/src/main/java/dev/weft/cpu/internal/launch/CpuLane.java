@@ -33,6 +33,11 @@ public final class CpuLane implements Lane {
         this.nextTasks = new AtomicLongArray((threads + 1) * COUNTER_PITCH);
     }
 
+    @Override
+    public void finish() {
+        TieredTile.noteEndOfRun();
+    }
+
     /** Returns an array of at least this length that stays the caller's until the next call with the same number. */
     Object temporary(int number, DType type, long length) {
         while (temporaries.size() <= number) {

@@ -15,10 +15,10 @@ import java.util.function.Supplier;
  */
 public final class TieredTile implements Tile {
     /** Takes the plain tile about as long as generating a tile and compiling it take. */
-    private static final long PLAIN_MULTIPLY_ADDS = 1L << 28;
+    private static final long PLAIN_MULTIPLY_ADDS = 1L << 30;
 
-    /** A tile that is still in use after this long belongs to a program that runs more than once. */
-    private static final long PLAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** A tile with less work is promoted when a later run uses it, this long after the first. */
+    private static final long PLAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private static final int PRACTICE_DEPTH = 32;
 
@@ -32,7 +32,8 @@ public final class TieredTile implements Tile {
     /** Practice needs a left operand of the tile's own pitch, which beyond this takes too much memory. */
     private static final int LARGEST_PITCH = 1 << 16;
 
-    private static final AtomicBoolean PLAIN_USED = new AtomicBoolean();
+    private static final AtomicLong PLAIN_RUNS = new AtomicLong();
+    private static volatile boolean plainInUse;
 
     private final PlainTile plain;
     private final Supplier<Tile> generator;
@@ -40,6 +41,7 @@ public final class TieredTile implements Tile {
     private final AtomicLong plainWork = new AtomicLong();
     private volatile Tile current;
     private volatile long firstUse;
+    private volatile long firstRun;
 
     private TieredTile(PlainTile plain, Supplier<Tile> generator) {
         this.plain = plain;
@@ -54,9 +56,22 @@ public final class TieredTile implements Tile {
                 : generator.get();
     }
 
-    /** Tells whether, since this was last asked, a product has run on a tile that will become faster. */
-    public static boolean wasPlainUsed() {
-        return PLAIN_USED.getAndSet(false);
+    /** Has C2 compile the plain tile now. By the time of a first run, its queue is full of the compiler's own methods. */
+    public static void practisePlain() {
+        PlainTile tile = new PlainTile(new Shape(3, 1, Layout.FETCHED_ROWS), 8);
+        bestNanos(tile, operandFor(tile), new float[3 * Blocking.SUMS_PITCH], PRACTICE_CALLS);
+    }
+
+    /** Returns how many runs in this JVM have used a plain tile. */
+    public static long plainRuns() {
+        return PLAIN_RUNS.get();
+    }
+
+    static void noteEndOfRun() {
+        if (plainInUse) {
+            plainInUse = false;
+            PLAIN_RUNS.incrementAndGet();
+        }
     }
 
     @Override
@@ -82,14 +97,16 @@ public final class TieredTile implements Tile {
     }
 
     private void notePlainUse(int depth) {
-        PLAIN_USED.set(true);
+        plainInUse = true;
         long now = System.nanoTime();
         if (firstUse == 0) {
+            firstRun = plainRuns();
             firstUse = now;
         }
         long work = plainWork.addAndGet(
                 (long) depth * plain.shape().rows() * plain.shape().panels() * plain.panelWidth());
-        if ((work > PLAIN_MULTIPLY_ADDS || now - firstUse > PLAIN_NANOS) && !promoting.getAndSet(true)) {
+        boolean recurring = plainRuns() > firstRun && now - firstUse > PLAIN_NANOS;
+        if ((recurring || work > PLAIN_MULTIPLY_ADDS) && !promoting.getAndSet(true)) {
             Daemon.start("weft-tile-promotion", () -> current = practised(generator.get()));
         }
     }
@@ -97,10 +114,7 @@ public final class TieredTile implements Tile {
     /** The JVM does not say when a method is compiled, so this times the two tiles until the generated one wins. */
     private Tile practised(Tile generated) {
         Shape shape = plain.shape();
-        int leftLength = shape.rows() * shape.left().rowPitch()
-                + PRACTICE_DEPTH * shape.left().depthPitch();
-        int rightLength = PRACTICE_DEPTH * shape.panels() * plain.panelWidth();
-        float[] zeros = new float[Math.max(leftLength, rightLength)];
+        float[] zeros = operandFor(plain);
         float[] sums = new float[shape.rows() * Blocking.SUMS_PITCH];
         bestNanos(generated, zeros, sums, PRACTICE_CALLS);
         long toBeat = bestNanos(plain, zeros, sums, PRACTICE_CALLS);
@@ -111,6 +125,13 @@ public final class TieredTile implements Tile {
             LockSupport.parkNanos(NANOS_BETWEEN_TRIALS);
         }
         return generated;
+    }
+
+    private static float[] operandFor(PlainTile tile) {
+        Shape shape = tile.shape();
+        int left = shape.rows() * shape.left().rowPitch()
+                + PRACTICE_DEPTH * shape.left().depthPitch();
+        return new float[Math.max(left, PRACTICE_DEPTH * shape.panels() * tile.panelWidth())];
     }
 
     private static long bestNanos(Tile tile, float[] zeros, float[] sums, int calls) {
