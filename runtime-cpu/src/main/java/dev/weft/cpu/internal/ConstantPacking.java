@@ -56,12 +56,7 @@ final class ConstantPacking {
         }
         return packed.computeIfAbsent(
                 new Key(step.compiled(), sources),
-                key -> PackedOperand.of(
-                        step.multiplier(columns.constant()),
-                        step.compiled().workers(),
-                        buffers,
-                        depth.constant(),
-                        columns.constant()));
+                key -> step.packRight(buffers));
     }
 
     private static boolean isFixed(Index index, ContractionKernel kernel) {

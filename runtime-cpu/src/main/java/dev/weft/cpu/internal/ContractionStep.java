@@ -1,5 +1,7 @@
 package dev.weft.cpu.internal;
 
+import dev.weft.cpu.internal.emit.LeftInPlace;
+import java.util.Optional;
 import dev.weft.cpu.internal.launch.ContractionLaunch;
 import dev.weft.cpu.internal.launch.Multiplier;
 import dev.weft.cpu.internal.launch.PackedOperand;
@@ -21,20 +23,26 @@ import org.jspecify.annotations.Nullable;
 record ContractionStep(
         ContractionKernel kernel,
         KernelCompiler.Compiled compiled,
-        KernelCompiler compiler,
-        CpuOptions options,
-        @Nullable PackedOperand packed)
+        KernelCompiler compiler, CpuOptions options, Optional<LeftInPlace> left, @Nullable PackedOperand packed)
         implements PreparedStep {
     static ContractionStep of(ContractionKernel kernel, KernelCompiler compiler, CpuOptions options) {
-        return new ContractionStep(kernel, compiler.compile(kernel), compiler, options, null);
+        return new ContractionStep(kernel, compiler.compile(kernel), compiler, options, LeftInPlace.of(kernel), null);
     }
 
     /** Returns the step for a launch with these constant buffers. */
     ContractionStep with(Map<Integer, Object> constants, ConstantPacking packing) {
-        return new ContractionStep(kernel, compiled, compiler, options, packing.pack(this, constants));
+        return new ContractionStep(kernel, compiled, compiler, options, left, packing.pack(this, constants));
     }
 
-    Multiplier multiplier(long columns) {
+    /** Packs the right operand, which is constant and of static size, from among these buffers. */
+PackedOperand packRight(Object[] buffers) {
+ long depth = kernel.k().extent().constant();
+ long columns = kernel.n().extent().constant();
+ long run = left.map(operand -> operand.depth().constant()).orElse(depth);
+ return PackedOperand.of(multiplier(columns), compiled.workers(), buffers, new ProductSize(1, 0, columns, depth), run);
+}
+
+private Multiplier multiplier(long columns) {
         return compiler.multiplier(kernel.accumulator(), columns);
     }
 
@@ -47,7 +55,7 @@ record ContractionStep(
                 kernel.n().extent().evaluate(sizes),
                 kernel.k().extent().evaluate(sizes));
         int threads = options.threadsFor(compiled.workload().total(sizes));
-        return new ContractionLaunch(compiled.workers(), arguments, threads, multiplier(size.columns()), size, packed);
+        return new ContractionLaunch(compiled.workers(), arguments, threads, multiplier(size.columns()), size, left.map(operand -> operand.evaluate(sizes)).orElse(null), packed);
     }
 
     @Override

@@ -53,26 +53,20 @@ final class ProductGradients extends Formulas {
         return Broadcasting.exactly(b, share, x.shape(), () -> "grad: a convolution does not cover " + x.shape());
     }
 
-    /** Multiplies the input's patches by the gradient. Both run along the positions in memory, as a left operand should. */
+    /** Multiplies the input's patches by the gradient, summing over images and positions. */
     private Node byWeights(Op.Convolve op, Node x, Node weights, Node g) {
-        Patches patches = Patches.of(b, x, weights, op);
-        Node onGrid = g;
-        for (int i = 0; i < patches.grid().size(); i++) {
-            onGrid = place(
-                    onGrid, FIRST_SPATIAL_AXIS + i, Size.ZERO, patches.grid().get(i));
-        }
-        Node left = patches.matrices(b, weights, op.groups());
-        Size filters = weights.dim(0).floorDiv(op.groups());
-        Node right = transpose(b.reshape(onGrid, Axes.with(left.shape(), 2, filters)));
-        Node share;
-        if (left.dim(2).times(filters).isAtMost(left.dim(3).times(weights.dim(1).plus(filters)))) {
-            // Results this small cost less to store for each image than their operands, and give every thread work.
-            Node byImage = b.add(new Op.Contract(Types.wide(g.dtype())), left, right);
-            share = b.cast(sum(byImage, List.of(0)), g.dtype());
-        } else {
-            share = b.contract(mergeWithNext(moveAxis(left, 0, 2), 2), mergeWithNext(moveAxis(right, 0, 1), 1));
-        }
-        return b.reshape(transpose(share), weights.shape());
+        Node patches = Patches.matrices(b, x, weights, op);
+        Size groups = patches.dim(0);
+        Size filters = weights.dim(0).floorDiv(groups);
+        Size positions = Size.product(g.shape().subList(FIRST_SPATIAL_AXIS, g.rank()));
+        // Small results cost less to store for each image than their operands, and give every thread work.
+        boolean byImage = patches.dim(2).times(filters).isAtMost(positions.times(weights.dim(1).plus(filters)));
+        Size parts = byImage ? g.dim(0) : Size.ONE;
+        Size depth = byImage ? positions : patches.dim(1);
+        Node left = transpose(b.reshape(patches, List.of(groups, parts, depth, patches.dim(2))));
+        Node right = moveAxis(b.reshape(Patches.channelsLast(b, g), List.of(parts, depth, groups, filters)), 2, 0);
+        Node share = b.cast(sum(b.add(new Op.Contract(Types.wide(g.dtype())), left, right), List.of(1)), g.dtype());
+        return Patches.channelsSecond(b, b.reshape(transpose(share), Patches.channelsLast(b, weights).shape()));
     }
 
     /** Turns [groups * p, q, ...] into [groups * q, p, ...]. */

@@ -1,5 +1,6 @@
 package dev.weft.internal.pass;
 
+import java.util.ArrayList;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
@@ -12,8 +13,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Turns a convolution into a contraction of the weights with the input's {@link Patches}. With the weights on the left,
- * the output's positions are the columns, which lie in memory order.
+ * Turns a convolution into a contraction of the input's {@link Patches} with the weights. The output's channels are the
+ * columns, so constant weights are packed once, and vectors stay full however small the image is.
  */
 final class ConvolutionLowering {
     private static final int FIRST_SPATIAL_AXIS = 2;
@@ -27,34 +28,36 @@ final class ConvolutionLowering {
     private static Node lower(GraphBuilder builder, Node node, List<Node> operands) {
         Op.Convolve op = node.op(Op.Convolve.class);
         Node weights = operands.get(1);
-        Size images = node.dim(0);
-        Size groups = Size.of(op.groups());
-        List<Size> taps = weights.shape().subList(1, weights.rank());
-        List<Size> positions = node.shape().subList(FIRST_SPATIAL_AXIS, node.rank());
-        if (weights.dim(0).equals(groups)) {
-            // With one filter to a group nothing is reused, and unmerged axes spare the kernel its divisions.
-            Node windows = Patches.exact(builder, operands.get(0), weights, op).view();
-            List<Size> shape = join(List.of(images, groups), taps, positions);
-            Node filters = builder.reshape(
-                    weights, join(List.of(groups), taps, Collections.nCopies(positions.size(), Size.ONE)));
-            List<Integer> tapAxes = IntStream.range(2, 2 + taps.size()).boxed().toList();
-            return ContractionShaping.sumOfProducts(
-                    builder, filters, builder.reshape(windows, shape), shape, tapAxes, node.dtype());
-        }
-        Size filters = weights.dim(0).floorDiv(groups);
-        Size depth = Size.product(taps);
-        Node left = builder.broadcast(
-                builder.reshape(weights, List.of(groups, filters, depth)), List.of(images, groups, filters, depth));
-        Patches patches = Patches.of(builder, operands.get(0), weights, op);
-        Node product = builder.contract(left, patches.matrices(builder, weights, op.groups()));
-        Node result = builder.reshape(product, join(List.of(images), List.of(node.dim(1)), patches.grid()));
-        for (int axis = FIRST_SPATIAL_AXIS; axis < node.rank(); axis++) {
-            result = builder.slice(result, axis, Size.ZERO, 1, node.dim(axis));
-        }
-        return result;
+        List<Size> positions = new ArrayList<>(node.shape());
+        positions.remove(1);
+        Node result = weights.dim(0).is(op.groups())
+                ? depthwise(builder, operands.get(0), weights, op, positions)
+                : dense(builder, operands.get(0), weights, op);
+        return Patches.channelsSecond(builder, builder.reshape(result, join(positions, List.of(node.dim(1)))));
     }
 
-    private static List<Size> join(List<Size> first, List<Size> second, List<Size> third) {
-        return Stream.of(first, second, third).flatMap(List::stream).toList();
+    private static Node dense(GraphBuilder builder, Node input, Node weights, Op.Convolve op) {
+        Node patches = Patches.matrices(builder, input, weights, op);
+        List<Size> shape = List.of(patches.dim(0), weights.dim(0).floorDiv(op.groups()), patches.dim(2));
+        Node filters = builder.swapAxes(builder.reshape(Patches.channelsLast(builder, weights), shape), 1, 2);
+        return builder.swapAxes(builder.contract(patches, filters), 0, 1);
+    }
+
+    /** With one filter to a group nothing is reused, so this is a plain sum over the taps. */
+    private static Node depthwise(GraphBuilder builder, Node input, Node weights, Op.Convolve op, List<Size> positions) {
+        List<Integer> tapsFirst = new ArrayList<>(GraphBuilder.allAxes(weights));
+        Collections.rotate(tapsFirst, -FIRST_SPATIAL_AXIS);
+        Node filters = builder.permute(weights, tapsFirst);
+        List<Size> shape = join(positions, filters.shape());
+        List<Integer> summed = IntStream.range(positions.size(), shape.size())
+                .filter(axis -> axis != shape.size() - 2)
+                .boxed()
+                .toList();
+        Node windows = builder.reshape(Patches.windows(builder, input, weights, op), shape);
+        return ContractionShaping.sumOfProducts(builder, windows, filters, shape, summed, input.dtype());
+    }
+
+    private static List<Size> join(List<Size> first, List<Size> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

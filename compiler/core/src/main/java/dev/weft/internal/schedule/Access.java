@@ -57,8 +57,9 @@ final class Access {
         return site.group();
     }
 
-    /** Returns the element's row-major position in the node. */
+    /** Returns where the element is in the node's memory. */
     Index position() {
-        return Layouts.flatten(site.coordinates(), node.shape());
+        StorageOrder order = group().order;
+return Layouts.flatten(order.stored(node, site.coordinates()), order.stored(node, node.shape()));
     }
 }

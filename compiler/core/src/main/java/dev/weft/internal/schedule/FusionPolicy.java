@@ -39,6 +39,12 @@ final class FusionPolicy {
     private static final int INDEX_DIVISIONS = 40;
     private static final int INDEX_GUARDS = 16;
 
+    /** A small operand that is read this often is worth transposing first. */
+    private static final int REPEATS_WORTH_A_TRANSPOSE = 16;
+
+    private static final Size SMALL_OPERAND = Size.of(1 << 16);
+
+    private final StorageOrder order;
     private final Map<Node, Cone> cones;
 
     /** The nodes over which overlapping windows slide. */
@@ -47,7 +53,7 @@ final class FusionPolicy {
     /** The nodes that are one cheap step from a node with other users. Storing that one serves them all. */
     private final Set<Node> besideShared = new HashSet<>();
 
-    FusionPolicy(List<Node> nodes) {
+    FusionPolicy(List<Node> nodes, StorageOrder order) { this.order = order;
         this.cones = Cone.ofAll(nodes);
         Map<Node, Integer> users = Cone.users(nodes);
         for (Node node : nodes) {
@@ -91,7 +97,10 @@ final class FusionPolicy {
             if (isBetterStoredInOrder(access)) {
                 return Optional.of(Refusal.EPILOGUE);
             }
-            if (node.kind().isPureView() || cone.cost() == 0) {
+            if (isBetterTransposedFirst(access)) {
+                return Optional.of(Refusal.REPEATED);
+            }
+            if (node.kind().isPureView() || cone.cost() == 0 || padsWholeSweeps(node)) {
                 continue;
             }
             if (isBetterComputedOnce(access)) {
@@ -143,6 +152,33 @@ final class FusionPolicy {
                 && access.site.role() != Role.BODY
                 && cone(access.node).endsContraction()
                 && access.site.coordinates().get(access.node.rank() - 1).divisions() > 0;
+    }
+
+    /** A depthwise convolution's filters are such an operand: every position reads them across the channels. */
+    private boolean isBetterTransposedFirst(Access access) {
+        Node node = access.node;
+        if (!(node.op() instanceof Op.Permute permute) || !access.repeated || access.site.role() != Role.BODY) {
+            return false;
+        }
+        Size count = node.type().count();
+        return count.isAtMost(SMALL_OPERAND)
+                && cone(node).loads() > 0
+                && order.columnAxis(node).isEmpty()
+                && !Var.count(access.group().loops).isAtMost(count.times(REPEATS_WORTH_A_TRANSPOSE))
+                && permute.axes().get(lastMovingAxis(node)) != lastMovingAxis(node.operand(0));
+    }
+
+    private static int lastMovingAxis(Node node) {
+        int axis = node.rank() - 1;
+        while (axis > 0 && node.dim(axis).is(1)) {
+            axis--;
+        }
+        return axis;
+    }
+
+    /** Padding across the axis of the sweeps is decided once for each sweep, so it costs no more than a view. */
+    private boolean padsWholeSweeps(Node node) {
+        return node.op() instanceof Op.Pad pad && order.columnAxis(node).filter(axis -> axis != pad.axis()).isPresent();
     }
 
     private boolean isBetterComputedOnce(Access access) {

@@ -5,8 +5,8 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.size.Size;
 
 /**
- * A node's elements in memory, dense and row-major. An input, constant or state is its own value; steps compute any
- * other. Several steps may each write a part of one value.
+ * A node's elements in memory, dense, and row-major unless only kernels see them. An input, constant or state is its own
+ * value; steps compute any other. Several steps may each write a part of one value.
  */
 public record Value(Node node) {
     /** Where a value's contents come from. */

@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Emits a contraction: the fetches of its two operands, and its epilogue. */
 final class ContractionEmitter {
-    private static final int LARGEST_PITCH = 1 << 24;
+    
 
     private ContractionEmitter() {}
 
@@ -21,7 +21,7 @@ final class ContractionEmitter {
         Lines lines = new Lines(owner, kernel.accumulator(), kernel.batch());
         lines.fetch("Left", kernel.left(), kernel.m(), kernel.k());
         lines.fetch("Right", kernel.right(), kernel.n(), kernel.k());
-        exposeLeft(owner, kernel);
+        if (LeftInPlace.of(kernel).isPresent()) { LeftInPlace.emitLocator(owner, kernel); }
         lines.finish(kernel, kernel.m(), kernel.n());
         Size sums = Var.count(kernel.batch())
                 .times(kernel.m().extent())
@@ -30,30 +30,5 @@ final class ContractionEmitter {
         return Workload.ofElements(sums, kernel.k().extent().floorDiv(2).plus(Costs.perElement(kernel)));
     }
 
-    /** Lets tiles read the left operand where it lies, if it is a plain matrix. */
-    private static void exposeLeft(KernelClass owner, ContractionKernel kernel) {
-        if (!(kernel.left().form() instanceof Form.Load load)) {
-            return;
-        }
-        Size pitch = load.index().weight(kernel.m());
-        Index corner = load.index().minus(Index.of(kernel.m()).times(pitch)).minus(Index.of(kernel.k()));
-        if (!load.guards().isEmpty()
-                || !kernel.left().dependencies().isEmpty()
-                || corner.hasLeaf(List.of(kernel.m(), kernel.k())::contains)
-                || !pitch.isConstant()
-                || pitch.constant() <= 0
-                || pitch.constant() > LARGEST_PITCH) {
-            return;
-        }
-        owner.override(MethodSpec.methodBuilder("leftPitch").returns(int.class).addStatement("return $L", pitch));
-        owner.override(MethodSpec.methodBuilder("locateLeft")
-                .returns(int.class)
-                .addParameter(long.class, "row")
-                .addParameter(long.class, "depth")
-                .addStatement("$L = row", owner.variable(kernel.m()))
-                .addStatement("$L = depth", owner.variable(kernel.k()))
-                .addStatement("line = $L", owner.array(load.buffer()))
-                .addStatement(
-                        "return (int) ($L)", new IndexPrinter(owner::variable, Object::toString).print(load.index())));
-    }
+    
 }

@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
+import org.jspecify.annotations.Nullable;
 import dev.weft.array.DType;
 
 /**
@@ -35,10 +36,19 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
     /** Blocks start at multiples of this, so that sweeps over them have no tails. */
     static final int ALIGNMENT = 16;
 
-    private static final int SUMS_BYTES = 2560 << 10;
+    private static final int SHALLOWEST_BLOCK = 48;
+private static final int SUMS_BYTES = 2560 << 10;
 
-    /** Returns the depth of one block. It decides the order of the sums, so it depends on nothing but the depth. */
-    int blockDepth(long depth) {
+    /**
+     * Returns the depth of one block, which stays within a run of the left operand if that leaves it deep enough. It decides
+     * the order of the sums, so it depends on nothing but shapes.
+     */
+    static int blockDepth(long depth, long leftRun) {
+        for (int candidate = MAX_DEPTH; leftRun < depth && candidate >= SHALLOWEST_BLOCK; candidate -= ALIGNMENT) {
+            if (leftRun % candidate == 0) {
+                return candidate;
+            }
+        }
         long blocks = Math.max(1, ceilDiv(depth, MAX_DEPTH));
         return (int) roundUp(Math.max(1, ceilDiv(depth, blocks)), ALIGNMENT);
     }

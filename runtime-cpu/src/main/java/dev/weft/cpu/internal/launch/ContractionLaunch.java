@@ -19,7 +19,7 @@ public final class ContractionLaunch extends Launch {
     private final Lookahead.Block @Nullable [][] packed;
 
     private final boolean transposed;
-    private final boolean inPlace;
+    private final @Nullable Runs inPlace;
     private final Partition partition;
     private final int blockDepth;
 
@@ -38,8 +38,7 @@ public final class ContractionLaunch extends Launch {
             long[] sizes,
             int threads,
             Multiplier multiplier,
-            ProductSize size,
-            @Nullable PackedOperand packed) {
+            ProductSize size, @Nullable Runs runs, @Nullable PackedOperand packed) {
         super(workers, sizes, threads);
         this.multiplier = multiplier;
         this.blocking = multiplier.blocking();
@@ -47,23 +46,26 @@ public final class ContractionLaunch extends Launch {
 
         ContractionWorker model = (ContractionWorker) workers.create();
         this.transposed = !model.fetchesLeftAlongDepth();
-        this.inPlace = !transposed
-                && model.leftPitch() > 0
-                && size.rows() >= blocking.tileRows()
-                && size.depth() % Blocking.DEPTH_STEP == 0
-                && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
+        
+        this.blockDepth = Blocking.blockDepth(size.depth(), runs == null ? size.depth() : runs.depth());
+        this.inPlace = !transposed && runs != null && suitsTiles(runs) ? runs : null;
         this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
-        this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows);
-        this.blockDepth = blocking.blockDepth(size.depth());
+        this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows, blockDepth);
         this.packed = packed == null ? null : divide(packed);
         Tile.Layout layout = transposed ? Tile.Layout.FETCHED_COLUMNS : Tile.Layout.FETCHED_ROWS;
         Tile.Shape full = new Tile.Shape(blocking.tileRows(), 1, layout);
         int rest = (int) (size.rows() % blocking.tileRows());
         this.lastTile = tile(rest == 0 || transposed ? full : multiplier.shapeFor(rest, size.columns()));
         this.fullTile = size.rows() < blocking.tileRows() ? lastTile : tile(full);
-        this.inPlaceTile = inPlace
-                ? tile(new Tile.Shape(blocking.tileRows(), 1, new Tile.Layout(model.leftPitch(), 1)))
+        this.inPlaceTile = inPlace != null ? tile(new Tile.Shape(blocking.tileRows(), 1, new Tile.Layout(inPlace.pitch(), 1)))
                 : fullTile;
+    }
+
+    private boolean suitsTiles(Runs runs) {
+        return runs.rows() >= 2L * blocking.tileRows()
+                && (runs.depth() >= size.depth() || runs.depth() % blockDepth == 0)
+                && size.depth() % Blocking.DEPTH_STEP == 0
+                && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
     }
 
     private Lookahead.Block[][] divide(PackedOperand operand) {
@@ -166,7 +168,7 @@ public final class ContractionLaunch extends Launch {
     private int provideLeft(
             ContractionWorker worker, ProductScratch scratch, long m, int row, int rows, long k, int depth) {
         int count = Math.min(fetchedRows, rows - row);
-        if (inPlace && count == fetchedRows) {
+        if (inPlace != null && (m + row) % inPlace.rows() + fetchedRows <= inPlace.rows()) {
             int at = worker.locateLeft(m + row, k);
             if (at <= Tile.LAST_LEFT_POSITION) {
                 return at;

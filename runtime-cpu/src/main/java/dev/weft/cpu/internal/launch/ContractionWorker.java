@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
+import org.jspecify.annotations.Nullable;
 /**
  * A generated contraction. Each method handles one line of a matrix: {@code length} elements from position {@code from}
  * along one loop, with the other at {@code fixed}. In scratch memory, the line starts at {@code line[at]}.
@@ -14,12 +15,9 @@ public abstract class ContractionWorker extends Worker {
 
     public abstract void fetchLeft(long fixed, long from, int length, int at);
 
-    /** Returns how far apart the left operand's rows are if a buffer holds them just as they are needed, and else 0. */
-    public int leftPitch() {
-        return 0;
-    }
+    
 
-    /** Points {@link #line} at the buffer of a left operand that has a pitch, and returns where an element is in it. */
+    /** Points {@link #line} at the buffer of a left operand that is in {@link Runs}, and returns where an element is in it. */
     public int locateLeft(long row, long depth) {
         throw new IllegalStateException("the left operand must be fetched");
     }

@@ -4,7 +4,7 @@ package dev.weft.cpu.internal.launch;
 public record PackedOperand(Span panels, long paddedColumns) {
     /** Packs the right operand of a contraction, given buffers among which its constants are. */
     public static PackedOperand of(
-            Multiplier multiplier, WorkerFactory workers, Object[] buffers, long depth, long columns) {
+            Multiplier multiplier, WorkerFactory workers, Object[] buffers, ProductSize size, long leftRun) { long depth = size.depth(); long columns = size.columns();
         Blocking blocking = multiplier.blocking();
         Span panels = Span.allocate(blocking.type(), blocking.packedLength(depth, columns));
         PackedOperand packed = new PackedOperand(panels, Blocking.roundUp(columns, blocking.panelWidth()));
@@ -12,7 +12,7 @@ public record PackedOperand(Span panels, long paddedColumns) {
         worker.bind(buffers, new long[0]);
         ProductScratch scratch = new ProductScratch(blocking.type());
         Multiplier plain = multiplier.withPlainPacker();
-        int blockDepth = blocking.blockDepth(depth);
+        int blockDepth = Blocking.blockDepth(depth, leftRun);
         for (long k = 0; k < depth; k += blockDepth) {
             int rows = (int) Math.min(blockDepth, depth - k);
             for (long n = 0; n < columns; n += Blocking.MAX_COLUMNS) {
