@@ -54,9 +54,7 @@ final class ConstantPacking {
                 || !depth.times(columns).isAtMost(Size.of(room))) {
             return null;
         }
-        return packed.computeIfAbsent(
-                new Key(step.compiled(), sources),
-                key -> step.packRight(buffers));
+        return packed.computeIfAbsent(new Key(step.compiled(), sources), key -> step.packRight(buffers));
     }
 
     private static boolean isFixed(Index index, ContractionKernel kernel) {

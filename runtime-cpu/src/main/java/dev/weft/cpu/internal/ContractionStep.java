@@ -1,7 +1,6 @@
 package dev.weft.cpu.internal;
 
 import dev.weft.cpu.internal.emit.LeftInPlace;
-import java.util.Optional;
 import dev.weft.cpu.internal.launch.ContractionLaunch;
 import dev.weft.cpu.internal.launch.Multiplier;
 import dev.weft.cpu.internal.launch.PackedOperand;
@@ -16,6 +15,7 @@ import dev.weft.internal.kernel.Var;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 record ContractionStep(
         ContractionKernel kernel,
         KernelCompiler.Compiled compiled,
-        KernelCompiler compiler, CpuOptions options, Optional<LeftInPlace> left, @Nullable PackedOperand packed)
+        KernelCompiler compiler,
+        CpuOptions options,
+        Optional<LeftInPlace> left,
+        @Nullable PackedOperand packed)
         implements PreparedStep {
     static ContractionStep of(ContractionKernel kernel, KernelCompiler compiler, CpuOptions options) {
         return new ContractionStep(kernel, compiler.compile(kernel), compiler, options, LeftInPlace.of(kernel), null);
@@ -35,14 +38,15 @@ record ContractionStep(
     }
 
     /** Packs the right operand, which is constant and of static size, from among these buffers. */
-PackedOperand packRight(Object[] buffers) {
- long depth = kernel.k().extent().constant();
- long columns = kernel.n().extent().constant();
- long run = left.map(operand -> operand.depth().constant()).orElse(depth);
- return PackedOperand.of(multiplier(columns), compiled.workers(), buffers, new ProductSize(1, 0, columns, depth), run);
-}
+    PackedOperand packRight(Object[] buffers) {
+        long depth = kernel.k().extent().constant();
+        long columns = kernel.n().extent().constant();
+        long run = left.map(operand -> operand.depth().constant()).orElse(depth);
+        return PackedOperand.of(
+                multiplier(columns), compiled.workers(), buffers, new ProductSize(1, 0, columns, depth), run);
+    }
 
-private Multiplier multiplier(long columns) {
+    private Multiplier multiplier(long columns) {
         return compiler.multiplier(kernel.accumulator(), columns);
     }
 
@@ -55,7 +59,14 @@ private Multiplier multiplier(long columns) {
                 kernel.n().extent().evaluate(sizes),
                 kernel.k().extent().evaluate(sizes));
         int threads = options.threadsFor(compiled.workload().total(sizes));
-        return new ContractionLaunch(compiled.workers(), arguments, threads, multiplier(size.columns()), size, left.map(operand -> operand.evaluate(sizes)).orElse(null), packed);
+        return new ContractionLaunch(
+                compiled.workers(),
+                arguments,
+                threads,
+                multiplier(size.columns()),
+                size,
+                left.map(operand -> operand.evaluate(sizes)).orElse(null),
+                packed);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.weft.cpu;
 import static dev.weft.array.DType.F32;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.ConvOptions;
 import dev.weft.Device;
 import dev.weft.Graph;
 import dev.weft.Program;
@@ -89,6 +90,21 @@ class FusionTest {
     void concatPadAndRollMakeNoCopy() {
         assertKernels(
                 Tensor.concat(1, x.exp(), rows("other").roll(1, 7)).pad(1, 2, 3).sum(1), Kernel.Shape.ROW);
+    }
+
+    @Test
+    void convolutionsHandEachOtherTheirChannelsLast() {
+        Tensor image = g.input("image", F32, 2, 16, 9, 14);
+        Tensor wide = image.conv(g.input("expand", F32, 32, 16, 1, 1)).relu();
+        ConvOptions depthwise = ConvOptions.defaults().padding(1).groups(32);
+        Tensor mixed = wide.conv(g.input("mix", F32, 32, 1, 3, 3), depthwise).relu();
+        // The pointwise kernel transposes the nine taps. Nothing transposes or pads an image.
+        assertKernels(
+                mixed.conv(g.input("project", F32, 16, 32, 1, 1)).add(image),
+                Kernel.Shape.CONTRACTION,
+                Kernel.Shape.POINTWISE,
+                Kernel.Shape.ROW,
+                Kernel.Shape.CONTRACTION);
     }
 
     @Test

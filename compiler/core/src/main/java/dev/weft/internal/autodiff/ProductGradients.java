@@ -60,13 +60,16 @@ final class ProductGradients extends Formulas {
         Size filters = weights.dim(0).floorDiv(groups);
         Size positions = Size.product(g.shape().subList(FIRST_SPATIAL_AXIS, g.rank()));
         // Small results cost less to store for each image than their operands, and give every thread work.
-        boolean byImage = patches.dim(2).times(filters).isAtMost(positions.times(weights.dim(1).plus(filters)));
+        boolean byImage = patches.dim(2)
+                .times(filters)
+                .isAtMost(positions.times(weights.dim(1).plus(filters)));
         Size parts = byImage ? g.dim(0) : Size.ONE;
         Size depth = byImage ? positions : patches.dim(1);
         Node left = transpose(b.reshape(patches, List.of(groups, parts, depth, patches.dim(2))));
         Node right = moveAxis(b.reshape(Patches.channelsLast(b, g), List.of(parts, depth, groups, filters)), 2, 0);
         Node share = b.cast(sum(b.add(new Op.Contract(Types.wide(g.dtype())), left, right), List.of(1)), g.dtype());
-        return Patches.channelsSecond(b, b.reshape(transpose(share), Patches.channelsLast(b, weights).shape()));
+        return Patches.channelsSecond(
+                b, b.reshape(transpose(share), Patches.channelsLast(b, weights).shape()));
     }
 
     /** Turns [groups * p, q, ...] into [groups * q, p, ...]. */

@@ -1,12 +1,12 @@
 package dev.weft.internal.pass;
 
-import java.util.ArrayList;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.size.Size;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -44,7 +44,8 @@ final class ConvolutionLowering {
     }
 
     /** With one filter to a group nothing is reused, so this is a plain sum over the taps. */
-    private static Node depthwise(GraphBuilder builder, Node input, Node weights, Op.Convolve op, List<Size> positions) {
+    private static Node depthwise(
+            GraphBuilder builder, Node input, Node weights, Op.Convolve op, List<Size> positions) {
         List<Integer> tapsFirst = new ArrayList<>(GraphBuilder.allAxes(weights));
         Collections.rotate(tapsFirst, -FIRST_SPATIAL_AXIS);
         Node filters = builder.permute(weights, tapsFirst);

@@ -1,14 +1,15 @@
 package dev.weft.internal.pass;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.weft.array.NdArray;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.GraphBuilder;
-import java.util.List;
-import dev.weft.array.NdArray;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.size.Size;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
 /** The patches of a convolution's input. They are views, so no patch matrix is stored. */
 public final class Patches {
     private static final int FIRST_SPATIAL_AXIS = 2;
@@ -22,8 +23,8 @@ public final class Patches {
         Size groups = Size.of(op.groups());
         Size rows = Size.product(windows.shape().subList(0, spatial + 1));
         Size taps = Size.product(weights.shape().subList(FIRST_SPATIAL_AXIS, weights.rank()));
-        Node split = builder.reshape(
-                moveToEnd(builder, windows, spatial + 1), List.of(rows, taps, groups, weights.dim(1)));
+        Node split =
+                builder.reshape(moveToEnd(builder, windows, spatial + 1), List.of(rows, taps, groups, weights.dim(1)));
         return builder.reshape(
                 builder.permute(split, List.of(2, 0, 1, 3)), List.of(groups, rows, taps.times(weights.dim(1))));
     }
@@ -65,7 +66,8 @@ public final class Patches {
         }
         for (int i = 0; i < op.axes().size(); i++) {
             ConvolutionAxis walk = op.axes().get(i);
-            x = builder.add(new Op.Window(first + i, weights.dim(FIRST_SPATIAL_AXIS + i), walk.stride(), walk.dilation()), x);
+            x = builder.add(
+                    new Op.Window(first + i, weights.dim(FIRST_SPATIAL_AXIS + i), walk.stride(), walk.dilation()), x);
         }
         return x;
     }

@@ -60,6 +60,6 @@ final class Access {
     /** Returns where the element is in the node's memory. */
     Index position() {
         StorageOrder order = group().order;
-return Layouts.flatten(order.stored(node, site.coordinates()), order.stored(node, node.shape()));
+        return Layouts.flatten(order.stored(node, site.coordinates()), order.stored(node, node.shape()));
     }
 }

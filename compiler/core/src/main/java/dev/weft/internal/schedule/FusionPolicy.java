@@ -53,7 +53,8 @@ final class FusionPolicy {
     /** The nodes that are one cheap step from a node with other users. Storing that one serves them all. */
     private final Set<Node> besideShared = new HashSet<>();
 
-    FusionPolicy(List<Node> nodes, StorageOrder order) { this.order = order;
+    FusionPolicy(List<Node> nodes, StorageOrder order) {
+        this.order = order;
         this.cones = Cone.ofAll(nodes);
         Map<Node, Integer> users = Cone.users(nodes);
         for (Node node : nodes) {
@@ -178,7 +179,8 @@ final class FusionPolicy {
 
     /** Padding across the axis of the sweeps is decided once for each sweep, so it costs no more than a view. */
     private boolean padsWholeSweeps(Node node) {
-        return node.op() instanceof Op.Pad pad && order.columnAxis(node).filter(axis -> axis != pad.axis()).isPresent();
+        return node.op() instanceof Op.Pad pad
+                && order.columnAxis(node).filter(axis -> axis != pad.axis()).isPresent();
     }
 
     private boolean isBetterComputedOnce(Access access) {

@@ -30,7 +30,7 @@ final class Group {
     final int number;
 
     final Node root;
-final StorageOrder order;
+    final StorageOrder order;
 
     /** The loops whose iterations the stored elements belong to. A row kernel's include its columns. */
     final List<Var> loops = new ArrayList<>();
@@ -73,7 +73,8 @@ final StorageOrder order;
     private final Map<Var, Index> splits = new HashMap<>();
     private int variables;
 
-    Group(int number, Node root, List<Size> extents, StorageOrder order) { this.order = order;
+    Group(int number, Node root, List<Size> extents, StorageOrder order) {
+        this.order = order;
         this.number = number;
         this.root = root;
         loops.addAll(newVariables(extents));

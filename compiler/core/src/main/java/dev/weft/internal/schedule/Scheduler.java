@@ -31,7 +31,7 @@ import java.util.Set;
 public final class Scheduler {
     private final Set<Node> roots;
     private final StorageOrder order;
-private final FusionPolicy policy;
+    private final FusionPolicy policy;
     private final Map<Node, List<Access>> pending = new HashMap<>();
     private final List<Group> groups = new ArrayList<>();
     private final Map<Node, Refusal> refusals = new LinkedHashMap<>();
@@ -39,7 +39,7 @@ private final FusionPolicy policy;
     private Scheduler(List<Node> nodes, List<Node> roots) {
         this.roots = new HashSet<>(roots);
         this.order = new StorageOrder(nodes, this.roots);
-this.policy = new FusionPolicy(nodes, order);
+        this.policy = new FusionPolicy(nodes, order);
     }
 
     /** Schedules a graph from which the passes have removed whatever no kernel shape expresses. */
@@ -195,14 +195,15 @@ this.policy = new FusionPolicy(nodes, order);
 
     private Access ownGroup(Node node) {
         Group group = newGroup(node, order.stored(node, node.shape()));
- Site site = group.ownSite();
- Access access = new Access(node, site.at(order.logical(node, site.coordinates())), false);
+        Site site = group.ownSite();
+        Access access = new Access(node, site.at(order.logical(node, site.coordinates())), false);
         group.accesses.add(access);
         return access;
     }
 
     private Group newGroup(Node root, List<Size> extents) {
-        Group group = new Group(groups.size(), root, extents, order); groups.add(group);
+        Group group = new Group(groups.size(), root, extents, order);
+        groups.add(group);
         return group;
     }
 

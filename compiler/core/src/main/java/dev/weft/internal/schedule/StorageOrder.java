@@ -1,17 +1,18 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.weft.internal.graph.Kind;
 import java.util.List;
 import java.util.Map;
-import dev.weft.internal.graph.Node;
-import dev.weft.internal.graph.Op;
 import java.util.Optional;
 import java.util.Set;
-import dev.weft.internal.size.Size;
+import java.util.stream.IntStream;
+
 /**
  * Chooses which axis of each stored node is innermost in memory. The others keep their order.
  *
@@ -61,13 +62,17 @@ final class StorageOrder {
             case CONTRACT, ATTENTION -> Optional.of(node.rank() - 1);
             case CAST, BITCAST, EXPAND, SLICE, WINDOW, PAD, SCAN -> columnAxis(node.operand(0));
             case MAP, CONCAT -> amongOperands(node);
-            case PERMUTE -> columnAxis(node.operand(0)).map(node.op(Op.Permute.class).axes()::indexOf);
+            case PERMUTE ->
+                columnAxis(node.operand(0)).map(node.op(Op.Permute.class).axes()::indexOf);
             case RESHAPE -> columnAxis(node.operand(0)).flatMap(axis -> withSameStride(node, axis));
             case REDUCE -> {
                 List<Integer> gone = node.op(Op.Reduce.class).axes();
                 yield columnAxis(node.operand(0))
                         .filter(axis -> !gone.contains(axis))
-                        .map(axis -> axis - (int) gone.stream().filter(other -> other < axis).count());
+                        .map(axis -> axis
+                                - (int) gone.stream()
+                                        .filter(other -> other < axis)
+                                        .count());
             }
             default -> Optional.empty();
         };
@@ -75,14 +80,18 @@ final class StorageOrder {
 
     /** A broadcast operand is small, so it has a say only among its like. */
     private Optional<Integer> amongOperands(Node node) {
-        List<Node> full = node.operands().stream().filter(operand -> operand.kind() != Kind.EXPAND).toList();
-        return (full.isEmpty() ? node.operands() : full).stream().flatMap(operand -> columnAxis(operand).stream()).findFirst();
+        List<Node> full = node.operands().stream()
+                .filter(operand -> operand.kind() != Kind.EXPAND)
+                .toList();
+        return (full.isEmpty() ? node.operands() : full)
+                .stream().flatMap(operand -> columnAxis(operand).stream()).findFirst();
     }
 
     private static Optional<Integer> withSameStride(Node reshape, int operandAxis) {
         Size stride = stride(reshape.operand(0), operandAxis);
         return IntStream.range(0, reshape.rank())
-                .filter(axis -> !reshape.dim(axis).is(1) && stride(reshape, axis).equals(stride))
+                .filter(axis ->
+                        !reshape.dim(axis).is(1) && stride(reshape, axis).equals(stride))
                 .boxed()
                 .findFirst();
     }

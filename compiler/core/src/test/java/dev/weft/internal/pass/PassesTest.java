@@ -134,11 +134,11 @@ class PassesTest {
     }
 
     @Test
-    void lowersConvolutionWithTheWeightsOnTheLeft() {
+    void lowersConvolutionWithTheWeightsOnTheRight() {
         ConvOptions options =
                 ConvOptions.defaults().stride(2, 1).padding(1, 2).dilation(1, 2).groups(2);
         IrGraph lowered = checked(input(numbers(2, 4, 5, 6)).conv(input(numbers(6, 2, 3, 2)), options));
-        assertThat(contraction(lowered).operand(0).shape()).isEqualTo(Size.listOf(2, 2, 3, 12));
+        assertThat(contraction(lowered).operand(1).shape()).isEqualTo(Size.listOf(2, 12, 3));
     }
 
     @Test

@@ -1,19 +1,13 @@
 package dev.weft.cpu.internal.emit;
 
-import com.palantir.javapoet.MethodSpec;
 import dev.weft.cpu.internal.launch.Workload;
-import dev.weft.cpu.internal.sweep.IndexPrinter;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.internal.kernel.ContractionKernel;
-import dev.weft.internal.kernel.Form;
-import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
-import java.util.List;
 
 /** Emits a contraction: the fetches of its two operands, and its epilogue. */
 final class ContractionEmitter {
-    
 
     private ContractionEmitter() {}
 
@@ -21,7 +15,9 @@ final class ContractionEmitter {
         Lines lines = new Lines(owner, kernel.accumulator(), kernel.batch());
         lines.fetch("Left", kernel.left(), kernel.m(), kernel.k());
         lines.fetch("Right", kernel.right(), kernel.n(), kernel.k());
-        if (LeftInPlace.of(kernel).isPresent()) { LeftInPlace.emitLocator(owner, kernel); }
+        if (LeftInPlace.of(kernel).isPresent()) {
+            LeftInPlace.emitLocator(owner, kernel);
+        }
         lines.finish(kernel, kernel.m(), kernel.n());
         Size sums = Var.count(kernel.batch())
                 .times(kernel.m().extent())
@@ -29,6 +25,4 @@ final class ContractionEmitter {
         // A multiply-add from registers takes half the time of an addition in a sweep.
         return Workload.ofElements(sums, kernel.k().extent().floorDiv(2).plus(Costs.perElement(kernel)));
     }
-
-    
 }

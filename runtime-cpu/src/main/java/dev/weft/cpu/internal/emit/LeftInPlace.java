@@ -1,21 +1,22 @@
 package dev.weft.cpu.internal.emit;
 
-import java.util.Optional;
-import java.util.function.ToLongFunction;
+import com.palantir.javapoet.MethodSpec;
 import dev.weft.cpu.internal.launch.Runs;
+import dev.weft.cpu.internal.sweep.IndexPrinter;
+import dev.weft.cpu.internal.sweep.KernelClass;
+import dev.weft.cpu.internal.sweep.Slopes;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
-import dev.weft.cpu.internal.sweep.IndexPrinter;
-import dev.weft.cpu.internal.sweep.KernelClass;
-import java.util.List;
-import com.palantir.javapoet.MethodSpec;
-import org.jspecify.annotations.Nullable;
 import dev.weft.internal.kernel.Part;
-import dev.weft.internal.size.Size;
-import dev.weft.cpu.internal.sweep.Slopes;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
 /** A left operand that tiles can read where it lies: a plain matrix or, like an image's patches, one in {@link Runs}. */
 public record LeftInPlace(int pitch, Size rows, Size depth) {
     private static final int LARGEST_PITCH = 1 << 24;

@@ -1,6 +1,5 @@
 package dev.weft.cpu.internal.launch;
 
-import org.jspecify.annotations.Nullable;
 import dev.weft.array.DType;
 
 /**
@@ -37,7 +36,7 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
     static final int ALIGNMENT = 16;
 
     private static final int SHALLOWEST_BLOCK = 48;
-private static final int SUMS_BYTES = 2560 << 10;
+    private static final int SUMS_BYTES = 2560 << 10;
 
     /**
      * Returns the depth of one block, which stays within a run of the left operand if that leaves it deep enough. It decides

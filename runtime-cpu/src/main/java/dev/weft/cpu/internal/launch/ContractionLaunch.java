@@ -38,7 +38,9 @@ public final class ContractionLaunch extends Launch {
             long[] sizes,
             int threads,
             Multiplier multiplier,
-            ProductSize size, @Nullable Runs runs, @Nullable PackedOperand packed) {
+            ProductSize size,
+            @Nullable Runs runs,
+            @Nullable PackedOperand packed) {
         super(workers, sizes, threads);
         this.multiplier = multiplier;
         this.blocking = multiplier.blocking();
@@ -46,7 +48,7 @@ public final class ContractionLaunch extends Launch {
 
         ContractionWorker model = (ContractionWorker) workers.create();
         this.transposed = !model.fetchesLeftAlongDepth();
-        
+
         this.blockDepth = Blocking.blockDepth(size.depth(), runs == null ? size.depth() : runs.depth());
         this.inPlace = !transposed && runs != null && suitsTiles(runs) ? runs : null;
         this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
@@ -57,7 +59,8 @@ public final class ContractionLaunch extends Launch {
         int rest = (int) (size.rows() % blocking.tileRows());
         this.lastTile = tile(rest == 0 || transposed ? full : multiplier.shapeFor(rest, size.columns()));
         this.fullTile = size.rows() < blocking.tileRows() ? lastTile : tile(full);
-        this.inPlaceTile = inPlace != null ? tile(new Tile.Shape(blocking.tileRows(), 1, new Tile.Layout(inPlace.pitch(), 1)))
+        this.inPlaceTile = inPlace != null
+                ? tile(new Tile.Shape(blocking.tileRows(), 1, new Tile.Layout(inPlace.pitch(), 1)))
                 : fullTile;
     }
 

@@ -1,6 +1,5 @@
 package dev.weft.cpu.internal.launch;
 
-import org.jspecify.annotations.Nullable;
 /**
  * A generated contraction. Each method handles one line of a matrix: {@code length} elements from position {@code from}
  * along one loop, with the other at {@code fixed}. In scratch memory, the line starts at {@code line[at]}.
@@ -14,8 +13,6 @@ public abstract class ContractionWorker extends Worker {
     public abstract boolean fetchesLeftAlongDepth();
 
     public abstract void fetchLeft(long fixed, long from, int length, int at);
-
-    
 
     /** Points {@link #line} at the buffer of a left operand that is in {@link Runs}, and returns where an element is in it. */
     public int locateLeft(long row, long depth) {

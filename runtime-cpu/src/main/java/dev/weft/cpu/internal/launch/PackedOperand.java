@@ -4,7 +4,9 @@ package dev.weft.cpu.internal.launch;
 public record PackedOperand(Span panels, long paddedColumns) {
     /** Packs the right operand of a contraction, given buffers among which its constants are. */
     public static PackedOperand of(
-            Multiplier multiplier, WorkerFactory workers, Object[] buffers, ProductSize size, long leftRun) { long depth = size.depth(); long columns = size.columns();
+            Multiplier multiplier, WorkerFactory workers, Object[] buffers, ProductSize size, long leftRun) {
+        long depth = size.depth();
+        long columns = size.columns();
         Blocking blocking = multiplier.blocking();
         Span panels = Span.allocate(blocking.type(), blocking.packedLength(depth, columns));
         PackedOperand packed = new PackedOperand(panels, Blocking.roundUp(columns, blocking.panelWidth()));

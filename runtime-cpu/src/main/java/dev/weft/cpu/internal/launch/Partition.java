@@ -13,10 +13,10 @@ record Partition(int rows, int columns) {
     private static final int SPLITS_TRIED = 4;
 
     /** Finds the blocks with which the threads finish soonest. Smaller blocks balance better but fetch more. */
-    static Partition choose(Blocking blocking, ProductSize size, int threads, boolean packed, int rowStep, int blockDepth) {
+    static Partition choose(
+            Blocking blocking, ProductSize size, int threads, boolean packed, int rowStep, int blockDepth) {
         long fewestRowBlocks = Math.max(1, Blocking.ceilDiv(size.rows(), blocking.maxRows()));
-        long fewestColumnBlocks =
-                Math.max(1, Blocking.ceilDiv(size.columns(), blocking.maxColumns(blockDepth)));
+        long fewestColumnBlocks = Math.max(1, Blocking.ceilDiv(size.columns(), blocking.maxColumns(blockDepth)));
         int tries = threads == 1 ? 1 : SPLITS_TRIED * threads;
         Partition best = new Partition(rowStep, blocking.columnStep());
         double soonest = Double.POSITIVE_INFINITY;
