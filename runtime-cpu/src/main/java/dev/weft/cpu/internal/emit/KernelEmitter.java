@@ -32,8 +32,11 @@ import javax.lang.model.element.Modifier;
 
 /** Writes a kernel of any shape as one Java class. */
 public final class KernelEmitter {
-    /** A stage of this many operations stays well within what the JIT inlines. */
-    public static final int STAGE_CAPACITY = 128;
+    /**
+     * C2 inlines about 70 vector operations as it parses, and defers the rest. Whether those stay in registers then
+     * depends on the type profiles that other kernels have left in the Vector API.
+     */
+    public static final int STAGE_CAPACITY = 56;
 
     private final Kernel kernel;
     private final KernelClass owner;
