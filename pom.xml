@@ -33,6 +33,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <weft.root>${maven.multiModuleProjectDirectory}</weft.root>
+    <!-- Further flags for the JVMs that run tests. -->
+    <weft.test.flags/>
     <jcuda.version>12.6.0</jcuda.version>
     <jmh.version>1.37</jmh.version>
     <minilm.version>1.19.0-beta29</minilm.version>
@@ -242,7 +244,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--add-modules jdk.incubator.vector</argLine>
+            <argLine>--add-modules jdk.incubator.vector ${weft.test.flags}</argLine>
             <systemPropertyVariables>
               <weft.root>${weft.root}</weft.root>
             </systemPropertyVariables>

@@ -15,6 +15,8 @@
 
   <properties>
     <module.name>dev.weft</module.name>
+    <!-- These tests run no kernel, and end before the optimising JIT pays for itself. -->
+    <weft.test.flags>-XX:TieredStopAtLevel=1</weft.test.flags>
     <typed.sources>${project.build.directory}/generated-sources/typed</typed.sources>
   </properties>
 

@@ -31,8 +31,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Warm kernels allocate nothing. A vector operation that the JIT has no instruction for, or a method too large for it,
- * shows here as tens of bytes for each element. A seeded sample of operations runs unless the run is exhaustive.
+ * Warm kernels allocate nothing, and give the bits that they gave cold. A vector operation that the JIT has no
+ * instruction for, or a method too large for it, shows here as tens of bytes for each element. A seeded sample of
+ * operations runs unless the run is exhaustive.
  */
 class AllocationTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -83,7 +84,9 @@ class AllocationTest {
         }
         return Boolean.getBoolean(Conformance.EXHAUSTIVE)
                 ? tests.stream()
-                : new SplittableRandom(1).ints(SAMPLE, 0, tests.size()).mapToObj(tests::get);
+                : new SplittableRandom(Long.getLong(Conformance.SEED, 1))
+                        .ints(SAMPLE, 0, tests.size())
+                        .mapToObj(tests::get);
     }
 
     private static void check(Operation operation, DType type) {
@@ -105,6 +108,7 @@ class AllocationTest {
 
     private static void assertSettles(Graph graph, Map<String, NdArray> inputs) {
         try (Program program = graph.compile(DEVICE)) {
+            Map<String, NdArray> cold = program.run(inputs);
             Map<String, NdArray> outputs = program.allocateOutputs(inputs);
             long allocated = Long.MAX_VALUE;
             for (int run = 1; run <= MOST_RUNS && allocated > BYTES_PER_RUN; run++) {
@@ -116,6 +120,8 @@ class AllocationTest {
                 }
             }
             assertThat(allocated).as("bytes allocated by a warm run").isLessThanOrEqualTo(BYTES_PER_RUN);
+            program.setRandomStep(0);
+            assertThat(program.run(inputs)).as("the warm results").isEqualTo(cold);
         }
     }
 }

@@ -7,13 +7,13 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** Lets a test wait for HotSpot's background compilers, so that its outcome does not depend on the machine's pace. */
-final class Jit {
+public final class Jit {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private Jit() {}
 
     /** Returns once no method is being compiled or waits to be. */
-    static void awaitIdle() {
+    public static void awaitIdle() {
         while (queue().contains("::")) {
             LockSupport.parkNanos(PAUSE_NANOS);
         }

@@ -7,12 +7,18 @@ import dev.weft.conformance.RandomGraphConformance;
 import dev.weft.cpu.internal.CpuOptions;
 import dev.weft.cpu.internal.launch.ThreadPool;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The settings take turns. Their periods share no factor, so every combination comes up. */
 class CpuRandomGraphTest extends RandomGraphConformance {
-    private static final List<Integer> VECTOR_BITS = List.of(256, 0, 128, 512);
+    /** What users get, in which small kernels are scalar, and then each width forced on every kernel. */
+    private static final List<CpuOptions> WIDTHS = Stream.concat(
+                    Stream.of(CpuOptions.defaults()),
+                    Stream.of(0, 128, 256, 512).map(CpuOptions.defaults()::withVectorBits))
+            .toList();
+
     private static final int THREADED_PERIOD = 3;
-    private static final int JAVAC_PERIOD = 25;
+    private static final int JAVAC_PERIOD = 23;
 
     private final JavacCompiler javac = new JavacCompiler();
     private final long earlierThreadedLaunches = ThreadPool.sharedJobs();
@@ -24,9 +30,7 @@ class CpuRandomGraphTest extends RandomGraphConformance {
 
     @Override
     protected Device device(long graphSeed) {
-        CpuOptions options = CpuOptions.defaults()
-                .withThreads(1)
-                .withVectorBits(VECTOR_BITS.get(Math.floorMod(graphSeed, VECTOR_BITS.size())));
+        CpuOptions options = WIDTHS.get(Math.floorMod(graphSeed, WIDTHS.size())).withThreads(1);
         if (graphSeed % THREADED_PERIOD == 0) {
             options = options.withThreads(3).withWorkPerThread(1);
         }

@@ -12,6 +12,7 @@ import dev.weft.State;
 import dev.weft.Tensor;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.Conformance;
+import dev.weft.cpu.Jit;
 import dev.weft.internal.reference.Storage;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
@@ -73,6 +74,7 @@ class ServingTest {
                 program.runInto(inputs, outputs);
             }
             perRun = (threads.getCurrentThreadAllocatedBytes() - before) / 200;
+            Jit.awaitIdle();
         }
         assertThat(perRun).isLessThan(64);
     }
