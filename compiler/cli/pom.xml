@@ -52,6 +52,18 @@
 
   <build>
     <finalName>${project.artifactId}</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../onnx/src/test/resources/dev/weft/onnx/exports</directory>
+        <targetPath>dev/weft/cli/internal</targetPath>
+        <includes>
+          <include>bert-torchscript.onnx</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,9 +1,11 @@
 package dev.weft.cli.internal;
 
+import dev.weft.internal.exec.Preloading;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,12 +33,17 @@ import picocli.CommandLine.ScopeType;
             ClasspathCommand.class
         })
 public final class Main {
+    private static final List<String> COMPILING_COMMANDS = List.of("run", "bench", "check", "sample");
+
     @Option(names = "--stacktrace", scope = ScopeType.INHERIT, description = "Show where an error came from.")
     private boolean stacktrace;
 
     private Main() {}
 
     public static void main(String[] args) {
+        if (args.length > 0 && COMPILING_COMMANDS.contains(args[0])) {
+            Preloading.begin();
+        }
         // Not System.out, which would swallow a failure to write, such as a full disk.
         PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
@@ -48,7 +55,10 @@ public final class Main {
     public static int run(PrintWriter out, PrintWriter err, String... args) {
         Main main = new Main();
         CommandLine cli = new CommandLine(main);
-        SampleCommand.addSamples(Objects.requireNonNull(cli.getSubcommands().get("sample")));
+        // Reading the samples' options takes a tenth of a second, which other commands need not wait for.
+        if (List.of(args).contains("sample")) {
+            SampleCommand.addSamples(Objects.requireNonNull(cli.getSubcommands().get("sample")));
+        }
         cli.setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
