@@ -4,6 +4,7 @@ peers.py eager|compile FOLDER CACHE     answers requests; FOLDER holds the array
 peers.py export FILE CACHE              exports the vision model that FILE is named after
 """
 
+import ctypes
 import gc
 import os
 import sys
@@ -74,6 +75,17 @@ class Worker:
         gc.collect()
 
 
+def require_vectorised_compilation() -> None:
+    """conda-forge keeps SLEEF in a library that Inductor does not link, whereupon it silently emits scalar code."""
+    from torch._inductor import config, cpu_vec_isa
+
+    for library in Path(sys.prefix, "lib").glob("libsleef.so"):
+        ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)
+        config.cpp.vec_isa_ok = True
+    if not cpu_vec_isa.pick_vec_isa():
+        sys.exit("torch.compile cannot build vector code here, so its times would mislead. Use --peers ort,eager.")
+
+
 def main() -> None:
     mode, path, cache = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
     warnings.simplefilter("ignore")
@@ -83,6 +95,8 @@ def main() -> None:
     # Whatever a library prints must not be taken for an answer.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    if mode == "compile":
+        require_vectorised_compilation()
     # A collection in the middle of a turn would be charged to PyTorch.
     gc.disable()
     gc.freeze()
