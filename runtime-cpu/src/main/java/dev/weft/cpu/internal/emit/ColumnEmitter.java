@@ -1,5 +1,8 @@
 package dev.weft.cpu.internal.emit;
 
+import dev.weft.internal.kernel.Exprs;
+import dev.weft.cpu.internal.sweep.IndexPrinter;
+import dev.weft.internal.kernel.Rewriter;
 import com.palantir.javapoet.CodeBlock;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
@@ -34,6 +37,11 @@ import java.util.Set;
 final class ColumnEmitter {
     /** After this many additions, f32 sums move into f64 ones, which bounds their error. */
     private static final int BLOCK = 128;
+
+    /** One sweep takes several columns if they are this cheap together: memory serves several streams faster than one. */
+    private static final int EXPRESSIONS_PER_SWEEP = 32;
+
+    private static final int MOST_COLUMNS_PER_SWEEP = 8;
 
     /** Where a reduction or scan accumulates, and where a blocked sum has the total of its finished blocks. */
     private record Accumulator(Slot running, Slot finished) {}
@@ -84,7 +92,28 @@ final class ColumnEmitter {
             stores.add(earlier.accumulate(accumulator.running, reduction, earlier.rewrite(reduction.operand(0))));
             kept.put(reduction, accumulator.finished);
         }
-        sweepColumns("reduce", stores);
+        sweepColumns("reduce", stores, columnsPerSweep(stores));
+    }
+
+    private int columnsPerSweep(List<Store> stores) {
+        List<Expr> expressions = Expr.postOrder(stores.stream().map(Store::value).toList());
+        int fitting = Math.min(MOST_COLUMNS_PER_SWEEP, EXPRESSIONS_PER_SWEEP / Math.max(1, expressions.stream().mapToInt(Costs::of).sum() / 2));
+        return (int) Long.highestOneBit(Math.max(1, Math.min(fitting, Axes.guess(lastColumn().extent()))));
+    }
+
+    private Var lastColumn() {
+        return kernel.columns().get(kernel.columns().size() - 1);
+    }
+
+    /** Returns an accumulating store that does the work of several neighbouring columns, in their order. */
+    private Store overColumns(Store accumulation, int count, Exprs exprs) {
+        Expr step = accumulation.value();
+        Expr total = new Rewriter(exprs).rewrite(step.operand(0));
+        for (int i = 0; i < count; i++) {
+            Rewriter shifted = Rewriter.substituting(exprs, Map.of(lastColumn(), Index.of(lastColumn()).plus(Size.of(i))));
+            total = exprs.apply(step.form(Form.Apply.class).fn(), total, shifted.rewrite(step.operand(1)));
+        }
+        return new Store(accumulation.buffer(), accumulation.index(), total);
     }
 
     private void storeElements() {
@@ -105,7 +134,7 @@ final class ColumnEmitter {
             }
         };
         stores.addAll(scanning.rewriteAll(kernel.elementStores()));
-        sweepColumns("storeElements", stores);
+        sweepColumns("storeElements", stores, 1);
     }
 
     /** Computes once per strip what is derived from finished reductions, such as a reciprocal square root. */
@@ -158,17 +187,35 @@ final class ColumnEmitter {
                 owner.scratchBuffer(stem, type, Worker.STRIP), Index.of(axis).minus(Index.of(first)));
     }
 
-    private void sweepColumns(String purpose, List<Store> stores) {
-        CodeBlock.Builder body = sweep(purpose, stores).toBuilder();
+    private void sweepColumns(String purpose, List<Store> stores, int together) {
+        Var column = lastColumn();
+        CodeBlock.Builder line = CodeBlock.builder().addStatement("$L = 0", owner.variable(column));
+        if (together > 1) {
+            Exprs exprs = new Exprs();
+            line.add(advance(purpose, stores.stream().map(store -> overColumns(store, together, exprs)).toList(), together));
+        }
+        if (together == 1 || !column.extent().mod(together).is(0)) {
+            line.add(advance(purpose, stores, 1));
+        }
         if (!flushes.isEmpty()) {
             code.addStatement("$L = 0", owner.field("additions", DType.I32));
-            body.addStatement("additions++").beginControlFlow("if (additions % $L == 0)", BLOCK);
-            flushes.forEach(body::addStatement);
-            body.endControlFlow();
         }
-        code.add(loops.nest(kernel.columns(), body.build()));
+        code.add(loops.nest(Axes.without(kernel.columns(), column), line.build()));
         flushes.forEach(code::addStatement);
         flushes.clear();
+    }
+
+    /** Returns a loop that sweeps so many columns at a time, for as long as that many are left. */
+    private CodeBlock advance(String purpose, List<Store> stores, int columns) {
+        CodeBlock.Builder loop = CodeBlock.builder()
+                .beginControlFlow("for (; $1L + $2L <= $3L; $1L += $2L)", owner.variable(lastColumn()), columns, IndexPrinter.factor(lastColumn().extent()))
+                .add(sweep(purpose, stores));
+        if (!flushes.isEmpty()) {
+            loop.addStatement("$L += $L", owner.field("additions", DType.I32), columns).beginControlFlow("if (additions >= $L)", BLOCK);
+            flushes.forEach(loop::addStatement);
+            loop.addStatement("additions = 0").endControlFlow();
+        }
+        return loop.endControlFlow().build();
     }
 
     private CodeBlock sweep(String purpose, List<Store> stores) {

@@ -22,11 +22,9 @@ import java.util.Map;
 
 /** Emits a pointwise kernel: one sweep, in tiles if an operand is transposed. */
 final class PointwiseEmitter {
-    private static final int TILE_ROWS = 64;
-    private static final int TILE_COLUMNS = 128;
-
-    /** The odd pitch spreads a tile's columns over all the sets of the cache. */
-    private static final int TILE_PITCH = TILE_ROWS + 1;
+    // A tile stays in the second-level cache, and its lines are long enough for the processor to prefetch them.
+    private static final int TILE_ROWS = 128;
+    private static final int TILE_COLUMNS = 512;
 
     /** With shorter strides, neighbouring rows find their cache lines still there, and tiles gain nothing. */
     private static final int FAR_STRIDE = 128;
@@ -67,14 +65,16 @@ final class PointwiseEmitter {
     private Workload emitTiles(Var across, List<Expr> transposed) {
         Var firstRow = owner.newVariable("firstRow");
         Var firstColumn = owner.newVariable("firstColumn");
+        // The odd pitch spreads a tile's columns over all the sets of the cache.
+        int pitch = atMost(across, TILE_ROWS) | 1;
         Index inTile = Index.of(axis)
                 .minus(Index.of(firstColumn))
-                .times(Size.of(TILE_PITCH))
+                .times(Size.of(pitch))
                 .plus(Index.of(across).minus(Index.of(firstRow)));
         Map<Expr, Slot> tiles = new HashMap<>();
         List<Store> copies = new ArrayList<>();
         for (Expr load : transposed) {
-            Slot tile = new Slot(owner.scratchBuffer("tile", load.dtype(), TILE_PITCH * TILE_COLUMNS), inTile);
+            Slot tile = new Slot(owner.scratchBuffer("tile", load.dtype(), pitch * atMost(axis, TILE_COLUMNS)), inTile);
             tiles.put(load, tile);
             copies.add(tile.store(load));
         }
@@ -99,6 +99,10 @@ final class PointwiseEmitter {
                         .build());
         Size tile = across.extent().min(Size.of(TILE_ROWS)).times(axis.extent().min(Size.of(TILE_COLUMNS)));
         return Workload.ofBlocks(Var.count(units), tile.times(Costs.perElement(kernel)));
+    }
+
+    private static int atMost(Var loop, int limit) {
+        return loop.extent().isConstant() ? (int) Math.min(loop.extent().constant(), limit) : limit;
     }
 
     private CodeBlock bounds(Var first, String last, Var block, int length, Var loop) {

@@ -39,7 +39,8 @@ final class VectorStageWriter extends StageWriter {
         this.lanes = owner.target().lanes(integers);
     }
 
-    CodeBlock write(boolean hasTail) {
+    /** A short loop ends on {@code !=}, so that C2 does not wrap it in the checks and extra loops that suit a long one. */
+CodeBlock write(boolean hasTail, boolean isShort) {
         for (Expr expr : stage.values) {
             value(expr);
         }
@@ -54,7 +55,7 @@ final class VectorStageWriter extends StageWriter {
         CodeBlock.Builder code = CodeBlock.builder()
                 .add(beforeLoop.build())
                 .addStatement("int whole = count & -$L", lanes)
-                .beginControlFlow("for (int i = 0; i < whole; i += $L)", lanes)
+                .beginControlFlow("for (int i = 0; i $L whole; i += $L)", isShort ? "!=" : "<", lanes)
                 .add(inLoop.build())
                 .endControlFlow()
                 .add(afterLoop.build());
