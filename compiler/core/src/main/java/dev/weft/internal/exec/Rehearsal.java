@@ -14,7 +14,7 @@ public final class Rehearsal {
     /** The JIT compiles in the background, so a pause in the gains shorter than this says nothing. */
     private static final long SETTLED_NANOS = TimeUnit.MILLISECONDS.toNanos(800);
 
-    private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final double NOTABLE_GAIN = 0.95;
 
     /** Enough to allocate, record and replay. */

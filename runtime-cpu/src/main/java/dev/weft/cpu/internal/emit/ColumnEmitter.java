@@ -1,14 +1,12 @@
 package dev.weft.cpu.internal.emit;
 
-import dev.weft.internal.kernel.Exprs;
-import dev.weft.cpu.internal.sweep.IndexPrinter;
-import dev.weft.internal.kernel.Rewriter;
 import com.palantir.javapoet.CodeBlock;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.cpu.internal.emit.Replacing.Slot;
 import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.launch.Workload;
+import dev.weft.cpu.internal.sweep.IndexPrinter;
 import dev.weft.cpu.internal.sweep.JavaTypes;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Sweep;
@@ -16,8 +14,10 @@ import dev.weft.cpu.internal.sweep.Sweep.Range;
 import dev.weft.cpu.internal.sweep.SweepWriter;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.kernel.Expr;
+import dev.weft.internal.kernel.Exprs;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Rewriter;
 import dev.weft.internal.kernel.RowKernel;
 import dev.weft.internal.kernel.Store;
 import dev.weft.internal.kernel.Var;
@@ -96,9 +96,14 @@ final class ColumnEmitter {
     }
 
     private int columnsPerSweep(List<Store> stores) {
-        List<Expr> expressions = Expr.postOrder(stores.stream().map(Store::value).toList());
-        int fitting = Math.min(MOST_COLUMNS_PER_SWEEP, EXPRESSIONS_PER_SWEEP / Math.max(1, expressions.stream().mapToInt(Costs::of).sum() / 2));
-        return (int) Long.highestOneBit(Math.max(1, Math.min(fitting, Axes.guess(lastColumn().extent()))));
+        List<Expr> expressions =
+                Expr.postOrder(stores.stream().map(Store::value).toList());
+        int fitting = Math.min(
+                MOST_COLUMNS_PER_SWEEP,
+                EXPRESSIONS_PER_SWEEP
+                        / Math.max(1, expressions.stream().mapToInt(Costs::of).sum() / 2));
+        return (int) Long.highestOneBit(
+                Math.max(1, Math.min(fitting, Axes.guess(lastColumn().extent()))));
     }
 
     private Var lastColumn() {
@@ -110,7 +115,8 @@ final class ColumnEmitter {
         Expr step = accumulation.value();
         Expr total = new Rewriter(exprs).rewrite(step.operand(0));
         for (int i = 0; i < count; i++) {
-            Rewriter shifted = Rewriter.substituting(exprs, Map.of(lastColumn(), Index.of(lastColumn()).plus(Size.of(i))));
+            Rewriter shifted = Rewriter.substituting(
+                    exprs, Map.of(lastColumn(), Index.of(lastColumn()).plus(Size.of(i))));
             total = exprs.apply(step.form(Form.Apply.class).fn(), total, shifted.rewrite(step.operand(1)));
         }
         return new Store(accumulation.buffer(), accumulation.index(), total);
@@ -192,7 +198,12 @@ final class ColumnEmitter {
         CodeBlock.Builder line = CodeBlock.builder().addStatement("$L = 0", owner.variable(column));
         if (together > 1) {
             Exprs exprs = new Exprs();
-            line.add(advance(purpose, stores.stream().map(store -> overColumns(store, together, exprs)).toList(), together));
+            line.add(advance(
+                    purpose,
+                    stores.stream()
+                            .map(store -> overColumns(store, together, exprs))
+                            .toList(),
+                    together));
         }
         if (together == 1 || !column.extent().mod(together).is(0)) {
             line.add(advance(purpose, stores, 1));
@@ -208,10 +219,15 @@ final class ColumnEmitter {
     /** Returns a loop that sweeps so many columns at a time, for as long as that many are left. */
     private CodeBlock advance(String purpose, List<Store> stores, int columns) {
         CodeBlock.Builder loop = CodeBlock.builder()
-                .beginControlFlow("for (; $1L + $2L <= $3L; $1L += $2L)", owner.variable(lastColumn()), columns, IndexPrinter.factor(lastColumn().extent()))
+                .beginControlFlow(
+                        "for (; $1L + $2L <= $3L; $1L += $2L)",
+                        owner.variable(lastColumn()),
+                        columns,
+                        IndexPrinter.factor(lastColumn().extent()))
                 .add(sweep(purpose, stores));
         if (!flushes.isEmpty()) {
-            loop.addStatement("$L += $L", owner.field("additions", DType.I32), columns).beginControlFlow("if (additions >= $L)", BLOCK);
+            loop.addStatement("$L += $L", owner.field("additions", DType.I32), columns)
+                    .beginControlFlow("if (additions >= $L)", BLOCK);
             flushes.forEach(loop::addStatement);
             loop.addStatement("additions = 0").endControlFlow();
         }

@@ -137,11 +137,16 @@ public final class ContractionLaunch extends Launch {
         }
         Span unfinished = scratch.sums(onlyBlock ? 0 : rows);
         Object sums = unfinished.array();
+        long rowWork = (long) columns * depth;
+        Runs runs = inPlace != null && inPlaceTile.tile.offer(rows * rowWork) ? inPlace : null;
+        SizedTile shortTile = rows % blocking.tileRows() > 0 && lastTile.tile.offer(blocking.tileRows() * rowWork)
+                ? lastTile
+                : fullTile;
         for (int row = 0; row < rows; row += blocking.tileRows()) {
             int height = Math.min(blocking.tileRows(), rows - row);
-            int leftAt = provideLeft(worker, scratch, m, row, rows, k, depth);
+            int leftAt = provideLeft(worker, scratch, runs, m, row, rows, k, depth);
             Object left = worker.line;
-            SizedTile tile = left != scratch.lines ? inPlaceTile : height == blocking.tileRows() ? fullTile : lastTile;
+            SizedTile tile = left != scratch.lines ? inPlaceTile : height == blocking.tileRows() ? fullTile : shortTile;
             int sumsAt = unfinished.start() + (onlyBlock ? 0 : row * Blocking.SUMS_PITCH);
             for (int column = 0; column < columns; column += tile.columns) {
                 tile.tile.multiply(
@@ -169,9 +174,16 @@ public final class ContractionLaunch extends Launch {
 
     /** Leaves a tile's rows of the left operand in the worker's line, and returns where they start. */
     private int provideLeft(
-            ContractionWorker worker, ProductScratch scratch, long m, int row, int rows, long k, int depth) {
+            ContractionWorker worker,
+            ProductScratch scratch,
+            @Nullable Runs runs,
+            long m,
+            int row,
+            int rows,
+            long k,
+            int depth) {
         int count = Math.min(fetchedRows, rows - row);
-        if (inPlace != null && (m + row) % inPlace.rows() + fetchedRows <= inPlace.rows()) {
+        if (runs != null && (m + row) % runs.rows() + fetchedRows <= runs.rows()) {
             int at = worker.locateLeft(m + row, k);
             if (at <= Tile.LAST_LEFT_POSITION) {
                 return at;

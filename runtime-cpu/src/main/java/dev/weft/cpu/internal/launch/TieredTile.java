@@ -2,10 +2,13 @@ package dev.weft.cpu.internal.launch;
 
 import dev.weft.array.DType;
 import dev.weft.internal.exec.Daemon;
+import dev.weft.shape.Shape;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /**
@@ -17,15 +20,19 @@ public final class TieredTile implements Tile {
     /** Takes the plain tile about as long as generating a tile and compiling it take. */
     private static final long PLAIN_MULTIPLY_ADDS = 1L << 30;
 
+    /** A tile that only saves another some time waits for this much work, so that the JIT sees to other kernels first. */
+    private static final long OFFERED_MULTIPLY_ADDS = 1L << 31;
+
     /** A tile with less work is promoted when a later run uses it, this long after the first. */
     private static final long PLAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private static final int PRACTICE_DEPTH = 32;
+    /** With deeper practice the loop also gets a compilation of its own, which is never used and doubles the wait. */
+    private static final int PRACTICE_DEPTH = 8;
 
     /** Enough to pass C2's threshold, unless the JIT is busy and has raised it. */
-    private static final int PRACTICE_CALLS = 1500;
+    private static final int PRACTICE_CALLS = 3500;
 
-    private static final int CALLS_IN_A_TRIAL = 16;
+    private static final int CALLS_IN_A_TRIAL = 100;
     private static final long NANOS_BETWEEN_TRIALS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final int MOST_TRIALS = 2000;
 
@@ -34,6 +41,9 @@ public final class TieredTile implements Tile {
 
     private static final AtomicLong PLAIN_RUNS = new AtomicLong();
     private static volatile boolean plainInUse;
+
+    /** C2 has few threads, so the tile that was needed first is done soonest if the others wait. */
+    private static final Lock PROMOTION = new ReentrantLock(true);
 
     private final PlainTile plain;
     private final Supplier<Tile> generator;
@@ -106,8 +116,35 @@ public final class TieredTile implements Tile {
         long work = plainWork.addAndGet(
                 (long) depth * plain.shape().rows() * plain.shape().panels() * plain.panelWidth());
         boolean recurring = plainRuns() > firstRun && now - firstUse > PLAIN_NANOS;
-        if ((recurring || work > PLAIN_MULTIPLY_ADDS) && !promoting.getAndSet(true)) {
-            Daemon.start("weft-tile-promotion", () -> current = practised(generator.get()));
+        if (recurring || work > PLAIN_MULTIPLY_ADDS) {
+            startPromotion();
+        }
+    }
+
+    @Override
+    public boolean offer(long multiplyAdds) {
+        if (current != plain) {
+            return true;
+        }
+        if (plainWork.addAndGet(multiplyAdds) > OFFERED_MULTIPLY_ADDS) {
+            plainInUse = true;
+            startPromotion();
+        }
+        return false;
+    }
+
+    private void startPromotion() {
+        if (!promoting.getAndSet(true)) {
+            Daemon.start("weft-tile-promotion", this::promote);
+        }
+    }
+
+    private void promote() {
+        PROMOTION.lock();
+        try {
+            current = practised(generator.get());
+        } finally {
+            PROMOTION.unlock();
         }
     }
 

@@ -32,6 +32,11 @@ public interface Tile {
         multiply(left, leftAt, right, rightAt, start, startAt, sums, sumsAt, depth, right, rightAt, 0);
     }
 
+    /** Offers work that a more general tile could do too, and tells whether this one is ready to take it. */
+    default boolean offer(long multiplyAdds) {
+        return true;
+    }
+
     /**
      * Multiplies, and in each {@link Blocking#DEPTH_STEP} also reads an element for a {@link Lookahead}.
      *

@@ -1,11 +1,11 @@
 package dev.weft.cpu.internal.sweep;
 
-import dev.weft.internal.size.Size;
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.lower.TypeLowering;
 import dev.weft.cpu.internal.sweep.Stage.Unit;
+import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +13,7 @@ import java.util.Optional;
 /** Writes a sweep as a method that walks its range segment by segment, and calls a method for each stage on each. */
 public final class SweepWriter {
     private static final int CUTS_PER_METHOD = 24;
-private static final int SHORT_LOOP_VECTORS = 4;
+    private static final int SHORT_LOOP_VECTORS = 4;
 
     private final KernelClass owner;
     private final Sweep sweep;
@@ -99,7 +99,8 @@ private static final int SHORT_LOOP_VECTORS = 4;
                 || sweep.range() != Sweep.Range.ALIGNED
                 || !sweep.loop().extent().mod(lanes).is(0);
         boolean isShort = sweep.loop().extent().isAtMost(Size.of((long) SHORT_LOOP_VECTORS * lanes));
-CodeBlock body = new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage)).write(hasTail, isShort);
+        CodeBlock body =
+                new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage)).write(hasTail, isShort);
         return owner.addMethod(MethodSpec.methodBuilder("vectors").addParameter(int.class, "count"), body);
     }
 

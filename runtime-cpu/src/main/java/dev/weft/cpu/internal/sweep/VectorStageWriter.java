@@ -40,7 +40,7 @@ final class VectorStageWriter extends StageWriter {
     }
 
     /** A short loop ends on {@code !=}, so that C2 does not wrap it in the checks and extra loops that suit a long one. */
-CodeBlock write(boolean hasTail, boolean isShort) {
+    CodeBlock write(boolean hasTail, boolean isShort) {
         for (Expr expr : stage.values) {
             value(expr);
         }
