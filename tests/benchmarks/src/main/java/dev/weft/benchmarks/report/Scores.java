@@ -43,9 +43,12 @@ public final class Scores {
         return (rounds.getMax() - rounds.getMin()) / 2 / median(contestant, metric);
     }
 
-    /** Returns the time of the fastest contestant of all. */
+    /** Returns the fastest round of any contestant. */
     double bestNanos() {
-        return nanos(fastest(name -> true));
+        return contestants().stream()
+                .flatMap(name -> of(name, Metric.NANOS).stream())
+                .min(Comparator.naturalOrder())
+                .orElse(Double.NaN);
     }
 
     /** Returns Weft's time on the better JDK. */
