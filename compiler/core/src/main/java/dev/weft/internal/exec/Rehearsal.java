@@ -1,7 +1,9 @@
 package dev.weft.internal.exec;
 
+import com.sun.management.ThreadMXBean;
 import dev.weft.array.NdArray;
 import dev.weft.internal.graph.StateVariable;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +18,9 @@ public final class Rehearsal {
 
     private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final double NOTABLE_GAIN = 0.95;
+
+    /** Vector code allocates until C2 has compiled it, which can take seconds without any gain on the way. */
+    private static final double BOXING_BYTES_PER_NANO = 0.05;
 
     /** Enough to allocate, record and replay. */
     private static final int DEVICE_RUNS = 3;
@@ -35,7 +40,7 @@ public final class Rehearsal {
         this.states = executable.states().stream().map(StateVariable::snapshot).toList();
     }
 
-    /** Runs until the best time has stopped falling. */
+    /** Runs until the best time has stopped falling, and no more code is about to get faster. */
     public void warmUp() {
         long start = System.nanoTime();
         long lastGain = start;
@@ -43,10 +48,12 @@ public final class Rehearsal {
         try {
             for (int runs = 1; ; runs++) {
                 long provisional = executable.provisionalRuns();
+                long allocated = allocatedBytes();
                 long before = System.nanoTime();
                 run(null);
                 long now = System.nanoTime();
-                if (executable.provisionalRuns() > provisional || now - before < NOTABLE_GAIN * best) {
+                boolean boxing = allocatedBytes() - allocated > BOXING_BYTES_PER_NANO * (double) (now - before);
+                if (boxing || executable.provisionalRuns() > provisional || now - before < NOTABLE_GAIN * best) {
                     best = Math.min(best, now - before);
                     lastGain = now;
                 }
@@ -77,6 +84,17 @@ public final class Rehearsal {
             }
         }
         return timings;
+    }
+
+    /** Returns what this thread has allocated, or 0 where the JVM cannot say. */
+    private static long allocatedBytes() {
+        try {
+            return ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads
+                    ? threads.getCurrentThreadAllocatedBytes()
+                    : 0;
+        } catch (LinkageError | UnsupportedOperationException e) {
+            return 0;
+        }
     }
 
     private void run(long @Nullable [] nanos) {

@@ -39,7 +39,7 @@ public final class Worker {
 
     private static final long WARMING_TURN_MILLIS = 250;
     private static final long QUIET_JIT_MILLIS = 20;
-    private static final long WARMING_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(6);
+    private static final long WARMING_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final boolean weft;
     private final int threads;
