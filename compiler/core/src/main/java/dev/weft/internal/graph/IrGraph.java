@@ -1,17 +1,13 @@
 package dev.weft.internal.graph;
 
 import dev.weft.internal.size.Guard;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A finished, immutable graph. All its nodes come from one builder.
@@ -51,17 +47,25 @@ public record IrGraph(
 
     /** Returns the given nodes and all that they need, each after its operands. */
     public static List<Node> ancestors(Collection<Node> roots) {
-        Set<Node> seen = new HashSet<>(roots);
-        Deque<Node> pending = new ArrayDeque<>(seen);
-        while (!pending.isEmpty()) {
-            for (Node operand : pending.pop().operands()) {
-                if (seen.add(operand)) {
-                    pending.push(operand);
-                }
+        // An operand's id is below its user's, so one sweep finds and orders them, with no hashing and no sorting.
+        @Nullable Node[] byId = new Node[roots.stream().mapToInt(Node::id).max().orElse(-1) + 1];
+        roots.forEach(root -> place(root, byId));
+        List<Node> found = new ArrayList<>();
+        for (int id = byId.length - 1; id >= 0; id--) {
+            Node node = byId[id];
+            if (node != null) {
+                found.add(node);
+                node.operands().forEach(operand -> place(operand, byId));
             }
         }
-        List<Node> ordered = new ArrayList<>(seen);
-        ordered.sort(Comparator.comparingInt(Node::id));
-        return ordered;
+        Collections.reverse(found);
+        return found;
+    }
+
+    private static void place(Node node, @Nullable Node[] byId) {
+        if (byId[node.id()] != null && byId[node.id()] != node) {
+            throw new IllegalStateException("malformed graph: " + node + " comes from another builder");
+        }
+        byId[node.id()] = node;
     }
 }

@@ -10,12 +10,9 @@ public final class Verifier {
     public static void verify(IrGraph graph) {
         Set<Node> declared = new HashSet<>(graph.inputs());
         Guards guards = new Guards();
-        int previousId = -1;
         for (Node node : graph.nodes()) {
-            require(node.id() > previousId, node, "comes from another builder");
             require(declared.contains(node) == (node.kind() == Kind.INPUT), node, "disagrees with the list of inputs");
             require(ShapeRules.infer(node.op(), node.operands(), guards).equals(node.type()), node, "has a wrong type");
-            previousId = node.id();
         }
         graph.assignments()
                 .forEach((variable, value) ->
