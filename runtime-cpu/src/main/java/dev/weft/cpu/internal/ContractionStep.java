@@ -1,6 +1,6 @@
 package dev.weft.cpu.internal;
 
-import dev.weft.cpu.internal.emit.LeftInPlace;
+import dev.weft.cpu.internal.emit.PlainOperand;
 import dev.weft.cpu.internal.launch.ContractionLaunch;
 import dev.weft.cpu.internal.launch.Multiplier;
 import dev.weft.cpu.internal.launch.PackedOperand;
@@ -25,23 +25,24 @@ record ContractionStep(
         KernelCompiler.Compiled compiled,
         KernelCompiler compiler,
         CpuOptions options,
-        Optional<LeftInPlace> left,
+        Optional<PlainOperand> left,
+        Optional<PlainOperand> right,
         @Nullable PackedOperand packed)
         implements PreparedStep {
     static ContractionStep of(ContractionKernel kernel, KernelCompiler compiler, CpuOptions options) {
-        return new ContractionStep(kernel, compiler.compile(kernel), compiler, options, LeftInPlace.of(kernel), null);
+        return new ContractionStep(kernel, compiler.compile(kernel), compiler, options, PlainOperand.left(kernel), PlainOperand.right(kernel), null);
     }
 
     /** Returns the step for a launch with these constant buffers. */
     ContractionStep with(Map<Integer, Object> constants, ConstantPacking packing) {
-        return new ContractionStep(kernel, compiled, compiler, options, left, packing.pack(this, constants));
+        return new ContractionStep(kernel, compiled, compiler, options, left, right, packing.pack(this, constants));
     }
 
     /** Packs the right operand, which is constant and of static size, from among these buffers. */
     PackedOperand packRight(Object[] buffers) {
         long depth = kernel.k().extent().constant();
         long columns = kernel.n().extent().constant();
-        long run = left.map(operand -> operand.depth().constant()).orElse(depth);
+        long run = left.filter(operand -> !PlainOperand.isLeftTransposed(kernel)).map(operand -> operand.length().constant()).orElse(depth);
         return PackedOperand.of(
                 multiplier(columns), compiled.workers(), buffers, new ProductSize(1, 0, columns, depth), run);
     }
@@ -66,6 +67,7 @@ record ContractionStep(
                 multiplier(size.columns()),
                 size,
                 left.map(operand -> operand.evaluate(sizes)).orElse(null),
+                right.map(operand -> operand.evaluate(sizes)).orElse(null),
                 packed);
     }
 

@@ -11,10 +11,12 @@ import dev.weft.internal.pass.Patches;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** The gradients of contractions and convolutions, which are contractions and convolutions again. */
 final class ProductGradients extends Formulas {
     private static final int FIRST_SPATIAL_AXIS = 2;
+    private static final int FEWEST_PARTS = 8;
 
     ProductGradients(GraphBuilder b) {
         super(b);
@@ -59,17 +61,24 @@ final class ProductGradients extends Formulas {
         Size groups = patches.dim(0);
         Size filters = weights.dim(0).floorDiv(groups);
         Size positions = Size.product(g.shape().subList(FIRST_SPATIAL_AXIS, g.rank()));
-        // Small results cost less to store for each image than their operands, and give every thread work.
-        boolean byImage = patches.dim(2)
-                .times(filters)
-                .isAtMost(positions.times(weights.dim(1).plus(filters)));
-        Size parts = byImage ? g.dim(0) : Size.ONE;
-        Size depth = byImage ? positions : patches.dim(1);
+        // Small results cost less to store for each part of the batch than their operands, and give every thread work.
+        boolean small = patches.dim(2).times(filters).isAtMost(positions.times(weights.dim(1).plus(filters)));
+        Size parts = small ? partsOfBatch(g.dim(0)) : Size.ONE;
+        Size depth = parts.equals(g.dim(0)) ? positions : patches.dim(1).floorDiv(parts);
         Node left = transpose(b.reshape(patches, List.of(groups, parts, depth, patches.dim(2))));
         Node right = moveAxis(b.reshape(Patches.channelsLast(b, g), List.of(parts, depth, groups, filters)), 2, 0);
         Node share = b.cast(sum(b.add(new Op.Contract(Types.wide(g.dtype())), left, right), List.of(1)), g.dtype());
         return Patches.channelsSecond(
                 b, b.reshape(transpose(share), Patches.channelsLast(b, weights).shape()));
+    }
+
+    /** Returns a divisor of the number of images. Each is a part of its own if there is no handy one. */
+    private static Size partsOfBatch(Size images) {
+        return LongStream.rangeClosed(FEWEST_PARTS, 2 * FEWEST_PARTS)
+                .mapToObj(Size::of)
+                .filter(parts -> images.divideExactly(parts).isPresent())
+                .findFirst()
+                .orElse(images);
     }
 
     /** Turns [groups * p, q, ...] into [groups * q, p, ...]. */

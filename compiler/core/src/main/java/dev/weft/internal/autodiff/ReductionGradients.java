@@ -13,6 +13,7 @@ import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The gradients of reductions. */
 final class ReductionGradients extends Formulas {
@@ -29,7 +30,7 @@ final class ReductionGradients extends Formulas {
             case PRODUCT -> mul(b.unreduce(g, axes, x.shape()), productOfOthers(x, axes));
             case MAX, MIN -> {
                 Node winners = attains(x, b.unreduce(y, axes, x.shape()));
-                yield isPooling(x, axes) ? toFirst(winners, axes, g) : toAllEvenly(winners, axes, g);
+                yield isPooling(x, axes) ? toFirst(x, winners, axes, g) : toAllEvenly(winners, axes, g);
             }
             case REPLACE -> throw new IllegalStateException("only a scatter replaces");
         };
@@ -62,7 +63,7 @@ final class ReductionGradients extends Formulas {
         return windows.kind() == Kind.WINDOW && axes.contains(x.rank() - 1);
     }
 
-    private Node toFirst(Node winners, List<Integer> axes, Node g) {
+    private Node toFirst(Node x, Node winners, List<Integer> axes, Node g) {
         List<Size> taps = axes.stream().map(winners::dim).toList();
         List<Size> aligned = new ArrayList<>(Collections.nCopies(winners.rank(), Size.ONE));
         axes.forEach(axis -> aligned.set(axis, winners.dim(axis)));
@@ -70,7 +71,28 @@ final class ReductionGradients extends Formulas {
         Node positions = b.expand(b.reshape(order, aligned), winners.shape());
         Node first =
                 b.reduce(Combiner.MIN, where(winners, positions, b.filledLike(positions, Integer.MAX_VALUE)), axes);
-        return onlyWhere(
-                equal(positions, b.unreduce(first, axes, winners.shape())), b.unreduce(g, axes, winners.shape()));
+        // With each axis of taps after its axis of windows, a result that is stored lies as the image does.
+        List<Integer> imageOrder = tapsBesideWindows(x);
+        UnaryOperator<Node> arranged = node -> b.permute(node, imageOrder);
+        Node share = onlyWhere(
+                equal(arranged.apply(positions), arranged.apply(b.unreduce(first, axes, x.shape()))),
+                arranged.apply(b.unreduce(g, axes, x.shape())));
+        return b.permute(share, GraphBuilder.allAxes(x).stream().map(imageOrder::indexOf).toList());
+    }
+
+    private static List<Integer> tapsBesideWindows(Node windows) {
+        List<Integer> order = new ArrayList<>(GraphBuilder.allAxes(windows));
+        for (Node view = windows; isWindowing(view); view = view.operand(0)) {
+            if (view.op() instanceof Op.Window window) {
+                Integer taps = view.rank() - 1;
+                order.remove(taps);
+                order.add(order.indexOf(window.axis()) + 1, taps);
+            }
+        }
+        return order;
+    }
+
+    private static boolean isWindowing(Node view) {
+        return view.kind() == Kind.WINDOW || view.kind() == Kind.SLICE || view.kind() == Kind.PAD;
     }
 }

@@ -3,12 +3,16 @@ package dev.weft.internal.autodiff;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The gradients of views. Each is a view again, or a sum where the view repeats, so all of them fuse. */
 final class ViewGradients extends Formulas {
+    private static final Size FEW_CHANNELS = Size.of(64);
+    private static final Size FEW_IMAGES = Size.of(7);
+
     ViewGradients(GraphBuilder b) {
         super(b);
     }
@@ -23,7 +27,22 @@ final class ViewGradients extends Formulas {
         List<Integer> repeated = GraphBuilder.allAxes(x).stream()
                 .filter(axis -> !x.dim(axis).equals(node.dim(axis)))
                 .toList();
-        return b.reshape(sum(g, repeated), x.shape());
+        return b.reshape(isPerChannel(g, repeated) ? sumBatchFirst(g, repeated) : sum(g, repeated), x.shape());
+    }
+
+    /** Tells whether a sum keeps only the channels of many images, too few to fill a sweep or to share among threads. */
+    private static boolean isPerChannel(Node g, List<Integer> summed) {
+        return g.rank() > 2
+                && summed.size() == g.rank() - 1
+                && !summed.contains(1)
+                && g.dim(1).isAtMost(FEW_CHANNELS)
+                && !g.dim(0).isAtMost(FEW_IMAGES);
+    }
+
+    /** Adding whole images is wide work, and leaves little for the narrow sum. */
+    private Node sumBatchFirst(Node g, List<Integer> axes) {
+        Node image = sum(Types.widen(b, g), List.of(0));
+        return b.cast(sum(image, axes.stream().skip(1).map(axis -> axis - 1).toList()), g.dtype());
     }
 
     Node slice(Node node, Node g) {

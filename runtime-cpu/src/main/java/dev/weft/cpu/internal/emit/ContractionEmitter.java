@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.emit;
 
+import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.internal.kernel.ContractionKernel;
@@ -15,10 +16,13 @@ final class ContractionEmitter {
         Lines lines = new Lines(owner, kernel.accumulator(), kernel.batch());
         lines.fetch("Left", kernel.left(), kernel.m(), kernel.k());
         lines.fetch("Right", kernel.right(), kernel.n(), kernel.k());
-        if (LeftInPlace.of(kernel).isPresent()) {
-            LeftInPlace.emitLocator(owner, kernel);
-        }
+        PlainOperand.emitLocators(owner, kernel);
         lines.finish(kernel, kernel.m(), kernel.n());
+        owner.override(Lines.signature("finishRows")
+                .addParameter(int.class, "rows")
+                .beginControlFlow("for (int row = 0; row < rows; row++)")
+                .addStatement("finish(fixed + row, from, length, at + row * $L)", Blocking.SUMS_PITCH)
+                .endControlFlow());
         Size sums = Var.count(kernel.batch())
                 .times(kernel.m().extent())
                 .times(kernel.n().extent());

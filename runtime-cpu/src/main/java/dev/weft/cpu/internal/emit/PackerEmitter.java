@@ -8,6 +8,7 @@ import dev.weft.cpu.internal.launch.Packer;
 import dev.weft.cpu.internal.sweep.JavaTypes;
 import dev.weft.cpu.internal.sweep.Target;
 import dev.weft.cpu.internal.sweep.VectorOps;
+import java.util.List;
 import javax.lang.model.element.Modifier;
 
 /** Emits the {@link Packer} for one blocking. */
@@ -45,7 +46,32 @@ public final class PackerEmitter {
                 TypeSpec.classBuilder(CLASS_NAME)
                         .addSuperinterface(Packer.class)
                         .addMethod(deal.build())
+                        .addMethod(copyLines(target, type))
                         .addMethod(interleave.endControlFlow().build()));
+    }
+
+    /** The last vector of a line overlaps the one before it, which spares a scalar tail. */
+    private static MethodSpec copyLines(Target target, DType type) {
+        int lanes = target.lanes(type);
+        MethodSpec.Builder copy = signature("copyLines", type, "length");
+        List.of("pitch", "sourceAt", "sourcePitch", "lines").forEach(name -> copy.addParameter(int.class, name));
+        if (lanes > 1) {
+            copy.beginControlFlow("if (length >= $L)", lanes)
+                    .beginControlFlow("for (int first = 0; first < length; first += $L)", lanes)
+                    .addStatement("int i = Math.min(first, length - $L)", lanes)
+                    .beginControlFlow("for (int line = 0; line < lines; line++)")
+                    .addStatement(
+                            "$L.intoArray(to, at + line * pitch + i)",
+                            new VectorOps(target).load(type, "from", "sourceAt + line * sourcePitch + i"))
+                    .endControlFlow()
+                    .endControlFlow()
+                    .addStatement("return")
+                    .endControlFlow();
+        }
+        return copy.beginControlFlow("for (int line = 0; line < lines; line++)")
+                .addStatement("System.arraycopy(from, sourceAt + line * sourcePitch, to, at + line * pitch, length)")
+                .endControlFlow()
+                .build();
     }
 
     private static MethodSpec.Builder signature(String name, DType type, String count) {

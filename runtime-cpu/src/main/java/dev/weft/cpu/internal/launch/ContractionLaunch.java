@@ -20,6 +20,8 @@ public final class ContractionLaunch extends Launch {
 
     private final boolean transposed;
     private final @Nullable Runs inPlace;
+    private final @Nullable BlockCopier leftCopier;
+    private final @Nullable BlockCopier rightCopier;
     private final Partition partition;
     private final int blockDepth;
 
@@ -39,7 +41,8 @@ public final class ContractionLaunch extends Launch {
             int threads,
             Multiplier multiplier,
             ProductSize size,
-            @Nullable Runs runs,
+            @Nullable Runs left,
+            @Nullable Runs right,
             @Nullable PackedOperand packed) {
         super(workers, sizes, threads);
         this.multiplier = multiplier;
@@ -49,8 +52,11 @@ public final class ContractionLaunch extends Launch {
         ContractionWorker model = (ContractionWorker) workers.create();
         this.transposed = !model.fetchesLeftAlongDepth();
 
-        this.blockDepth = Blocking.blockDepth(size.depth(), runs == null ? size.depth() : runs.depth());
-        this.inPlace = !transposed && runs != null && suitsTiles(runs) ? runs : null;
+        this.blockDepth = Blocking.blockDepth(size.depth(), left == null || transposed ? size.depth() : left.length());
+        this.inPlace = !transposed && left != null && suitsTiles(left) ? left : null;
+        BlockCopier.Locator locator = transposed ? (worker, k, m) -> worker.locateLeft(m, k) : ContractionWorker::locateLeft;
+        this.leftCopier = left == null ? null : new BlockCopier(multiplier.packer(), left, locator);
+        this.rightCopier = right == null || model.fetchesRightAlongDepth() ? null : new BlockCopier(multiplier.packer(), right, ContractionWorker::locateRight);
         this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
         this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows, blockDepth);
         this.packed = packed == null ? null : divide(packed);
@@ -65,8 +71,8 @@ public final class ContractionLaunch extends Launch {
     }
 
     private boolean suitsTiles(Runs runs) {
-        return runs.rows() >= 2L * blocking.tileRows()
-                && (runs.depth() >= size.depth() || runs.depth() % blockDepth == 0)
+        return runs.lines() >= 2L * blocking.tileRows()
+                && (runs.length() >= size.depth() || runs.length() % blockDepth == 0)
                 && size.depth() % Blocking.DEPTH_STEP == 0
                 && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
     }
@@ -133,7 +139,7 @@ public final class ContractionLaunch extends Launch {
         } else {
             ahead.rest();
             panels = scratch.panels((int) blocking.packedLength(depth, columns));
-            multiplier.pack(worker, scratch, k, depth, n, columns, panels.array(), panels.start());
+            packRight(worker, scratch, k, depth, n, columns, panels);
         }
         Span unfinished = scratch.sums(onlyBlock ? 0 : rows);
         Object sums = unfinished.array();
@@ -165,9 +171,7 @@ public final class ContractionLaunch extends Launch {
             }
             if (k + depth == size.depth()) {
                 worker.line = sums;
-                for (int i = 0; i < height; i++) {
-                    worker.finish(m + row + i, n, columns, sumsAt + i * Blocking.SUMS_PITCH);
-                }
+                worker.finishRows(m + row, n, columns, sumsAt, height);
             }
         }
     }
@@ -183,18 +187,44 @@ public final class ContractionLaunch extends Launch {
             long k,
             int depth) {
         int count = Math.min(fetchedRows, rows - row);
-        if (runs != null && (m + row) % runs.rows() + fetchedRows <= runs.rows()) {
+        if (runs != null && (m + row) % runs.lines() + fetchedRows <= runs.lines()) {
             int at = worker.locateLeft(m + row, k);
             if (at <= Tile.LAST_LEFT_POSITION) {
                 return at;
             }
         }
-        worker.line = scratch.lines;
-        if (!transposed) {
-            multiplier.fetchRows(worker, scratch, m + row, count, k, depth);
-        } else if (row % fetchedRows == 0) {
-            multiplier.fetchColumns(worker, scratch, m + row, count, k, depth);
+        if (row % fetchedRows == 0) {
+            fetchLeft(worker, scratch, m + row, count, k, depth);
         }
+        worker.line = scratch.lines;
         return row % fetchedRows;
+    }
+
+    private void fetchLeft(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
+        if (leftCopier == null && transposed) {
+            multiplier.fetchColumns(worker, scratch, m, rows, k, depth);
+        } else if (leftCopier == null) {
+            multiplier.fetchRows(worker, scratch, m, rows, k, depth);
+        } else if (transposed) {
+            leftCopier.copy(worker, k, depth, m, rows, scratch.lines, 0, Blocking.TRANSPOSED_PITCH);
+            Multiplier.padColumns(scratch, depth);
+        } else {
+            leftCopier.copy(worker, m, rows, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
+            Multiplier.padRows(scratch, rows, depth);
+        }
+    }
+
+    private void packRight(
+            ContractionWorker worker, ProductScratch scratch, long k, int depth, long n, int columns, Span panels) {
+        if (rightCopier == null) {
+            multiplier.pack(worker, scratch, k, depth, n, columns, panels.array(), panels.start());
+            return;
+        }
+        int width = blocking.panelWidth();
+        for (int first = 0; first < columns; first += width) {
+            int at = panels.start() + first * Blocking.padded(depth);
+            rightCopier.copy(worker, k, depth, n + first, Math.min(width, columns - first), panels.array(), at, width);
+        }
+        multiplier.padPanels(scratch, depth, columns, panels.array(), panels.start());
     }
 }

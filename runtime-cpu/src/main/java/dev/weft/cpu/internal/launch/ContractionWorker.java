@@ -19,6 +19,11 @@ public abstract class ContractionWorker extends Worker {
         throw new IllegalStateException("the left operand must be fetched");
     }
 
+    /** The same for a right operand. */
+    public int locateRight(long depth, long column) {
+        throw new IllegalStateException("the right operand must be fetched");
+    }
+
     /** Tells whether a line of the right operand is a column; otherwise it is a row. */
     public abstract boolean fetchesRightAlongDepth();
 
@@ -26,4 +31,11 @@ public abstract class ContractionWorker extends Worker {
 
     /** Runs the epilogue on a row of finished sums. */
     public abstract void finish(long fixed, long from, int length, int at);
+
+    /** Finishes a tile's rows. A generated class repeats this loop, so that the JIT inlines its own epilogue there. */
+    public void finishRows(long fixed, long from, int length, int at, int rows) {
+        for (int row = 0; row < rows; row++) {
+            finish(fixed + row, from, length, at + row * Blocking.SUMS_PITCH);
+        }
+    }
 }

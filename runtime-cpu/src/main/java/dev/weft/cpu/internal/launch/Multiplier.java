@@ -25,12 +25,16 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
     /** Fetches a block of the left operand, whose lines are rows, to where tiles read it. */
     void fetchRows(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
         worker.line = scratch.lines;
-        int padding = Blocking.padded(depth) - depth;
         for (int i = 0; i < rows; i++) {
             worker.fetchLeft(m + i, k, depth, i * Blocking.LEFT_PITCH);
-            if (padding > 0) {
-                System.arraycopy(scratch.zeros, 0, scratch.lines, i * Blocking.LEFT_PITCH + depth, padding);
-            }
+        }
+        padRows(scratch, rows, depth);
+    }
+
+    static void padRows(ProductScratch scratch, int rows, int depth) {
+        int padding = Blocking.padded(depth) - depth;
+        for (int i = 0; padding > 0 && i < rows; i++) {
+            System.arraycopy(scratch.zeros, 0, scratch.lines, i * Blocking.LEFT_PITCH + depth, padding);
         }
     }
 
@@ -40,6 +44,10 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         for (int i = 0; i < depth; i++) {
             worker.fetchLeft(k + i, m, rows, i * Blocking.TRANSPOSED_PITCH);
         }
+        padColumns(scratch, depth);
+    }
+
+    static void padColumns(ProductScratch scratch, int depth) {
         int padding = (Blocking.padded(depth) - depth) * Blocking.TRANSPOSED_PITCH;
         System.arraycopy(scratch.zeros, 0, scratch.lines, depth * Blocking.TRANSPOSED_PITCH, padding);
     }
@@ -70,6 +78,12 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
                 packer.dealRow(scratch.lines, columns, panels, at + row * width, padded * width);
             }
         }
+        padPanels(scratch, depth, columns, panels, at);
+    }
+
+    void padPanels(ProductScratch scratch, int depth, int columns, Object panels, int at) {
+        int width = blocking.panelWidth();
+        int padded = Blocking.padded(depth);
         for (int row = depth; row < padded; row++) {
             packer.dealRow(scratch.zeros, columns, panels, at + row * width, padded * width);
         }
@@ -81,6 +95,11 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
             for (int first = 0, to = at; first < columns; first += width, to += panelLength) {
                 System.arraycopy(row, first, panels, to, width);
             }
+        }
+
+        @Override
+        public void copyLines(Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines) {
+            generated.copyLines(source, length, target, at, pitch, sourceAt, sourcePitch, lines);
         }
 
         @Override

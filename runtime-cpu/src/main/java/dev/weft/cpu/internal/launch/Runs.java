@@ -1,7 +1,7 @@
 package dev.weft.cpu.internal.launch;
 
 /**
- * Says that a buffer holds a left operand in plain pieces of so many rows and so much depth. Within a piece the rows are
- * {@code pitch} apart and the depth is contiguous.
+ * Says that a buffer holds an operand in plain pieces of so many lines of so many elements. Within a piece the lines are
+ * {@code pitch} apart and each is contiguous.
  */
-public record Runs(int pitch, long rows, long depth) {}
+public record Runs(int pitch, long lines, long length) {}

@@ -218,6 +218,7 @@ final class GradientCases {
                                 s.any(3),
                                 CONV.stride(2).dilation(2).padding(1)));
         add("conv 2d", s -> s.dynamic(-2, 2, 4, 5).conv(s.any(3, 2, 3, 2), CONV.padding(1)));
+        add("conv of many images", s -> s.any(16, 2, 3, 3).conv(s.any(2, 2, 2, 2), s.any(2), CONV.padding(1)));
         add("conv 2d of many channels", s -> s.dynamic(-2, 4, 2, 3).conv(s.any(4, 4, 3, 3), CONV.padding(1)));
         add(
                 "dilated conv 3d",
