@@ -24,8 +24,18 @@ final class ProductGradients extends Formulas {
 
     Node contract(Node y, int position, Node g) {
         Node other = transpose(b.cast(y.operand(1 - position), y.dtype()));
-        Node share = position == 0 ? b.contract(g, other) : b.contract(other, g);
+        Node left = position == 0 ? g : other;
+        Node right = position == 0 ? other : g;
+        // A linear layer's weights are transposed, and their update should find its gradient in their own order.
+        Node share = isTransposed(y.operand(position))
+                ? transpose(b.contract(transpose(right), transpose(left)))
+                : b.contract(left, right);
         return b.cast(share, y.operand(position).dtype());
+    }
+
+    private static boolean isTransposed(Node matrices) {
+        int last = matrices.rank() - 1;
+        return matrices.op() instanceof Op.Permute permute && permute.axes().get(last - 1) == last;
     }
 
     Node convolve(Node y, int position, Node g) {

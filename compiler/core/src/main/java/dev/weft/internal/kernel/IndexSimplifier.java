@@ -79,6 +79,14 @@ final class IndexSimplifier {
         if (common != null) {
             return common.multiple.floorDiv(divisor.floorDiv(common.factor));
         }
+        Division sole = soleDivision(rest);
+        if (sole != null
+                && sole.remainder()
+                && rest.offset().is(0)
+                && sole.divisor().divideExactly(divisor).isPresent()) {
+            // (x % (d * e)) / d is (x / d) % e, the form in which the digits of one position recombine.
+            return sole.dividend().floorDiv(divisor).mod(sole.divisor().floorDiv(divisor));
+        }
         for (Part part : rest.terms().keySet()) {
             if (part instanceof Division inner
                     && !inner.remainder()
