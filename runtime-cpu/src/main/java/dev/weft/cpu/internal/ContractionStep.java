@@ -30,7 +30,14 @@ record ContractionStep(
         @Nullable PackedOperand packed)
         implements PreparedStep {
     static ContractionStep of(ContractionKernel kernel, KernelCompiler compiler, CpuOptions options) {
-        return new ContractionStep(kernel, compiler.compile(kernel), compiler, options, PlainOperand.left(kernel), PlainOperand.right(kernel), null);
+        return new ContractionStep(
+                kernel,
+                compiler.compile(kernel),
+                compiler,
+                options,
+                PlainOperand.left(kernel),
+                PlainOperand.right(kernel),
+                null);
     }
 
     /** Returns the step for a launch with these constant buffers. */
@@ -42,7 +49,9 @@ record ContractionStep(
     PackedOperand packRight(Object[] buffers) {
         long depth = kernel.k().extent().constant();
         long columns = kernel.n().extent().constant();
-        long run = left.filter(operand -> !PlainOperand.isLeftTransposed(kernel)).map(operand -> operand.length().constant()).orElse(depth);
+        long run = left.filter(operand -> !PlainOperand.isLeftTransposed(kernel))
+                .map(operand -> operand.length().constant())
+                .orElse(depth);
         return PackedOperand.of(
                 multiplier(columns), compiled.workers(), buffers, new ProductSize(1, 0, columns, depth), run);
     }

@@ -72,7 +72,9 @@ final class ProductGradients extends Formulas {
         Size filters = weights.dim(0).floorDiv(groups);
         Size positions = Size.product(g.shape().subList(FIRST_SPATIAL_AXIS, g.rank()));
         // Small results cost less to store for each part of the batch than their operands, and give every thread work.
-        boolean small = patches.dim(2).times(filters).isAtMost(positions.times(weights.dim(1).plus(filters)));
+        boolean small = patches.dim(2)
+                .times(filters)
+                .isAtMost(positions.times(weights.dim(1).plus(filters)));
         Size parts = small ? partsOfBatch(g.dim(0)) : Size.ONE;
         Size depth = parts.equals(g.dim(0)) ? positions : patches.dim(1).floorDiv(parts);
         Node left = transpose(b.reshape(patches, List.of(groups, parts, depth, patches.dim(2))));

@@ -77,7 +77,8 @@ final class ReductionGradients extends Formulas {
         Node share = onlyWhere(
                 equal(arranged.apply(positions), arranged.apply(b.unreduce(first, axes, x.shape()))),
                 arranged.apply(b.unreduce(g, axes, x.shape())));
-        return b.permute(share, GraphBuilder.allAxes(x).stream().map(imageOrder::indexOf).toList());
+        return b.permute(
+                share, GraphBuilder.allAxes(x).stream().map(imageOrder::indexOf).toList());
     }
 
     private static List<Integer> tapsBesideWindows(Node windows) {

@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.emit;
 
+import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeSpec;
 import dev.weft.array.DType;
@@ -14,6 +15,8 @@ import javax.lang.model.element.Modifier;
 /** Emits the {@link Packer} for one blocking. */
 public final class PackerEmitter {
     private static final String CLASS_NAME = "PanelPacker";
+    private static final String EACH_LINE = "for (int line = 0; line < lines; line++)";
+    private static final int STRIP_VECTORS = 4;
 
     private PackerEmitter() {}
 
@@ -57,21 +60,34 @@ public final class PackerEmitter {
         List.of("pitch", "sourceAt", "sourcePitch", "lines").forEach(name -> copy.addParameter(int.class, name));
         if (lanes > 1) {
             copy.beginControlFlow("if (length >= $L)", lanes)
-                    .beginControlFlow("for (int first = 0; first < length; first += $L)", lanes)
-                    .addStatement("int i = Math.min(first, length - $L)", lanes)
-                    .beginControlFlow("for (int line = 0; line < lines; line++)")
+                    .addStatement("int last = length - $L", lanes)
+                    .beginControlFlow("for (int first = 0; first < length; first += $L)", STRIP_VECTORS * lanes)
                     .addStatement(
-                            "$L.intoArray(to, at + line * pitch + i)",
-                            new VectorOps(target).load(type, "from", "sourceAt + line * sourcePitch + i"))
-                    .endControlFlow()
-                    .endControlFlow()
-                    .addStatement("return")
-                    .endControlFlow();
+                            "int vectors = Math.min($L, (length - first + $L) / $L)", STRIP_VECTORS, lanes - 1, lanes);
+            for (int vectors = 1; vectors <= STRIP_VECTORS; vectors++) {
+                copy.addCode(copyStrip(target, type, vectors));
+            }
+            copy.endControlFlow().addStatement("return").endControlFlow();
         }
-        return copy.beginControlFlow("for (int line = 0; line < lines; line++)")
+        return copy.beginControlFlow(EACH_LINE)
                 .addStatement("System.arraycopy(from, sourceAt + line * sourcePitch, to, at + line * pitch, length)")
                 .endControlFlow()
                 .build();
+    }
+
+    /** Neighbouring vectors are read together, because the lines may be far apart and out of the cache. */
+    private static CodeBlock copyStrip(Target target, DType type, int vectors) {
+        int lanes = target.lanes(type);
+        CodeBlock.Builder strip = CodeBlock.builder()
+                .beginControlFlow("if (vectors == $L)", vectors)
+                .addStatement("int end = Math.min(first + $L, last)", (vectors - 1) * lanes)
+                .beginControlFlow(EACH_LINE);
+        for (int vector = 0; vector < vectors; vector++) {
+            String offset = vector == vectors - 1 ? "end" : "first + " + vector * lanes;
+            CodeBlock value = new VectorOps(target).load(type, "from", "sourceAt + line * sourcePitch + " + offset);
+            strip.addStatement("$L.intoArray(to, at + line * pitch + $L)", value, offset);
+        }
+        return strip.endControlFlow().endControlFlow().build();
     }
 
     private static MethodSpec.Builder signature(String name, DType type, String count) {

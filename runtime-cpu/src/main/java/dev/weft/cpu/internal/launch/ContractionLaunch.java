@@ -54,9 +54,12 @@ public final class ContractionLaunch extends Launch {
 
         this.blockDepth = Blocking.blockDepth(size.depth(), left == null || transposed ? size.depth() : left.length());
         this.inPlace = !transposed && left != null && suitsTiles(left) ? left : null;
-        BlockCopier.Locator locator = transposed ? (worker, k, m) -> worker.locateLeft(m, k) : ContractionWorker::locateLeft;
+        BlockCopier.Locator locator =
+                transposed ? (worker, k, m) -> worker.locateLeft(m, k) : ContractionWorker::locateLeft;
         this.leftCopier = left == null ? null : new BlockCopier(multiplier.packer(), left, locator);
-        this.rightCopier = right == null || model.fetchesRightAlongDepth() ? null : new BlockCopier(multiplier.packer(), right, ContractionWorker::locateRight);
+        this.rightCopier = right == null || model.fetchesRightAlongDepth()
+                ? null
+                : new BlockCopier(multiplier.packer(), right, ContractionWorker::locateRight);
         this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
         this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows, blockDepth);
         this.packed = packed == null ? null : divide(packed);

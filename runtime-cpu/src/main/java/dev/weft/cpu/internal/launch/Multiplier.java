@@ -98,7 +98,8 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         }
 
         @Override
-        public void copyLines(Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines) {
+        public void copyLines(
+                Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines) {
             generated.copyLines(source, length, target, at, pitch, sourceAt, sourcePitch, lines);
         }
 

@@ -6,7 +6,8 @@ public interface Packer {
     void dealRow(Object row, int columns, Object panels, int at, int panelLength);
 
     /** Copies so many lines of one length between two arrays, each of which has its own pitch. */
-    void copyLines(Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines);
+    void copyLines(
+            Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines);
 
     /** Turns a panel's columns, which lie {@link Blocking#LEFT_PITCH} apart, into the panel. */
     void interleaveColumns(Object columns, int depth, Object panel, int at);
