@@ -41,7 +41,8 @@ class MutationTest {
         } finally {
             process.destroyForcibly();
         }
-        assertThat(Files.readString(log)).matches("[1-9]\\d{2,} loaded, [1-9]\\d{2,} refused\\R");
+        // A mutant that loads may log a warning on the way.
+        assertThat(Files.readString(log)).containsPattern("(?m)^[1-9]\\d{2,} loaded, [1-9]\\d{2,} refused\\R");
     }
 
     /** Takes a scratch folder. */
