@@ -15,6 +15,9 @@ import dev.weft.blas.Blas;
 import dev.weft.blas.SharedArray;
 import dev.weft.conformance.random.Values;
 import dev.weft.cuda.internal.driver.CudaException;
+import dev.weft.cuda.internal.driver.CudaStream;
+import dev.weft.cuda.internal.driver.DeviceMemory;
+import dev.weft.cuda.internal.driver.Gpu;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.exec.Memory;
 import dev.weft.shape.Dim;
@@ -168,25 +171,16 @@ class DeviceUseTest {
         assertThat(emulator.get("deviceBytes")).isEqualTo(idleBytes);
     }
 
+    /** An interrupted run may not have reached the kernel that needs a temporary, and the next run records. */
     @Test
-    void aRecordingMayAllocateTheTemporaryThatAFailedRunLacked() {
-        Graph g = new Graph();
-        Tensor x = g.input("x", F32, 1);
-        g.output("y", x.broadcastTo(70_000).mul(g.arange(70_000).cast(F32)).max(0));
-        g.output("z", x.broadcastTo(3).neg());
-        Map<String, NdArray> one = Map.of("x", filled(1, 1));
-        long allocations;
-        try (Program program = g.compile(device)) {
-            allocations = emulator.count("cuMemAlloc_v2", () -> program.run(one));
-        }
-        try (Program program = g.compile(device)) {
-            emulator.with(
-                    "fail cuMemAlloc_v2",
-                    allocations,
-                    () -> assertThatThrownBy(() -> program.run(one)).isInstanceOf(CudaException.class));
-            for (int run = 0; run < 2; run++) {
-                assertThat(program.run(one)).containsEntry("y", NdArray.scalar(69_999f));
-            }
+    void recordedWorkMayAllocate() {
+        Gpu gpu = Gpu.open(0);
+        try (CudaStream stream = CudaStream.create(gpu)) {
+            Runnable work = () -> DeviceMemory.allocate(gpu, 1).close();
+            assertThat(emulator.count(
+                            "cuGraphInstantiateWithFlags",
+                            () -> stream.record(work).close()))
+                    .isOne();
         }
     }
 

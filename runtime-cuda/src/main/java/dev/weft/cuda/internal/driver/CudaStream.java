@@ -72,8 +72,8 @@ public final class CudaStream extends Resource {
     /**
      * Records what {@code work} queues on this stream, without doing it. The work may not wait for it.
      *
-     * <p>The capture is relaxed, because a stricter one forbids the allocation of a temporary that an earlier run failed
-     * to get, and must end on the operating system's thread on which it began, which a virtual thread cannot promise.
+     * <p>The capture is relaxed, because a stricter one forbids the allocation of a temporary that an interrupted run
+     * never reached, and must end on the operating system's thread on which it began, which a virtual thread cannot promise.
      */
     public Recording record(Runnable work) {
         gpu.makeCurrent();
