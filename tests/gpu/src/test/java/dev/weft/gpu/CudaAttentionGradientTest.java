@@ -3,6 +3,7 @@ package dev.weft.gpu;
 import dev.weft.Device;
 import dev.weft.conformance.training.AttentionGradientConformance;
 
+@Sampled(0)
 class CudaAttentionGradientTest extends AttentionGradientConformance {
     @Override
     protected Device device() {

@@ -2,8 +2,10 @@ package dev.weft.gpu;
 
 import dev.weft.Device;
 import dev.weft.conformance.training.GradientConformance;
+import org.junit.jupiter.api.Order;
 
 @Sampled(0.2)
+@Order(RealCompilersTest.AFTER)
 class CudaGradientTest extends GradientConformance {
     @Override
     protected Device device() {

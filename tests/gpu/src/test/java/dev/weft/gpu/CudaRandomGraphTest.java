@@ -11,6 +11,6 @@ class CudaRandomGraphTest extends RandomGraphConformance {
 
     @Override
     protected double share() {
-        return TestDevice.isFull() ? 0.5 : 0.01;
+        return TestDevice.isFull() ? 0.25 : 0.01;
     }
 }

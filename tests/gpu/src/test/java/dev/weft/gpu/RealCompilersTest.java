@@ -33,9 +33,14 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** NVIDIA's own compilers accept what the emulation ran. This comes last, to see the kernels of all other tests. */
-@Order(Integer.MAX_VALUE)
+/** NVIDIA's own compilers accept what the emulation ran. This comes late, to see the kernels of the other tests. */
+@Order(RealCompilersTest.ORDER)
 class RealCompilersTest {
+    static final int ORDER = Order.DEFAULT + 1;
+
+    /** Spares NVRTC a test's kernels, where they are many and show nothing new. */
+    static final int AFTER = ORDER + 1;
+
     private static final List<Integer> ARCHITECTURES = List.of(80, 90);
     private static final int USUAL_SAMPLE = 12;
 
