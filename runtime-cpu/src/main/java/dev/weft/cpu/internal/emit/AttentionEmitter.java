@@ -26,6 +26,9 @@ import java.util.List;
 final class AttentionEmitter {
     private static final int SOFTMAX_COST = 32;
 
+    /** What a query's sweeps cost to set up, however few keys there are. */
+    private static final int QUERY_COST = 4000;
+
     private final KernelClass owner;
     private final AttentionKernel kernel;
     private final DType type;
@@ -45,12 +48,10 @@ final class AttentionEmitter {
 
     static Workload emit(KernelClass owner, AttentionKernel kernel) {
         new AttentionEmitter(owner, kernel).emit();
-        Size scores = Var.count(kernel.batch())
-                .times(kernel.m().extent())
-                .times(kernel.n().extent());
-        return Workload.ofElements(
-                scores,
-                kernel.d().extent().plus(kernel.e().extent()).floorDiv(2).plus(SOFTMAX_COST));
+        Size perKey = kernel.d().extent().plus(kernel.e().extent()).floorDiv(2).plus(SOFTMAX_COST);
+        return Workload.ofBlocks(
+                Var.count(kernel.batch()).times(kernel.m().extent()),
+                kernel.n().extent().times(perKey).plus(QUERY_COST));
     }
 
     private void emit() {

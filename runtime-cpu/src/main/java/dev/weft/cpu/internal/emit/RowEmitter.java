@@ -60,7 +60,7 @@ final class RowEmitter {
     private void emit() {
         List<List<Expr>> passes = kernel.passes();
         for (int pass = 0; pass < passes.size(); pass++) {
-            reduce(passes.get(pass), caches.filledBy(pass));
+            reduce(passes.get(pass), caches.filledBy(pass), pass == 1);
         }
         for (Expr scan : kernel.scans()) {
             start(Sweep.CARRY, scan, scanStart(scan));
@@ -76,7 +76,7 @@ final class RowEmitter {
         loops.runEach(kernel.rows(), code.build());
     }
 
-    private void reduce(List<Expr> reductions, List<Expr> cached) {
+    private void reduce(List<Expr> reductions, List<Expr> cached, boolean second) {
         Replacing earlier = new Replacing(kept);
         List<Sweep.Fold> folds = new ArrayList<>();
         CodeBlock.Builder finish = CodeBlock.builder();
@@ -94,6 +94,9 @@ final class RowEmitter {
             Slot cache = newCache(value.dtype());
             stores.add(cache.store(earlier.rewrite(value)));
             kept.put(value, cache);
+        }
+        if (second) {
+            new RowReadAhead(owner, kernel, axis).during(folds, code).ifPresent(folds::add);
         }
         sweepColumns("reduce", stores, folds);
         code.add(finish.build());

@@ -12,9 +12,9 @@ import java.util.Arrays;
  */
 public final class AttentionLaunch extends Launch {
     /** It decides the order of the sums, so it is the same for all sizes and threads. */
-    private static final int KEY_BLOCK = 256;
+    private static final int KEY_BLOCK = Blocking.MAX_DEPTH;
 
-    static final int MAX_QUERIES = 576;
+    static final int MAX_QUERIES = 1056;
 
     private static final int FEWEST_QUERIES = 48;
     private static final int TASKS_PER_THREAD = 4;

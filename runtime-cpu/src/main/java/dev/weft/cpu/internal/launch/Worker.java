@@ -31,9 +31,9 @@ public abstract class Worker extends CacheLinePadding {
     /** Shortens a segment so that an index with this first value and slope stays on one side of zero. */
     protected static int whileSignStays(int count, long first, long slope) {
         if (first < 0 && slope > 0) {
-            return (int) Math.min(count, (slope - 1 - first) / slope);
+            return (int) Math.min(count, slope == 1 ? -first : (slope - 1 - first) / slope);
         }
-        return first >= 0 && slope < 0 ? (int) Math.min(count, first / -slope + 1) : count;
+        return first >= 0 && slope < 0 ? (int) Math.min(count, (slope == -1 ? first : first / -slope) + 1) : count;
     }
 
     /** Shortens a segment so that the quotient of an index with this first value and slope stays the same. */

@@ -79,13 +79,19 @@ public final class SweepWriter {
     private List<CodeBlock> cuts() {
         IndexPrinter printer = new IndexPrinter(owner::variable, spills::uniform);
         List<CodeBlock> cuts = new ArrayList<>();
-        plan.slopes()
-                .quotientCuts()
-                .forEach((division, slope) -> cuts.add(CodeBlock.of(
-                        "count = whileQuotientStays(count, $L, $L, $L)",
-                        printer.print(division.dividend()),
-                        IndexPrinter.divisor(division.divisor()),
-                        IndexPrinter.print(slope))));
+        plan.slopes().quotientCuts().forEach((division, slope) -> {
+            String dividend = printer.print(division.dividend());
+            String divisor = IndexPrinter.divisor(division.divisor());
+            // Spelled out, a remainder by a constant becomes a multiplication even where the JIT inlines nothing.
+            cuts.add(
+                    slope.is(1) && division.dividend().isNonNegative()
+                            ? CodeBlock.of("count = (int) Math.min((long) count, $1L - ($2L) % $1L)", divisor, dividend)
+                            : CodeBlock.of(
+                                    "count = whileQuotientStays(count, $L, $L, $L)",
+                                    dividend,
+                                    divisor,
+                                    IndexPrinter.print(slope)));
+        });
         plan.slopes()
                 .signCuts()
                 .forEach((index, slope) -> cuts.add(CodeBlock.of(

@@ -104,6 +104,16 @@ public final class VectorOps {
                 type.isFloat() && target.fusedMultiplyAdd() ? "$L.fma($L, $L)" : "$L.mul($L).add($L)", x, y, z);
     }
 
+    /**
+     * Prints a float maximum or minimum with a known number as two instructions, where the general one takes six. The
+     * comparison is strict unless the bound is the zero that must win against the other.
+     */
+    CodeBlock clamp(Fn fn, Local x, Local bound, double value) {
+        boolean winsTies = Double.compare(value, fn == Fn.MAX ? 0.0 : -0.0) == 0;
+        String beyond = (fn == Fn.MAX ? "L" : "G") + (winsTies ? "E" : "T");
+        return CodeBlock.of("$1L.blend($2L, $1L.compare($3T.$4L, $2L))", x, bound, OPERATORS, beyond);
+    }
+
     CodeBlock apply(Fn fn, List<Local> operands) {
         Local x = operands.get(0);
         Local y = operands.get(operands.size() - 1);

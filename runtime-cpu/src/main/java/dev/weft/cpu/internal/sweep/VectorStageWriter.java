@@ -109,6 +109,12 @@ final class VectorStageWriter extends StageWriter {
             return define(expr, expr.dtype(), ops.shift(fn, expr.dtype(), x, amount));
         }
         List<Local> all = expr.operands().stream().map(operands).toList();
+        for (int i = 0; (fn == Fn.MAX || fn == Fn.MIN) && expr.dtype().isFloat() && i < 2; i++) {
+            Expr bound = expr.operand(i);
+            if (bound.tag() == Form.Tag.CONSTANT && !Double.isNaN(bound.doubleValue())) {
+                return define(expr, expr.dtype(), ops.clamp(fn, all.get(1 - i), all.get(i), bound.doubleValue()));
+            }
+        }
         boolean logic = fn != Fn.WHERE && expr.operand(0).dtype() == DType.BOOL;
         return define(
                 expr,
