@@ -16,7 +16,7 @@ import org.codehaus.janino.Scanner;
 import org.codehaus.janino.UnitCompiler;
 import org.codehaus.janino.util.ClassFile;
 
-/** The only class that knows Janino. */
+/** Compiles with Janino, which nothing outside this package knows. */
 public enum JaninoCompiler implements SourceCompiler {
     INSTANCE;
 
@@ -34,7 +34,7 @@ public enum JaninoCompiler implements SourceCompiler {
         }
         try {
             Parser parser = new Parser(new Scanner(className + ".java", new StringReader(source)));
-            UnitCompiler compiler = new UnitCompiler(parser.parseAbstractCompilationUnit(), types);
+            UnitCompiler compiler = new CovariantUnitCompiler(parser.parseAbstractCompilationUnit(), types);
             compiler.setTargetVersion(CLASS_FILE_VERSION);
             List<ClassFile> files = new ArrayList<>();
             compiler.compileUnit(false, false, false, files);
