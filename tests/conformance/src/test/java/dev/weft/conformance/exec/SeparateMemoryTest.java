@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -72,6 +73,27 @@ class SeparateMemoryTest extends ProgramConformance {
             program.run(rows(2));
         }
         assertThat(backend.liveBytes).hasValueLessThan(10_000);
+    }
+
+    /** A run that starts from within another needs a workspace of its own, as a concurrent one would. */
+    @Test
+    void keepsFewWorkspacesAfterABurstOfRuns() {
+        Graph graph = new Graph();
+        graph.output("y", graph.input("x", F32, 1000).neg());
+        Program program = graph.compile(device);
+        Map<String, NdArray> inputs = Map.of("x", NdArray.zeros(F32, 1000));
+        program.run(inputs);
+        long oneWorkspace = backend.liveBytes.get();
+        int kept = Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
+        AtomicInteger furtherRuns = new AtomicInteger(kept + 5);
+        backend.afterLaunch = () -> {
+            if (furtherRuns.getAndDecrement() > 0) {
+                program.run(inputs);
+            }
+        };
+        program.run(inputs);
+        assertThat(oneWorkspace).isPositive();
+        assertThat(backend.liveBytes).hasValue(kept * oneWorkspace);
     }
 
     @Test

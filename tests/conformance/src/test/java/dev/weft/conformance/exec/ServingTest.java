@@ -13,6 +13,7 @@ import dev.weft.Tensor;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.Conformance;
 import dev.weft.cpu.Jit;
+import dev.weft.cpu.internal.launch.ThreadPool;
 import dev.weft.internal.reference.Storage;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
@@ -22,9 +23,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -34,6 +39,9 @@ class ServingTest {
     private static final int THREADS = 16;
     private static final int WIDTH = 48;
 
+    /** Enough for a run to ask the pool for help. */
+    private static final int THREADED_ROWS = 2000;
+
     @Test
     void threadsGetTheBitsThatEachWouldGetAlone() throws Exception {
         assertSameBitsOn(Executors.newFixedThreadPool(THREADS));
@@ -41,6 +49,39 @@ class ServingTest {
             assertSameBitsOn((ExecutorService)
                     Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null));
         }
+    }
+
+    @Test
+    void anInterruptStopsARunAndLeavesTheProgramUsable() throws Exception {
+        Program program = classifier().compile(Device.cpu().threads(3));
+        Map<String, NdArray> inputs = Map.of("x", random(1, THREADED_ROWS, WIDTH));
+        Map<String, NdArray> expected = program.run(inputs);
+        CountDownLatch running = new CountDownLatch(1);
+        FutureTask<Boolean> flagKept = new FutureTask<>(() -> {
+            try {
+                while (program.run(inputs).equals(expected)) {
+                    running.countDown();
+                }
+                return false;
+            } catch (CancellationException e) {
+                return Thread.interrupted() && program.run(inputs).equals(expected);
+            } finally {
+                running.countDown();
+            }
+        });
+        Thread server = new Thread(flagKept);
+        server.start();
+        running.await();
+        server.interrupt();
+        assertThat(flagKept.get(10, TimeUnit.MINUTES)).isTrue();
+    }
+
+    @Test
+    void aProgramOfOneThreadLeavesThePoolAlone() {
+        Program program = classifier().compile(Device.cpu().threads(1));
+        long shared = ThreadPool.sharedJobs();
+        program.run(Map.of("x", random(1, THREADED_ROWS, WIDTH)));
+        assertThat(ThreadPool.sharedJobs()).isEqualTo(shared);
     }
 
     @Test
@@ -107,12 +148,13 @@ class ServingTest {
         Footprint after = Footprint.measure();
         assertThat(after.heap() - before.heap()).isLessThan(2 << 20);
         if (exhaustive) {
+            assertThat(after.unloadedClasses() - before.unloadedClasses()).isGreaterThanOrEqualTo(half);
             assertThat(after.metaspace() - before.metaspace()).isLessThan(1 << 20);
         }
         assertThat(after.threads()).isLessThanOrEqualTo(before.threads() + 2);
     }
 
-    private record Footprint(long heap, long metaspace, int threads) {
+    private record Footprint(long heap, long metaspace, long unloadedClasses, int threads) {
         static Footprint measure() {
             // The serial collector leaves some dead objects in place, except in every fourth full collection.
             long heap = Long.MAX_VALUE;
@@ -128,6 +170,7 @@ class ServingTest {
                             .filter(pool -> pool.getName().equals("Metaspace"))
                             .mapToLong(pool -> pool.getUsage().getUsed())
                             .sum(),
+                    ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount(),
                     ManagementFactory.getThreadMXBean().getThreadCount());
         }
     }
@@ -144,11 +187,12 @@ class ServingTest {
     }
 
     private static void assertSameBitsOn(ExecutorService executor) throws Exception {
-        Program program = classifier().compile();
-        List<Map<String, NdArray>> inputs = IntStream.range(0, 24)
-                .mapToObj(i -> Map.of("x", random(i, i == 23 ? 300 : i % 8, WIDTH)))
+        Program program = classifier().compile(Device.cpu().threads(3));
+        List<Map<String, NdArray>> inputs = IntStream.range(0, 64)
+                .mapToObj(i -> Map.of("x", random(i, i == 63 ? THREADED_ROWS : i % 8, WIDTH)))
                 .toList();
         List<Map<String, NdArray>> alone = inputs.stream().map(program::run).toList();
+        long shared = ThreadPool.sharedJobs();
         onThreads(executor, thread -> {
             SplittableRandom choices = new SplittableRandom(thread);
             for (int call = 0; call < 10_000 / THREADS; call++) {
@@ -156,6 +200,7 @@ class ServingTest {
                 assertThat(program.run(inputs.get(i))).isEqualTo(alone.get(i));
             }
         });
+        assertThat(ThreadPool.sharedJobs()).as("launches that used the pool").isGreaterThan(shared);
     }
 
     private static void onThreads(ExecutorService executor, Consumer<Integer> work) throws Exception {
