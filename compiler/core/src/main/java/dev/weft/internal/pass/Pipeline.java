@@ -16,9 +16,14 @@ public final class Pipeline {
     public static List<Pass> passes(StateVariable seed, StateVariable step) {
         List<Pass> passes = new ArrayList<>(List.of(
                 new Pass("check-indices", IndexChecking::run),
-                new Pass("lower-random", graph -> RandomLowering.run(graph, seed, step))));
+                randomLowering(seed, step)));
         passes.addAll(trustingPasses());
         return passes;
+    }
+
+    /** Returns the pass after which random numbers are a plain function of the two variables. It assigns the step. */
+    public static Pass randomLowering(StateVariable seed, StateVariable step) {
+        return new Pass("lower-random", graph -> RandomLowering.run(graph, seed, step));
     }
 
     /** Returns the passes for a graph that draws no random numbers and whose indices are known to be in range. */

@@ -1,0 +1,71 @@
+package dev.weft.spark.internal;
+
+import dev.weft.Tensor;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
+import dev.weft.internal.size.Size;
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * What a graph takes from one row and gives for it.
+ *
+ * @param mostRows 1 for a graph whose first axis is fixed at 1, and otherwise no limit
+ */
+public record RowSignature(List<RowType> inputs, List<RowType> outputs, int mostRows) implements Serializable {
+    /** Refuses a graph that no row could satisfy, which would otherwise show as every row being bad. */
+    static RowSignature of(Map<String, Tensor> inputs, Map<String, Tensor> outputs, IrGraph graph) {
+        if (inputs.isEmpty()) {
+            throw new InvalidInputException("the graph has no input to read from a column");
+        }
+        boolean singleRows = inputs.values().stream()
+                .anyMatch(input -> input.rank() > 0 && firstAxis(input).equals(Size.ONE));
+        inputs.forEach((name, input) -> requireRows("input", name, input, singleRows));
+        outputs.forEach((name, output) -> requireRows("output", name, output, singleRows));
+        requireBoundDimensions(graph);
+        return new RowSignature(rowTypes(inputs), rowTypes(outputs), singleRows ? 1 : Integer.MAX_VALUE);
+    }
+
+    private static void requireRows(String role, String name, Tensor tensor, boolean singleRows) {
+        boolean countsRows = tensor.rank() > 0
+                && (!firstAxis(tensor).isConstant()
+                        || (singleRows && firstAxis(tensor).equals(Size.ONE)));
+        if (!countsRows) {
+            throw new InvalidInputException(role + " '" + name + "' has the shape " + tensor.shape()
+                    + ", but its first axis must count rows: a dynamic dimension, or 1 in every input and output."
+                    + " Use Graph.call to give constants for other inputs and to leave out other outputs.");
+        }
+    }
+
+    private static void requireBoundDimensions(IrGraph graph) {
+        Set<String> carried = new HashSet<>();
+        graph.inputs().forEach(input -> input.shape().forEach(size -> carried.addAll(size.symbols())));
+        Set<String> unbound = new TreeSet<>();
+        for (Node node : graph.nodes()) {
+            node.shape().forEach(size -> unbound.addAll(size.symbols()));
+            if (node.op() instanceof Op.SizeValue value) {
+                unbound.addAll(value.size().symbols());
+            }
+        }
+        unbound.removeAll(carried);
+        if (!unbound.isEmpty()) {
+            throw new InvalidInputException("no input decides the dimensions " + unbound + ". Give them fixed lengths.");
+        }
+    }
+
+    private static Size firstAxis(Tensor tensor) {
+        return tensor.shape().dim(0).size();
+    }
+
+    private static List<RowType> rowTypes(Map<String, Tensor> tensors) {
+        return tensors.entrySet().stream()
+                .map(entry -> RowType.of(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.weft.spark.internal;
+
+import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.Map;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one dataset is scored: all that a task needs but the program.
+ *
+ * @param schema that of the result
+ */
+public record Scoring(RowSignature signature, RowReader reader, StructType schema, int batchSize, boolean keepsBadRows)
+        implements Serializable {
+    /** Refuses a graph whose scores would depend on which executor ran which rows, or how often. */
+    public static RowSignature signatureOf(Graph graph) {
+        Map<String, Tensor> outputs = graph.outputs();
+        IrGraph recorded = (IrGraph) graph.source();
+        if (outputs.isEmpty()) {
+            throw new InvalidInputException("the graph has no output to make a column of. Declare one with output().");
+        }
+        if (!recorded.assignments().isEmpty() || recorded.nodes().stream().anyMatch(n -> n.kind() == Kind.RANDOM)) {
+            throw new InvalidInputException("a graph that assigns state or draws random numbers cannot score a dataset,"
+                    + " as Spark may split and repeat the work at will. Record the model with Mode.EVALUATION.");
+        }
+        return RowSignature.of(graph.inputs(), outputs, recorded);
+    }
+
+    public static Scoring of(RowSignature signature, StructType given, int batchSize, @Nullable String reasonColumn) {
+        RowReader reader = RowReader.of(signature, given);
+        boolean keepsBadRows = reasonColumn != null;
+        StructType schema = given;
+        for (RowType output : signature.outputs()) {
+            schema = append(schema, output.name(), OutputColumns.sparkType(output), keepsBadRows);
+        }
+        if (reasonColumn != null) {
+            schema = append(schema, reasonColumn, DataTypes.StringType, true);
+        }
+        return new Scoring(signature, reader, schema, Math.min(batchSize, signature.mostRows()), keepsBadRows);
+    }
+
+    public Iterator<Row> apply(Program program, Iterator<Row> partition) {
+        return new ScoredRows(this, program, partition);
+    }
+
+    /** Spark ignores case by default, so names that differ only in that would be ambiguous. */
+    private static StructType append(StructType schema, String name, DataType type, boolean nullable) {
+        if (Arrays.stream(schema.fieldNames()).anyMatch(name::equalsIgnoreCase)) {
+            throw new InvalidInputException(
+                    "scoring adds the column '" + name + "', but that name is taken. Drop or rename the other column.");
+        }
+        return schema.add(name, type, nullable);
+    }
+}

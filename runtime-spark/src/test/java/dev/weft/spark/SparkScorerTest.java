@@ -1,0 +1,119 @@
+package dev.weft.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.weft.Device;
+import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.spark.SparkException;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.codehaus.janino.UnitCompiler;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(Cluster.Shared.class)
+class SparkScorerTest {
+    @Test
+    void executorsHaveVectorsAndSparksOwnJanino(Cluster cluster) {
+        List<String> janinos = JavaSparkContext.fromSparkContext(cluster.spark().sparkContext())
+                .parallelize(List.of(1, 2), 2)
+                .map(unused -> {
+                    Device.cpu().requireVectors().backend();
+                    return UnitCompiler.class.getResource("UnitCompiler.class").toString();
+                })
+                .collect();
+        assertThat(janinos).hasSize(2).allMatch(address -> address.contains("janino-3.1.9.jar"));
+    }
+
+    @Test
+    void miniLmAgreesWithLocalRunsAndCompilesOncePerExecutor(Cluster cluster) throws IOException {
+        int[] lengths = {5, 9, 5, 12};
+        Graph model = MiniLm.load();
+        List<Row> scored;
+        try (SparkScorer scorer = SparkScorer.of(cluster.spark(), model).batchSize(3)) {
+            scored = scorer.score(MiniLm.sentences(cluster.spark().range(0, 24, 1, 4), lengths))
+                    .collectAsList();
+            assertThat(scorer.score(MiniLm.sentences(cluster.spark().range(0, 2, 1, 2), lengths))
+                            .collectAsList())
+                    .hasSize(2);
+        }
+        assertThat(cluster.timesLogged("Compiled a graph of [tokens]")).containsExactly(1L, 1L);
+        assertThat(scored.stream().mapToLong(row -> row.getLong(0)).toArray())
+                .containsExactly(LongStream.range(0, 24).toArray());
+        Program local = model.compile();
+        for (Row row : scored) {
+            long[] tokens = MiniLm.tokens(row.getLong(0), lengths);
+            NdArray expected = local.run(Map.of("tokens", NdArray.of(tokens, 1, tokens.length))).get("embedding");
+            assertThat(Features.floats(List.of(row), "embedding")).containsExactly(expected.toFloatArray(), within(1e-5f));
+        }
+    }
+
+    @Test
+    void everyTypeOfOutputArrivesAndOtherColumnsPassThrough(Cluster cluster) {
+        Graph g = new Graph();
+        Tensor x = g.input("in.x", DType.U8, Shape.of(Features.BATCH, Dim.of(2), Dim.dynamic("n")));
+        for (DType type : List.of(DType.BOOL, DType.U8, DType.U32, DType.F16, DType.F64)) {
+            g.output("all_" + type, x.cast(type));
+            g.output("one_" + type, x.max(1, 2).cast(type));
+        }
+        Dataset<Row> data = cluster.spark()
+                .sql("select array(array(0, 200), array(3, 4)) as `in.x`, map('k', 1.50) as m, named_struct('a', 'é') as s");
+        try (SparkScorer scorer = SparkScorer.of(cluster.spark(), g)) {
+            assertThat(scorer.score(data).first().json())
+                    .isEqualTo("""
+                            {"in.x":[[0,200],[3,4]],"m":{"k":1.50},"s":{"a":"é"},\
+                            "all_bool":[[false,true],[true,true]],"one_bool":true,\
+                            "all_u8":[[0,200],[3,4]],"one_u8":200,\
+                            "all_u32":[[0,200],[3,4]],"one_u32":200,\
+                            "all_f16":[[0.0,200.0],[3.0,4.0]],"one_f16":200.0,\
+                            "all_f64":[[0.0,200.0],[3.0,4.0]],"one_f64":200.0}""");
+        }
+    }
+
+    /** Spark skips the conversion of rows between such steps, so each sees the very objects that the last one made. */
+    @Test
+    void scoringFitsBetweenFunctionsOfRows(Cluster cluster) {
+        MapFunction<Row, Float> first = row -> row.<Float>getList(row.fieldIndex("p")).get(0);
+        float expected = Features.classifier().compile()
+                .run(Map.of("x", Features.vectors(new long[] {0})))
+                .get("p")
+                .toFloatArray()[0];
+        try (SparkScorer scorer = SparkScorer.of(cluster.spark(), Features.classifier())) {
+            Dataset<Row> scored = scorer.score(Features.rows(cluster.spark().range(0, 1, 1, 1)));
+            assertThat(scored.map(first, Encoders.FLOAT()).collectAsList().get(0)).isCloseTo(expected, within(1e-5f));
+        }
+    }
+
+    @Test
+    void aBadRowFailsTheJobOrIsKeptWithItsReason(Cluster cluster) {
+        Dataset<Row> data = Features.rows(cluster.spark().range(0, 4, 1, 1))
+                .selectExpr("case id when 1 then null when 2 then slice(x, 1, 5) else x end as x");
+        SparkScorer scorer = SparkScorer.of(cluster.spark(), Features.classifier());
+        assertThatThrownBy(() -> scorer.score(data).collectAsList())
+                .isInstanceOf(SparkException.class)
+                .hasMessageContaining("row 1 of partition 0: column 'x' is null");
+
+        List<Row> kept = scorer.keepBadRows("reason").score(data).collectAsList();
+        assertThat(kept).extracting(row -> row.isNullAt(row.fieldIndex("p"))).containsExactly(false, true, true, false);
+        assertThat(kept)
+                .extracting(row -> row.<String>getAs("reason"))
+                .containsExactly(null, "column 'x' is null", "column 'x' has the shape [5], but the graph takes f32[12]", null);
+        scorer.close();
+        scorer.close();
+    }
+}

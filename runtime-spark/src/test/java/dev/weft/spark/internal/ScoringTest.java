@@ -1,0 +1,196 @@
+package dev.weft.spark.internal;
+
+import static dev.weft.array.DType.F32;
+import static dev.weft.array.DType.I32;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.Graph;
+import dev.weft.State;
+import dev.weft.Tensor;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.serializer.KryoSerializer;
+import org.apache.spark.serializer.SerializerInstance;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
+
+/** What a task does with a partition. None of it needs a cluster. */
+class ScoringTest {
+    private static final Dim<?> BATCH = Dim.dynamic("batch");
+    private static final Dim<?> N = Dim.dynamic("n");
+
+    private final Graph g = new Graph();
+
+    @Test
+    void rowsOfMixedSizesKeepTheirOrderAndShareRuns() {
+        Tensor x = g.input("x", I32, Shape.of(BATCH, N));
+        g.output("sum", x.sum(1));
+        g.output("company", g.size(BATCH).untyped().broadcastTo(Shape.of(BATCH)));
+        SplittableRandom random = new SplittableRandom(1);
+        int[] lengths = random.ints(1000, 0, 5).toArray();
+        List<Row> scored = score("x array<int>", IntStream.range(0, lengths.length)
+                .mapToObj(i -> row(array(Collections.nCopies(lengths[i], i).toArray())))
+                .toArray(Row[]::new));
+        assertThat(scored.stream().mapToInt(row -> row.getInt(1)).toArray())
+                .containsExactly(IntStream.range(0, lengths.length).map(i -> i * lengths[i]).toArray());
+        assertThat(scored).allMatch(row -> row.getLong(2) <= 4);
+        assertThat(scored).filteredOn(row -> row.getLong(2) == 4).hasSizeGreaterThan(950);
+    }
+
+    @Test
+    void readsABoundedStretchAheadOfAnEndlessPartition() {
+        g.output("sum", g.input("x", I32, Shape.of(BATCH, N)).sum(1));
+        AtomicInteger read = new AtomicInteger();
+        Iterator<Row> endless = Stream.generate(() -> row(read.getAndIncrement() == 0 ? array(1, 2) : array(1))).iterator();
+        assertThat(scoring("x array<int>").apply(g.compile(), endless).next().getInt(1)).isEqualTo(3);
+        assertThat(read).hasValue(16 * 4);
+    }
+
+    @Test
+    void saysWhatIsWrongWithEachBadRowAndScoresItsNeighbours() {
+        Tensor ids = g.input("ids", DType.U8, Shape.of(BATCH, N));
+        Tensor weights = g.input("weights", F32, Shape.of(BATCH, N, Dim.of(2)));
+        Tensor table = g.constant(NdArray.of(new float[] {10, 20, 30}, 3));
+        g.output("y", table.gather(0, ids.cast(I32)).mul(weights.sum(2)).sum(1));
+        Object pair = array(array(0.5, 1.5));
+        List<Row> scored = score(
+                "ids array<long>, weights array<array<double>>",
+                row(array(0L), pair),
+                row(array(3L), pair),
+                row(array(2L), pair),
+                row(null, pair),
+                row(array((Object) null), pair),
+                row(array(256L), pair),
+                row(array(0L, 1L), pair),
+                row(array(0L), array(array(1.0))),
+                row(array(0L, 1L), array(array(1.0, 2.0), array(1.0))),
+                row(array(), array()),
+                row(array(1L), pair));
+        assertThat(scored).extracting(row -> row.get(2))
+                .containsExactly(20f, null, 60f, null, null, null, null, null, null, 0f, 40f);
+        List<String> reasons = List.of(
+                "index 3",
+                "column 'ids' is null",
+                "column 'ids' holds a null",
+                "256, which is beyond the range of u8",
+                "n is 2 from input 'ids'",
+                "has the shape [1, 1], but the graph takes f32[any, 2]",
+                "ragged");
+        assertThat(scored.stream().filter(row -> !row.isNullAt(3)).toList())
+                .zipSatisfy(reasons, (row, reason) -> assertThat(row.getString(3)).contains(reason));
+    }
+
+    @Test
+    void aFixedShapeMayComeFlatAndAFixedBatchOfOneRunsRowByRow() {
+        Tensor image = g.input("image", DType.F16, 1, 2, 2);
+        g.output("y", image.select(2, 1).mul(g.input("gain", DType.F16, 1, 1)));
+        List<Row> scored = score(
+                "image array<int>, gain float",
+                row(new int[] {1, 2, 3, 4}, 1f),
+                row(List.of(5, 6, 7, 8), 0.5f),
+                row(array(1, 2, 3), 1f));
+        assertThat(scored).extracting(row -> row.get(2)).containsExactly(array(2f, 4f), array(3f, 4f), null);
+        assertThat(scored.get(2).getString(3)).contains("has 3 values, but the graph takes 4");
+    }
+
+    @Test
+    void anOutputThatDoesNotCountRowsIsNoFaultOfARow() {
+        g.output("y", g.input("x", I32, Shape.of(BATCH, N)).transpose(0, 1));
+        refused(() -> score("x array<int>", row(array(1, 2))), "its first axis must count them");
+    }
+
+    @Test
+    void refusesColumnsThatDoNotFit() {
+        g.output("y", g.input("x", I32, Shape.of(BATCH, N)).neg());
+        refused(() -> scoring("X array<int>"), "the columns are [X]");
+        refused(() -> scoring("x array<int>, x array<int>"), "needs one column");
+        refused(() -> scoring("x array<float>"), "Make it array<int>");
+        refused(() -> scoring("x int"), "column 'x' is int");
+        refused(() -> scoring("x array<int>, Y int"), "'y', but that name is taken");
+        refused(() -> scoring("x array<int>, reason int"), "'reason', but that name is taken");
+        refused(() -> Batching.checkSize(0), "at least 1 row");
+    }
+
+    @Test
+    void refusesGraphsThatCannotScoreRows() {
+        State<Tensor> count = State.of("count", NdArray.scalar(0L));
+        Map<String, UnaryOperator<Tensor>> faults = Map.of(
+                "output 'y' has the shape []", x -> x.sum(),
+                "input 'w' has the shape [3]", x -> x.add(x.graph().input("w", F32, 3).sum()),
+                "draws random numbers", x -> x.dropout(0.5),
+                "Spark has no type", x -> x.cast(DType.U64),
+                "dimensions [n]", x -> x.add(x.graph().size(N).untyped().cast(F32)),
+                "assigns state", x -> {
+                    x.graph().assign(count, x.graph().read(count).add(1));
+                    return x;
+                });
+        faults.forEach((reason, function) -> {
+            Graph graph = new Graph();
+            graph.output("y", function.apply(graph.input("x", F32, Shape.of(BATCH))));
+            refused(() -> Scoring.signatureOf(graph), reason);
+        });
+    }
+
+    @Test
+    void whatSparkStoresSurvivesKryo() {
+        g.output("y", g.input("x", I32, Shape.of(BATCH)).neg());
+        ShippedGraph graph = new ShippedGraph(g);
+        assertThat(graph.program()).isSameAs(graph.program());
+        Example example = throughKryo(new Example(List.of(NdArray.scalar(4))));
+        WeightedSums sums = new WeightedSums();
+        sums.addRun(
+                throughKryo(graph).program()
+                        .run(Example.stack(Scoring.signatureOf(g).inputs(), List.of(example)))
+                        .values(),
+                3);
+        assertThat(throughKryo(sums).mean(0, I32)).isEqualTo(NdArray.scalar(-4));
+    }
+
+    private static <T> T throughKryo(T value) {
+        SerializerInstance kryo = new KryoSerializer(new SparkConf()).newInstance();
+        ClassTag<T> tag = ClassTag.apply(value.getClass());
+        return kryo.deserialize(kryo.serialize(value, tag), tag);
+    }
+
+    private Scoring scoring(String schema) {
+        return Scoring.of(Scoring.signatureOf(g), StructType.fromDDL(schema), 4, "reason");
+    }
+
+    private List<Row> score(String schema, Row... rows) {
+        List<Row> scored = new ArrayList<>();
+        scoring(schema).apply(g.compile(), List.of(rows).iterator()).forEachRemaining(scored::add);
+        return scored;
+    }
+
+    private static Row row(Object... cells) {
+        return RowFactory.create(cells);
+    }
+
+    private static Object array(Object... items) {
+        return CollectionConverters.asScala(Arrays.asList(items));
+    }
+
+    private static void refused(Runnable call, String reason) {
+        assertThatThrownBy(call::run).isInstanceOf(InvalidInputException.class).hasMessageContaining(reason);
+    }
+}
