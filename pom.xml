@@ -25,8 +25,10 @@
     <module>samples</module>
     <module>compiler/cli</module>
     <module>tests/conformance</module>
+    <module>runtime-spark</module>
     <module>tests/gpu</module>
     <module>tests/benchmarks</module>
+    <module>bom</module>
   </modules>
 
   <properties>
@@ -35,9 +37,15 @@
     <weft.root>${maven.multiModuleProjectDirectory}</weft.root>
     <!-- Further flags for the JVMs that run tests. -->
     <weft.test.flags/>
+    <jackson.version>2.21.2</jackson.version>
+    <janino.version>3.1.12</janino.version>
     <jcuda.version>12.6.0</jcuda.version>
     <jmh.version>1.37</jmh.version>
     <minilm.version>1.19.0-beta29</minilm.version>
+    <protobuf.version>4.33.5</protobuf.version>
+    <!-- Libraries turn this off, and so are installed with jars of their sources and Javadoc. -->
+    <documentation.skip>true</documentation.skip>
+    <documentation.hidden>*.internal:*.internal.*</documentation.hidden>
   </properties>
 
   <dependencyManagement>
@@ -92,7 +100,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-core</artifactId>
-        <version>2.21.2</version>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>de.siegmar</groupId>
@@ -107,7 +115,7 @@
       <dependency>
         <groupId>com.google.protobuf</groupId>
         <artifactId>protobuf-java</artifactId>
-        <version>4.33.5</version>
+        <version>${protobuf.version}</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
@@ -122,7 +130,7 @@
       <dependency>
         <groupId>org.codehaus.janino</groupId>
         <artifactId>janino</artifactId>
-        <version>3.1.12</version>
+        <version>${janino.version}</version>
       </dependency>
       <dependency>
         <groupId>net.java.dev.jna</groupId>
@@ -271,10 +279,6 @@
           </configuration>
         </plugin>
         <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <version>3.1.4</version>
-        </plugin>
-        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -302,6 +306,62 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- These run in this order in the last phase, so that `mvn verify` and the launcher's build do not wait for Javadoc. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+            <configuration>
+              <skipSource>${documentation.skip}</skipSource>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <skip>${documentation.skip}</skip>
+              <excludePackageNames>${documentation.hidden}</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-with-documentation</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -15,6 +15,9 @@
 
   <properties>
     <module.name>dev.weft.runtime.cuda</module.name>
+    <documentation.skip>false</documentation.skip>
+    <!-- Users call nothing here, so the Javadoc is that of the internals. -->
+    <documentation.hidden/>
   </properties>
 
   <dependencies>

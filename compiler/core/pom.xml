@@ -17,6 +17,7 @@
     <module.name>dev.weft</module.name>
     <!-- These tests run no kernel, and end before the optimising JIT pays for itself. -->
     <weft.test.flags>-XX:TieredStopAtLevel=1</weft.test.flags>
+    <documentation.skip>false</documentation.skip>
     <typed.sources>${project.build.directory}/generated-sources/typed</typed.sources>
   </properties>
 

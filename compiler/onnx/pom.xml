@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>dev.weft.onnx</module.name>
+    <documentation.skip>false</documentation.skip>
   </properties>
 
   <dependencies>

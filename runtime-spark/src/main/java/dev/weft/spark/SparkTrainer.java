@@ -84,7 +84,8 @@ public final class SparkTrainer implements AutoCloseable {
     public double[] epoch(Dataset<?> rows) {
         JavaRDD<List<Example>> batches = batches(rows).persist(StorageLevel.MEMORY_AND_DISK());
         try {
-            int steps = batches.mapPartitions(all -> List.of(Batching.count(all)).iterator())
+            int steps = batches.mapPartitions(
+                            all -> List.of(Batching.count(all)).iterator())
                     .fold(0, Math::max);
             double[] losses = new double[steps];
             for (int i = 0; i < steps; i++) {

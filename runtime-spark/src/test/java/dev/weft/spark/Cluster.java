@@ -63,7 +63,8 @@ final class Cluster implements AutoCloseable {
     }
 
     private Cluster() throws IOException {
-        home = Files.createTempDirectory(Files.createDirectories(Path.of("target")).toAbsolutePath(), "cluster");
+        home = Files.createTempDirectory(
+                Files.createDirectories(Path.of("target")).toAbsolutePath(), "cluster");
         Files.createDirectory(home.resolve("jars"));
         Files.writeString(Files.createDirectory(home.resolve("conf")).resolve("log4j2.properties"), LOG_SETTINGS);
         daemons = startDaemons();
@@ -128,10 +129,12 @@ final class Cluster implements AutoCloseable {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of(JavaModuleOptions.defaultModuleOptionArray()));
         command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
-        command.add("-Dlog4j2.configurationFile=" + home.resolve("conf/log4j2.properties").toUri());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), ClusterDaemons.class.getName(), home.toString()));
-        ProcessBuilder builder =
-                new ProcessBuilder(command).redirectError(home.resolve("daemons.log").toFile());
+        command.add("-Dlog4j2.configurationFile="
+                + home.resolve("conf/log4j2.properties").toUri());
+        command.addAll(
+                List.of("-cp", System.getProperty("java.class.path"), ClusterDaemons.class.getName(), home.toString()));
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .redirectError(home.resolve("daemons.log").toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("SPARK_"));
         builder.environment()
                 .putAll(Map.of(
@@ -156,10 +159,14 @@ final class Cluster implements AutoCloseable {
                 .collect(Collectors.partitioningBy(Cluster::isApplication));
         SparkSession.Builder session = SparkSession.builder()
                 .appName("weft-tests")
-                .config("spark.jars", isApplication.get(true).stream().map(this::jarAddress).collect(Collectors.joining(",")))
-                .config("spark.executor.extraClassPath", isApplication.get(false).stream()
-                        .map(Path::toString)
-                        .collect(Collectors.joining(File.pathSeparator)))
+                .config(
+                        "spark.jars",
+                        isApplication.get(true).stream().map(this::jarAddress).collect(Collectors.joining(",")))
+                .config(
+                        "spark.executor.extraClassPath",
+                        isApplication.get(false).stream()
+                                .map(Path::toString)
+                                .collect(Collectors.joining(File.pathSeparator)))
                 .config("spark.executor.extraJavaOptions", "-XX:+UseSerialGC")
                 .config("spark.executor.cores", "1")
                 .config("spark.executor.memory", "1500m")

@@ -33,7 +33,16 @@ final class ClusterDaemons {
                     .toSparkURL();
             String work = Path.of(args[0], "work").toString();
             Worker.startRpcEnvAndEndpoint(
-                    LOOPBACK, ANY_PORT, ANY_PORT, CORES, MEMORY_MB, new String[] {master}, work, Option.empty(), conf, Option.empty());
+                    LOOPBACK,
+                    ANY_PORT,
+                    ANY_PORT,
+                    CORES,
+                    MEMORY_MB,
+                    new String[] {master},
+                    work,
+                    Option.empty(),
+                    conf,
+                    Option.empty());
             System.out.println(master);
             System.in.transferTo(OutputStream.nullOutputStream());
         } catch (RuntimeException e) {

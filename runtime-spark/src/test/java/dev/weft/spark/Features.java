@@ -54,7 +54,10 @@ final class Features {
     /** Returns a graph from {@code x} to the probabilities {@code p}. */
     static Graph classifier() {
         Graph g = new Graph();
-        g.output("p", input(g).matmul(g.constant(Initializer.seeded(1).normal(1, WIDTH, CLASSES))).softmax(1));
+        g.output(
+                "p",
+                input(g).matmul(g.constant(Initializer.seeded(1).normal(1, WIDTH, CLASSES)))
+                        .softmax(1));
         return g;
     }
 

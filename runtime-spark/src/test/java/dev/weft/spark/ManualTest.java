@@ -14,6 +14,7 @@ class ManualTest {
     void examplesRun(Cluster cluster, @TempDir Path folder) throws Exception {
         WeftFile.write(folder.resolve("classifier.weft"), Features.classifier());
         Features.rows(cluster.spark().range(0, 100, 1, 2)).createOrReplaceTempView("examples");
-        ManualPage.read(Path.of(System.getProperty("weft.root"), "docs", "spark.md")).runExamples(folder);
+        ManualPage.read(Path.of(System.getProperty("weft.root"), "docs", "spark.md"))
+                .runExamples(folder);
     }
 }

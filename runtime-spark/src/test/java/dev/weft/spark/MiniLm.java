@@ -31,7 +31,9 @@ final class MiniLm {
                     "input_ids", tokens,
                     "attention_mask", g.ones(DType.I64, tokens.shape()),
                     "token_type_ids", g.zeros(DType.I64, tokens.shape()));
-            g.output("embedding", g.call(Onnx.load(in), inputs).get("last_hidden_state").mean(1));
+            g.output(
+                    "embedding",
+                    g.call(Onnx.load(in), inputs).get("last_hidden_state").mean(1));
             return g;
         }
     }
@@ -43,6 +45,8 @@ final class MiniLm {
     }
 
     static long[] tokens(long id, int... lengths) {
-        return new SplittableRandom(id).longs(lengths[(int) (id % lengths.length)], 1000, 30_000).toArray();
+        return new SplittableRandom(id)
+                .longs(lengths[(int) (id % lengths.length)], 1000, 30_000)
+                .toArray();
     }
 }

@@ -7,7 +7,8 @@ import dev.weft.cpu.internal.CpuOptions;
 
 /** Random graphs through Spark's older Janino, which is the one on this module's class path. Every kernel has vectors. */
 class SparkJaninoTest extends RandomGraphConformance {
-    private static final Device VECTORS = Device.of(new CpuBackend(CpuOptions.defaults().withVectorBits(256)));
+    private static final Device VECTORS =
+            Device.of(new CpuBackend(CpuOptions.defaults().withVectorBits(256)));
 
     @Override
     protected Device device() {

@@ -58,8 +58,10 @@ class SparkScorerTest {
         Program local = model.compile();
         for (Row row : scored) {
             long[] tokens = MiniLm.tokens(row.getLong(0), lengths);
-            NdArray expected = local.run(Map.of("tokens", NdArray.of(tokens, 1, tokens.length))).get("embedding");
-            assertThat(Features.floats(List.of(row), "embedding")).containsExactly(expected.toFloatArray(), within(1e-5f));
+            NdArray expected = local.run(Map.of("tokens", NdArray.of(tokens, 1, tokens.length)))
+                    .get("embedding");
+            assertThat(Features.floats(List.of(row), "embedding"))
+                    .containsExactly(expected.toFloatArray(), within(1e-5f));
         }
     }
 
@@ -72,10 +74,10 @@ class SparkScorerTest {
             g.output("one_" + type, x.max(1, 2).cast(type));
         }
         Dataset<Row> data = cluster.spark()
-                .sql("select array(array(0, 200), array(3, 4)) as `in.x`, map('k', 1.50) as m, named_struct('a', 'é') as s");
+                .sql(
+                        "select array(array(0, 200), array(3, 4)) as `in.x`, map('k', 1.50) as m, named_struct('a', 'é') as s");
         try (SparkScorer scorer = SparkScorer.of(cluster.spark(), g)) {
-            assertThat(scorer.score(data).first().json())
-                    .isEqualTo("""
+            assertThat(scorer.score(data).first().json()).isEqualTo("""
                             {"in.x":[[0,200],[3,4]],"m":{"k":1.50},"s":{"a":"é"},\
                             "all_bool":[[false,true],[true,true]],"one_bool":true,\
                             "all_u8":[[0,200],[3,4]],"one_u8":200,\
@@ -88,14 +90,17 @@ class SparkScorerTest {
     /** Spark skips the conversion of rows between such steps, so each sees the very objects that the last one made. */
     @Test
     void scoringFitsBetweenFunctionsOfRows(Cluster cluster) {
-        MapFunction<Row, Float> first = row -> row.<Float>getList(row.fieldIndex("p")).get(0);
-        float expected = Features.classifier().compile()
+        MapFunction<Row, Float> first =
+                row -> row.<Float>getList(row.fieldIndex("p")).get(0);
+        float expected = Features.classifier()
+                .compile()
                 .run(Map.of("x", Features.vectors(new long[] {0})))
                 .get("p")
                 .toFloatArray()[0];
         try (SparkScorer scorer = SparkScorer.of(cluster.spark(), Features.classifier())) {
             Dataset<Row> scored = scorer.score(Features.rows(cluster.spark().range(0, 1, 1, 1)));
-            assertThat(scored.map(first, Encoders.FLOAT()).collectAsList().get(0)).isCloseTo(expected, within(1e-5f));
+            assertThat(scored.map(first, Encoders.FLOAT()).collectAsList().get(0))
+                    .isCloseTo(expected, within(1e-5f));
         }
     }
 
@@ -112,7 +117,8 @@ class SparkScorerTest {
         assertThat(kept).extracting(row -> row.isNullAt(row.fieldIndex("p"))).containsExactly(false, true, true, false);
         assertThat(kept)
                 .extracting(row -> row.<String>getAs("reason"))
-                .containsExactly(null, "column 'x' is null", "column 'x' has the shape [5], but the graph takes f32[12]", null);
+                .containsExactly(
+                        null, "column 'x' is null", "column 'x' has the shape [5], but the graph takes f32[12]", null);
         scorer.close();
         scorer.close();
     }

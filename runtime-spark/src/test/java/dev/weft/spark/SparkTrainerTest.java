@@ -43,14 +43,16 @@ class SparkTrainerTest {
         private final Linear<?, ?> head = child("head", new Linear<>(16, CLASSES, initializer));
         private final State<Tensor> runningMean = buffer("running_mean", initializer.zeros(WIDTH));
         private final State<Tensor> batches = buffer("batches", NdArray.scalar(0L));
-        private final Optimizer optimizer = new Adam(0.02).clipGlobalNorm(1).lossScaling().build(parameters());
+        private final Optimizer optimizer =
+                new Adam(0.02).clipGlobalNorm(1).lossScaling().build(parameters());
 
         Tensor0 loss(double dropout) {
             Graph g = new Graph();
             Tensor x = Features.input(g);
             g.assign(runningMean, g.read(runningMean).mul(0.9).add(x.mean(0).mul(0.1)));
             g.assign(batches, g.read(batches).add(1));
-            Tensor logits = head.forward(hidden.forward(x.sub(g.read(runningMean))).tanh().dropout(dropout));
+            Tensor logits = head.forward(
+                    hidden.forward(x.sub(g.read(runningMean))).tanh().dropout(dropout));
             return Losses.crossEntropy(logits, g.input("label", DType.I64, Shape.of(Features.BATCH)));
         }
     }
@@ -75,9 +77,11 @@ class SparkTrainerTest {
         }
 
         void assertMatches(Model other) {
-            model.snapshot().forEach((name, expected) -> assertThat(other.snapshot().get(name).toDoubleArray())
-                    .as(name)
-                    .containsExactly(expected.toDoubleArray(), within(TOLERANCE)));
+            model.snapshot()
+                    .forEach((name, expected) -> assertThat(
+                                    other.snapshot().get(name).toDoubleArray())
+                            .as(name)
+                            .containsExactly(expected.toDoubleArray(), within(TOLERANCE)));
         }
     }
 
@@ -85,7 +89,8 @@ class SparkTrainerTest {
     void stepsMatchOneProcessHoweverTheRowsAreSplit(Cluster cluster) {
         Model model = new Model();
         OneProcess local = new OneProcess();
-        try (SparkTrainer trainer = SparkTrainer.of(cluster.spark(), model.optimizer, model.loss(0)).batchSize(7)) {
+        try (SparkTrainer trainer =
+                SparkTrainer.of(cluster.spark(), model.optimizer, model.loss(0)).batchSize(7)) {
             // Uneven partitions, empty ones, and enough of them for Spark to sum in a tree.
             for (int[] split : new int[][] {{45, 2}, {2, 3}, {31, 9}}) {
                 Dataset<Row> rows = Features.rows(cluster.spark().range(0, split[0], 1, split[1]));
@@ -105,13 +110,15 @@ class SparkTrainerTest {
         }
         OneProcess local = new OneProcess();
         double[] expected = LongStream.rangeClosed(0, 10)
-                .mapToDouble(step -> local.step(
-                        LongStream.range(0, 641).filter(id -> (id < 320 ? id : id - 320) / 32 == step)))
+                .mapToDouble(step ->
+                        local.step(LongStream.range(0, 641).filter(id -> (id < 320 ? id : id - 320) / 32 == step)))
                 .toArray();
         assertThat(losses).containsExactly(expected, within(TOLERANCE));
         assertThat(losses[9]).isLessThan(losses[0]);
         local.assertMatches(model);
-        assertThat(cluster.timesLogged("Compiled a graph of [x, label")).as("executors that trained").hasSize(2);
+        assertThat(cluster.timesLogged("Compiled a graph of [x, label"))
+                .as("executors that trained")
+                .hasSize(2);
     }
 
     @Test
@@ -138,7 +145,8 @@ class SparkTrainerTest {
         Graph g = new Graph();
         g.input("id", DType.I64, Shape.of(Features.BATCH));
         Tensor loss = g.uniform(DType.F64, 1).sum().mul(g.read(weight));
-        try (SparkTrainer trainer = SparkTrainer.of(cluster.spark(), still, loss).batchSize(1)) {
+        try (SparkTrainer trainer =
+                SparkTrainer.of(cluster.spark(), still, loss).batchSize(1)) {
             double[] losses = new double[4];
             int[][] rowsAndPartitions = {{1, 1}, {2, 1}, {2, 2}, {1, 1}};
             for (int i = 0; i < losses.length; i++) {

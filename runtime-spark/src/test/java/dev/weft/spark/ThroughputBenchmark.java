@@ -57,7 +57,11 @@ class ThroughputBenchmark {
         }
         Arrays.sort(ratios);
         System.out.printf(
-                Locale.ROOT, "Spark / local: median %.2f, from %.2f to %.2f%n", ratios[ROUNDS / 2], ratios[0], ratios[ROUNDS - 1]);
+                Locale.ROOT,
+                "Spark / local: median %.2f, from %.2f to %.2f%n",
+                ratios[ROUNDS / 2],
+                ratios[0],
+                ratios[ROUNDS - 1]);
     }
 
     private static double sumLocally(Program program) {
@@ -77,7 +81,8 @@ class ThroughputBenchmark {
         long[] tokens = LongStream.range(batch * BATCH, (batch + 1) * BATCH)
                 .flatMap(id -> LongStream.of(MiniLm.tokens(id, TOKENS)))
                 .toArray();
-        NdArray embeddings = program.run(Map.of("tokens", NdArray.of(tokens, BATCH, TOKENS))).get("embedding");
+        NdArray embeddings =
+                program.run(Map.of("tokens", NdArray.of(tokens, BATCH, TOKENS))).get("embedding");
         return LongStream.range(0, BATCH)
                 .mapToDouble(row -> embeddings.getDouble(row * embeddings.dim(1)))
                 .sum();

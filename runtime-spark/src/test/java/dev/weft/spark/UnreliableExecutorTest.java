@@ -47,7 +47,8 @@ class UnreliableExecutorTest {
         }
         long[] ids = LongStream.range(0, ROWS).toArray();
         assertThat(scored.stream().mapToLong(row -> row.getLong(0)).toArray()).isEqualTo(ids);
-        NdArray expected = model.compile().run(Map.of("x", Features.vectors(ids))).get("p");
+        NdArray expected =
+                model.compile().run(Map.of("x", Features.vectors(ids))).get("p");
         assertThat(Features.floats(scored, "p")).containsExactly(expected.toFloatArray(), within(1e-5f));
     }
 
@@ -55,7 +56,8 @@ class UnreliableExecutorTest {
         return row -> {
             if (row.getLong(0) == FATAL_ROW && !Files.exists(Path.of(pidFile))) {
                 Path draft = Files.writeString(
-                        Path.of(pidFile + ".tmp"), Long.toString(ProcessHandle.current().pid()));
+                        Path.of(pidFile + ".tmp"),
+                        Long.toString(ProcessHandle.current().pid()));
                 Files.move(draft, Path.of(pidFile));
                 Thread.sleep(Long.MAX_VALUE);
             }

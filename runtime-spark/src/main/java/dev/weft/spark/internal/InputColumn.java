@@ -67,9 +67,7 @@ record InputColumn(RowType type, int position, int depth) implements Serializabl
         return type.dtype().isFloat()
                 ? Storage.ofDoubles(
                         type.dtype(),
-                        elements.stream()
-                                .mapToDouble(InputColumn::real)
-                                .toArray(),
+                        elements.stream().mapToDouble(InputColumn::real).toArray(),
                         shape)
                 : Storage.ofLongs(
                         type.dtype(), elements.stream().mapToLong(this::whole).toArray(), shape);

@@ -55,7 +55,8 @@ public record RowSignature(List<RowType> inputs, List<RowType> outputs, int most
         }
         unbound.removeAll(carried);
         if (!unbound.isEmpty()) {
-            throw new InvalidInputException("no input decides the dimensions " + unbound + ". Give them fixed lengths.");
+            throw new InvalidInputException(
+                    "no input decides the dimensions " + unbound + ". Give them fixed lengths.");
         }
     }
 

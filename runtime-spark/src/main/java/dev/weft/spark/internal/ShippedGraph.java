@@ -64,7 +64,9 @@ public final class ShippedGraph implements Serializable {
             int threads = task == null ? 1 : Math.max(1, task.cpus());
             program = read().compile(Device.cpu().threads(threads));
             System.getLogger("dev.weft.spark")
-                    .log(Level.INFO, "Compiled a graph of " + program.inputs().keySet() + ". Threads a task: " + threads);
+                    .log(
+                            Level.INFO,
+                            "Compiled a graph of " + program.inputs().keySet() + ". Threads a task: " + threads);
         }
         return program;
     }

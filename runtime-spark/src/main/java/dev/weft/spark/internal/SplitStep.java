@@ -115,8 +115,9 @@ public final class SplitStep {
         Map<StateVariable, Node> assignments = new LinkedHashMap<>(((IrGraph) graph.source()).assignments());
         for (StateVariable state : assigned) {
             if (assignments.putIfAbsent(state, means.get(next++)) != null) {
-                throw new InvalidInputException("the graph already assigns '" + state.name()
-                        + "', which the optimiser updates. SparkTrainer takes the place of minimize, so leave that out.");
+                throw new InvalidInputException(
+                        "the graph already assigns '" + state.name()
+                                + "', which the optimiser updates. SparkTrainer takes the place of minimize, so leave that out.");
             }
         }
         return builder.build(Map.of(), assignments);

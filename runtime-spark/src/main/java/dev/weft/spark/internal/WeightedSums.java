@@ -43,7 +43,9 @@ public final class WeightedSums implements Serializable {
 
     void addRun(Collection<NdArray> outputs, int runRows) {
         if (isEmpty()) {
-            sums = outputs.stream().map(output -> new double[(int) output.size()]).toArray(double[][]::new);
+            sums = outputs.stream()
+                    .map(output -> new double[(int) output.size()])
+                    .toArray(double[][]::new);
         }
         int position = 0;
         for (NdArray output : outputs) {
@@ -61,7 +63,8 @@ public final class WeightedSums implements Serializable {
 
     /** Returns the mean of the output at this position. Whole numbers are rounded. */
     NdArray mean(int output, DType dtype, long... shape) {
-        double[] means = Arrays.stream(sums[output]).map(sum -> sum / (double) rows).toArray();
+        double[] means =
+                Arrays.stream(sums[output]).map(sum -> sum / (double) rows).toArray();
         return dtype.isFloat()
                 ? Storage.ofDoubles(dtype, means, shape)
                 : Storage.ofLongs(

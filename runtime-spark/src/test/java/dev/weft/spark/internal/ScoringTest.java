@@ -48,11 +48,16 @@ class ScoringTest {
         g.output("company", g.size(BATCH).untyped().broadcastTo(Shape.of(BATCH)));
         SplittableRandom random = new SplittableRandom(1);
         int[] lengths = random.ints(1000, 0, 5).toArray();
-        List<Row> scored = score("x array<int>", IntStream.range(0, lengths.length)
-                .mapToObj(i -> row(array(Collections.nCopies(lengths[i], i).toArray())))
-                .toArray(Row[]::new));
+        List<Row> scored = score(
+                "x array<int>",
+                IntStream.range(0, lengths.length)
+                        .mapToObj(i ->
+                                row(array(Collections.nCopies(lengths[i], i).toArray())))
+                        .toArray(Row[]::new));
         assertThat(scored.stream().mapToInt(row -> row.getInt(1)).toArray())
-                .containsExactly(IntStream.range(0, lengths.length).map(i -> i * lengths[i]).toArray());
+                .containsExactly(IntStream.range(0, lengths.length)
+                        .map(i -> i * lengths[i])
+                        .toArray());
         assertThat(scored).allMatch(row -> row.getLong(2) <= 4);
         assertThat(scored).filteredOn(row -> row.getLong(2) == 4).hasSizeGreaterThan(950);
     }
@@ -61,8 +66,10 @@ class ScoringTest {
     void readsABoundedStretchAheadOfAnEndlessPartition() {
         g.output("sum", g.input("x", I32, Shape.of(BATCH, N)).sum(1));
         AtomicInteger read = new AtomicInteger();
-        Iterator<Row> endless = Stream.generate(() -> row(read.getAndIncrement() == 0 ? array(1, 2) : array(1))).iterator();
-        assertThat(scoring("x array<int>").apply(g.compile(), endless).next().getInt(1)).isEqualTo(3);
+        Iterator<Row> endless = Stream.generate(() -> row(read.getAndIncrement() == 0 ? array(1, 2) : array(1)))
+                .iterator();
+        assertThat(scoring("x array<int>").apply(g.compile(), endless).next().getInt(1))
+                .isEqualTo(3);
         assertThat(read).hasValue(16 * 4);
     }
 
@@ -86,7 +93,8 @@ class ScoringTest {
                 row(array(0L, 1L), array(array(1.0, 2.0), array(1.0))),
                 row(array(), array()),
                 row(array(1L), pair));
-        assertThat(scored).extracting(row -> row.get(2))
+        assertThat(scored)
+                .extracting(row -> row.get(2))
                 .containsExactly(20f, null, 60f, null, null, null, null, null, null, 0f, 40f);
         List<String> reasons = List.of(
                 "index 3",
@@ -97,7 +105,8 @@ class ScoringTest {
                 "has the shape [1, 1], but the graph takes f32[any, 2]",
                 "ragged");
         assertThat(scored.stream().filter(row -> !row.isNullAt(3)).toList())
-                .zipSatisfy(reasons, (row, reason) -> assertThat(row.getString(3)).contains(reason));
+                .zipSatisfy(
+                        reasons, (row, reason) -> assertThat(row.getString(3)).contains(reason));
     }
 
     @Test
@@ -136,14 +145,16 @@ class ScoringTest {
         State<Tensor> count = State.of("count", NdArray.scalar(0L));
         Map<String, UnaryOperator<Tensor>> faults = Map.of(
                 "output 'y' has the shape []", x -> x.sum(),
-                "input 'w' has the shape [3]", x -> x.add(x.graph().input("w", F32, 3).sum()),
+                "input 'w' has the shape [3]",
+                        x -> x.add(x.graph().input("w", F32, 3).sum()),
                 "draws random numbers", x -> x.dropout(0.5),
                 "Spark has no type", x -> x.cast(DType.U64),
                 "dimensions [n]", x -> x.add(x.graph().size(N).untyped().cast(F32)),
-                "assigns state", x -> {
-                    x.graph().assign(count, x.graph().read(count).add(1));
-                    return x;
-                });
+                "assigns state",
+                        x -> {
+                            x.graph().assign(count, x.graph().read(count).add(1));
+                            return x;
+                        });
         faults.forEach((reason, function) -> {
             Graph graph = new Graph();
             graph.output("y", function.apply(graph.input("x", F32, Shape.of(BATCH))));
@@ -159,7 +170,8 @@ class ScoringTest {
         Example example = throughKryo(new Example(List.of(NdArray.scalar(4))));
         WeightedSums sums = new WeightedSums();
         sums.addRun(
-                throughKryo(graph).program()
+                throughKryo(graph)
+                        .program()
                         .run(Example.stack(Scoring.signatureOf(g).inputs(), List.of(example)))
                         .values(),
                 3);

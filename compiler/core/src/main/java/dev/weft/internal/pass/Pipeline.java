@@ -14,9 +14,8 @@ public final class Pipeline {
 
     /** Returns every pass. The two variables are i64 scalars, which only a graph that draws random numbers uses. */
     public static List<Pass> passes(StateVariable seed, StateVariable step) {
-        List<Pass> passes = new ArrayList<>(List.of(
-                new Pass("check-indices", IndexChecking::run),
-                randomLowering(seed, step)));
+        List<Pass> passes =
+                new ArrayList<>(List.of(new Pass("check-indices", IndexChecking::run), randomLowering(seed, step)));
         passes.addAll(trustingPasses());
         return passes;
     }

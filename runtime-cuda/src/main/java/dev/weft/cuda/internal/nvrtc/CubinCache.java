@@ -71,7 +71,7 @@ public final class CubinCache {
                 write(file, name, cubin);
             } catch (IOException e) {
                 if (!warned.getAndSet(true)) {
-                    System.getLogger(CubinCache.class.getName())
+                    System.getLogger("dev.weft.cuda")
                             .log(
                                     Level.WARNING,
                                     "cannot cache CUDA kernels: " + e + ". Set WEFT_CUDA_CACHE to a folder.");

@@ -63,7 +63,8 @@ public final class ManualPage {
         compile(Files.writeString(classes.resolve(className + ".java"), source()));
         try (URLClassLoader loader =
                 new URLClassLoader(new URL[] {classes.toUri().toURL()}, ManualPage.class.getClassLoader())) {
-            Object examples = loader.loadClass(className).getConstructor(String.class).newInstance(folder.toString());
+            Object examples =
+                    loader.loadClass(className).getConstructor(String.class).newInstance(folder.toString());
             ((Callable<?>) examples).call();
         }
     }
@@ -84,7 +85,8 @@ public final class ManualPage {
         }
         return USUAL_IMPORTS + String.join("", imports)
                 + "public record " + className + "(String $folder) implements java.util.concurrent.Callable<Void> {"
-                + "public Void call() throws Exception {" + body + "}}.$run();".repeat(blocks.size()) + "return null; }}";
+                + "public Void call() throws Exception {" + body + "}}.$run();".repeat(blocks.size())
+                + "return null; }}";
     }
 
     private static void compile(Path source) throws IOException {
