@@ -16,6 +16,8 @@
   <properties>
     <module.name>dev.weft.runtime.spark</module.name>
     <documentation.skip>false</documentation.skip>
+    <!-- The driver mostly plans queries, and ends before the optimising JIT pays for itself. -->
+    <weft.test.flags>-XX:TieredStopAtLevel=1</weft.test.flags>
     <spark.version>4.3.0</spark.version>
     <!-- Spark's own versions, which are the ones that Weft meets on a cluster. -->
     <jackson.version>2.21.2</jackson.version>
@@ -69,7 +71,7 @@
         <configuration>
           <!-- What Spark's own launcher would give a driver. -->
           <argLine>
-            --add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC
+            --add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${weft.test.flags}
             --add-opens java.base/java.lang.invoke=ALL-UNNAMED --add-opens java.base/java.nio=ALL-UNNAMED
             --add-opens java.base/java.util=ALL-UNNAMED --add-opens java.base/sun.nio.ch=ALL-UNNAMED
           </argLine>

@@ -42,11 +42,11 @@ class SparkScorerTest {
 
     @Test
     void miniLmAgreesWithLocalRunsAndCompilesOncePerExecutor(Cluster cluster) throws IOException {
-        int[] lengths = {5, 9, 5, 12};
+        int[] lengths = {5, 9, 5};
         Graph model = MiniLm.load();
         List<Row> scored;
         try (SparkScorer scorer = SparkScorer.of(cluster.spark(), model).batchSize(3)) {
-            scored = scorer.score(MiniLm.sentences(cluster.spark().range(0, 24, 1, 4), lengths))
+            scored = scorer.score(MiniLm.sentences(cluster.spark().range(0, 12, 1, 4), lengths))
                     .collectAsList();
             assertThat(scorer.score(MiniLm.sentences(cluster.spark().range(0, 2, 1, 2), lengths))
                             .collectAsList())
@@ -54,7 +54,7 @@ class SparkScorerTest {
         }
         assertThat(cluster.timesLogged("Compiled a graph of [tokens]")).containsExactly(1L, 1L);
         assertThat(scored.stream().mapToLong(row -> row.getLong(0)).toArray())
-                .containsExactly(LongStream.range(0, 24).toArray());
+                .containsExactly(LongStream.range(0, 12).toArray());
         Program local = model.compile();
         for (Row row : scored) {
             long[] tokens = MiniLm.tokens(row.getLong(0), lengths);

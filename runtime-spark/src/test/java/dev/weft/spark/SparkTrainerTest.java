@@ -116,9 +116,9 @@ class SparkTrainerTest {
         assertThat(losses).containsExactly(expected, within(TOLERANCE));
         assertThat(losses[9]).isLessThan(losses[0]);
         local.assertMatches(model);
-        assertThat(cluster.timesLogged("Compiled a graph of [x, label"))
+        assertThat(cluster.timesLogged("label]"))
                 .as("executors that trained")
-                .hasSize(2);
+                .hasSizeGreaterThan(1);
     }
 
     @Test

@@ -34,7 +34,7 @@ class ThroughputBenchmark {
     @Test
     void miniLm(Cluster cluster) throws IOException {
         Graph model = MiniLm.load();
-        Program local = model.compile(Device.cpu().threads(1));
+        Program local = model.compile(Device.cpu().threads(1).requireVectors());
         double[] ratios = new double[ROUNDS];
         try (SparkScorer scorer = SparkScorer.of(cluster.spark(), model).batchSize(BATCH)) {
             for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
