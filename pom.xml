@@ -336,6 +336,8 @@
             <configuration>
               <skip>${documentation.skip}</skip>
               <excludePackageNames>${documentation.hidden}</excludePackageNames>
+              <!-- Or it puts dependencies on the module path, where those of Spark cannot go. -->
+              <legacyMode>true</legacyMode>
               <doclint>all,-missing</doclint>
               <detectJavaApiLink>false</detectJavaApiLink>
               <detectOfflineLinks>false</detectOfflineLinks>
