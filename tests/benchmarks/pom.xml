@@ -74,6 +74,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <regenerateFile>true</regenerateFile>
               <outputFile>${project.build.directory}/classpath.txt</outputFile>
             </configuration>
           </execution>

@@ -28,9 +28,8 @@ import picocli.CommandLine.Parameters;
         mixinStandardHelpOptions = true,
         description = "Times Weft beside ONNX Runtime and PyTorch, and updates docs/performance.md.")
 public final class Harness implements Callable<Integer> {
-    private static final int ROUNDS = 7;
+    private static final int ROUNDS = 5;
     private static final int QUICK_ROUNDS = 3;
-    private static final int COLD_ROUNDS = 5;
     private static final int QUICK_TURN_MILLIS = 100;
     private static final int TURN_MILLIS = 150;
 
@@ -65,7 +64,7 @@ public final class Harness implements Callable<Integer> {
     @Option(names = "--threads", paramLabel = "N", description = "For every contestant. Default: 2.")
     private int threads = 2;
 
-    @Option(names = "--rounds", paramLabel = "N", description = "Default: 7, cold 5. 0 only compares the results.")
+    @Option(names = "--rounds", paramLabel = "N", description = "Default: 5. 0 only compares the results.")
     private @Nullable Integer rounds;
 
     private final Path root = Path.of(System.getProperty("weft.root", "."));
@@ -86,7 +85,7 @@ public final class Harness implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (threads < 1 || rounds(1) < 0) {
+        if (threads < 1 || rounds() < 0) {
             throw new IllegalArgumentException("--threads must be at least 1, and --rounds at least 0");
         }
         if (list) {
@@ -119,8 +118,8 @@ public final class Harness implements Callable<Integer> {
         for (Contestant contestant : contestants) {
             results.setVersion(contestant.name, contestant.awaitVersion());
         }
-        WarmRace warm = new WarmRace(contestants, folder, rounds(ROUNDS), quick ? QUICK_TURN_MILLIS : TURN_MILLIS);
-        ColdRace cold = new ColdRace(jdks, root.resolve("weft"), folder, threads, rounds(COLD_ROUNDS));
+        WarmRace warm = new WarmRace(contestants, folder, rounds(), quick ? QUICK_TURN_MILLIS : TURN_MILLIS);
+        ColdRace cold = new ColdRace(jdks, root.resolve("weft"), folder, threads, rounds());
         boolean complete = true;
         for (Row row : rows) {
             long start = System.nanoTime();
@@ -134,7 +133,7 @@ public final class Harness implements Callable<Integer> {
                 System.out.println(row.id() + ": " + e.getMessage());
                 complete = false;
             }
-            if (!quick && rounds(ROUNDS) > 0) {
+            if (!quick && rounds() > 0) {
                 results.write(resultsFile());
                 Report.write(results, root.resolve("docs"));
             }
@@ -207,8 +206,8 @@ public final class Harness implements Callable<Integer> {
         }
     }
 
-    private int rounds(int usual) {
-        return rounds != null ? rounds : quick ? QUICK_ROUNDS : usual;
+    private int rounds() {
+        return rounds != null ? rounds : quick ? QUICK_ROUNDS : ROUNDS;
     }
 
     private Path resultsFile() {

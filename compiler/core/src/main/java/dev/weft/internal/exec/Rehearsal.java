@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs that leave no trace, for warming and timing: they work on copies of the states, and drop their outputs. Use each once. */
@@ -42,17 +43,18 @@ public final class Rehearsal {
 
     /** Runs until the best time has stopped falling, and no more code is about to get faster. */
     public void warmUp() {
+        LongSupplier allocation = allocationCounter();
         long start = System.nanoTime();
         long lastGain = start;
         long best = Long.MAX_VALUE;
         try {
             for (int runs = 1; ; runs++) {
                 long provisional = executable.provisionalRuns();
-                long allocated = allocatedBytes();
+                long allocated = allocation.getAsLong();
                 long before = System.nanoTime();
                 run(null);
                 long now = System.nanoTime();
-                boolean boxing = allocatedBytes() - allocated > BOXING_BYTES_PER_NANO * (double) (now - before);
+                boolean boxing = allocation.getAsLong() - allocated > BOXING_BYTES_PER_NANO * (double) (now - before);
                 if (boxing || executable.provisionalRuns() > provisional || now - before < NOTABLE_GAIN * best) {
                     best = Math.min(best, now - before);
                     lastGain = now;
@@ -86,14 +88,15 @@ public final class Rehearsal {
         return timings;
     }
 
-    /** Returns what this thread has allocated, or 0 where the JVM cannot say. */
-    private static long allocatedBytes() {
+    /** Returns a count of the bytes that the asking thread has allocated, which stays 0 where the JVM cannot say. */
+    private static LongSupplier allocationCounter() {
         try {
             return ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads
-                    ? threads.getCurrentThreadAllocatedBytes()
-                    : 0;
-        } catch (LinkageError | UnsupportedOperationException e) {
-            return 0;
+                            && threads.isThreadAllocatedMemorySupported()
+                    ? threads::getCurrentThreadAllocatedBytes
+                    : () -> 0;
+        } catch (LinkageError e) {
+            return () -> 0;
         }
     }
 
