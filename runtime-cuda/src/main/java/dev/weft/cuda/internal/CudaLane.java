@@ -7,6 +7,7 @@ import dev.weft.cuda.internal.driver.Gpu;
 import dev.weft.cuda.internal.driver.PinnedMemory;
 import dev.weft.cuda.internal.driver.Recording;
 import dev.weft.internal.exec.Lane;
+import dev.weft.internal.number.ElementBytes;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,19 +61,19 @@ final class CudaLane implements Lane {
 
     @Override
     public void upload(Object array, Object buffer) {
-        long width = HostArrays.elementBytes(array);
+        int width = ElementBytes.width(array);
         inPieces(array, (pinned, offset, first, bytes) -> {
-            HostArrays.read(array, first, pinned.view(offset, bytes));
-            stream.upload(pinned, offset, (DeviceMemory) buffer, first * width, bytes);
+            ElementBytes.encode(pinned.view(offset, bytes), array, first, bytes / width);
+            stream.upload(pinned, offset, (DeviceMemory) buffer, (long) first * width, bytes);
         });
     }
 
     @Override
     public void download(Object buffer, Object array) {
-        long width = HostArrays.elementBytes(array);
+        int width = ElementBytes.width(array);
         inPieces(array, (pinned, offset, first, bytes) -> {
-            stream.download((DeviceMemory) buffer, first * width, pinned, offset, bytes);
-            deliveries.add(() -> HostArrays.write(pinned.view(offset, bytes), array, first));
+            stream.download((DeviceMemory) buffer, (long) first * width, pinned, offset, bytes);
+            deliveries.add(() -> ElementBytes.decode(pinned.view(offset, bytes), array, first, bytes / width));
         });
     }
 
@@ -121,7 +122,7 @@ final class CudaLane implements Lane {
     }
 
     private void inPieces(Object array, Piece piece) {
-        int width = HostArrays.elementBytes(array);
+        int width = ElementBytes.width(array);
         int length = Array.getLength(array);
         for (int first = 0; first < length; ) {
             int count = Math.min(length - first, LARGEST_STAGING / width);

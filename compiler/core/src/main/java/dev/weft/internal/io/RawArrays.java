@@ -2,13 +2,14 @@ package dev.weft.internal.io;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.number.ElementBytes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Moves elements between bytes and arrays in small chunks, so that no second copy of an array exists. */
-public final class RawArrays {
+final class RawArrays {
     private static final int CHUNK_BYTES = 1 << 16;
 
     private RawArrays() {}
@@ -23,7 +24,7 @@ public final class RawArrays {
         for (long done = 0; done < bytes; done += CHUNK_BYTES) {
             int count = (int) Math.min(bytes - done, CHUNK_BYTES);
             source.readFully(chunk.array(), count, what);
-            decode(chunk, array.data(), (int) (done / width), count / width);
+            ElementBytes.decode(chunk, array.data(), (int) (done / width), count / width);
         }
         return array;
     }
@@ -36,7 +37,7 @@ public final class RawArrays {
                 ByteBuffer.allocate((int) Math.min(bytes, CHUNK_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
         for (long done = 0; done < bytes; done += CHUNK_BYTES) {
             int count = (int) Math.min(bytes - done, CHUNK_BYTES);
-            encode(chunk, array.data(), (int) (done / width), count / width);
+            ElementBytes.encode(chunk, array.data(), (int) (done / width), count / width);
             out.write(chunk.array(), 0, count);
         }
     }
@@ -53,46 +54,5 @@ public final class RawArrays {
                         .array(),
                 0,
                 bytes);
-    }
-
-    /** Copies so many elements from the chunk into a storage array. */
-    public static void decode(ByteBuffer chunk, Object data, int start, int count) {
-        if (data instanceof float[] floats) {
-            chunk.asFloatBuffer().get(floats, start, count);
-        } else if (data instanceof double[] doubles) {
-            chunk.asDoubleBuffer().get(doubles, start, count);
-        } else if (data instanceof long[] longs) {
-            chunk.asLongBuffer().get(longs, start, count);
-        } else if (data instanceof int[] ints) {
-            chunk.asIntBuffer().get(ints, start, count);
-        } else if (data instanceof short[] shorts) {
-            chunk.asShortBuffer().get(shorts, start, count);
-        } else if (data instanceof boolean[] flags) {
-            for (int i = 0; i < count; i++) {
-                flags[start + i] = chunk.get(i) != 0;
-            }
-        } else {
-            chunk.get(0, (byte[]) data, start, count);
-        }
-    }
-
-    private static void encode(ByteBuffer chunk, Object data, int start, int count) {
-        if (data instanceof float[] floats) {
-            chunk.asFloatBuffer().put(floats, start, count);
-        } else if (data instanceof double[] doubles) {
-            chunk.asDoubleBuffer().put(doubles, start, count);
-        } else if (data instanceof long[] longs) {
-            chunk.asLongBuffer().put(longs, start, count);
-        } else if (data instanceof int[] ints) {
-            chunk.asIntBuffer().put(ints, start, count);
-        } else if (data instanceof short[] shorts) {
-            chunk.asShortBuffer().put(shorts, start, count);
-        } else if (data instanceof boolean[] flags) {
-            for (int i = 0; i < count; i++) {
-                chunk.put(i, (byte) (flags[start + i] ? 1 : 0));
-            }
-        } else {
-            chunk.put(0, (byte[]) data, start, count);
-        }
     }
 }

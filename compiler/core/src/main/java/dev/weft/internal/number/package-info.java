@@ -1,4 +1,4 @@
-/** Number formats that Java lacks. */
+/** Number formats that Java lacks, and numbers as bytes. */
 @NullMarked
 package dev.weft.internal.number;
 

@@ -2,7 +2,7 @@ package dev.weft.onnx.internal.read;
 
 import dev.weft.array.DType;
 import dev.weft.internal.io.Memory;
-import dev.weft.internal.io.RawArrays;
+import dev.weft.internal.number.ElementBytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -24,7 +24,7 @@ final class TensorData {
         Object data = allocate(type, bytes / width);
         for (long done = 0; done < bytes; done += CHUNK_BYTES) {
             int count = (int) Math.min(CHUNK_BYTES, bytes - done);
-            RawArrays.decode(
+            ElementBytes.decode(
                     chunks.next(count).order(ByteOrder.LITTLE_ENDIAN), data, (int) (done / width), count / width);
         }
         return data;
