@@ -113,7 +113,7 @@ public final class Program implements AutoCloseable {
 
     /**
      * Runs the program on typical inputs until it stops getting faster, so that the first real request does not meet
-     * code that the JIT has yet to compile. That takes from one second to about ten. No state changes.
+     * code that the JIT has yet to compile. That takes from one second to thirty. No state changes.
      */
     public void warmUp(Map<String, NdArray> inputs) {
         try (Executable.Lease lease = executables.lease(inputs)) {

@@ -27,7 +27,7 @@ public final class BoundedCache<K, V> {
         return known != null ? known : store(key, compute.apply(key));
     }
 
-    synchronized @Nullable V find(K key) {
+    private synchronized @Nullable V find(K key) {
         return entries.get(key);
     }
 
@@ -40,7 +40,7 @@ public final class BoundedCache<K, V> {
                 .orElse(null);
     }
 
-    synchronized V store(K key, V value) {
+    private synchronized V store(K key, V value) {
         V earlier = entries.putIfAbsent(key, value);
         if (earlier != null) {
             onRemoval.accept(value);

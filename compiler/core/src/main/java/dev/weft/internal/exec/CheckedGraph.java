@@ -80,7 +80,7 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
         List<IndexCheck> checks = demands.stream()
                 .map(demand -> new IndexCheck(demand.values(), demand.bound(), demand.operation()))
                 .toList();
-        return new IrGraph(graph.inputs(), graph.outputs(), graph.assignments(), graph.guards(), checks);
+        return graph.withChecks(checks);
     }
 
     /** Looks through the operations that, unless their result is empty, keep the set of values. */

@@ -14,6 +14,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Splits a schedule into what runs once, the compute phase and the commit phase, and decides which states are updated
@@ -63,6 +64,11 @@ final class LaunchOrder {
 
     List<Step> commit() {
         return commit;
+    }
+
+    /** Returns the launches of one run: those that compute, and then those that commit. */
+    List<Step> run() {
+        return Stream.concat(compute.stream(), commit.stream()).toList();
     }
 
     /** Returns the values that steps write straight into a state's own buffer. */

@@ -10,7 +10,6 @@ import dev.weft.internal.pass.Pipeline;
 import dev.weft.internal.schedule.Schedule;
 import dev.weft.internal.schedule.Scheduler;
 import dev.weft.internal.schedule.Step;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,9 +60,7 @@ public final class Lowering {
 
     /** Returns the launches of one run, in order. Steps that run only at compile time are not among them. */
     public List<Step> steps() {
-        List<Step> steps = new ArrayList<>(order.compute());
-        steps.addAll(order.commit());
-        return steps;
+        return order.run();
     }
 
     Signature signature() {

@@ -38,8 +38,7 @@ final class Planner {
 
     Planner(IrGraph graph, LaunchOrder order, List<CheckedGraph.Demand> demands) {
         this.graph = graph;
-        List<Step> steps = new ArrayList<>(order.compute());
-        steps.addAll(order.commit());
+        List<Step> steps = order.run();
         Set<Value> roots = graph.roots().stream().map(Value::new).collect(Collectors.toCollection(LinkedHashSet::new));
         Set<Value> used = new LinkedHashSet<>(roots);
         steps.forEach(step -> used.addAll(step.buffers()));

@@ -51,7 +51,7 @@ public final class GraphBuilder {
         return add(op, List.of(operands));
     }
 
-    public boolean owns(Node node) {
+    private boolean owns(Node node) {
         return node.id() < nodes.size() && nodes.get(node.id()) == node;
     }
 

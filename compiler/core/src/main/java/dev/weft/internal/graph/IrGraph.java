@@ -30,6 +30,14 @@ public record IrGraph(
         checks = List.copyOf(checks);
     }
 
+    public IrGraph withAssignments(Map<StateVariable, Node> others) {
+        return new IrGraph(inputs, outputs, others, guards, checks);
+    }
+
+    public IrGraph withChecks(List<IndexCheck> others) {
+        return new IrGraph(inputs, outputs, assignments, guards, others);
+    }
+
     /** Returns the nodes that a run must produce: outputs, assigned values and checked indices. */
     public List<Node> roots() {
         List<Node> roots = new ArrayList<>(outputs.values());

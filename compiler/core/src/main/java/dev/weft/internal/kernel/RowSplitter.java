@@ -16,9 +16,6 @@ import java.util.Map;
  * chunking passed as further size arguments.
  */
 public final class RowSplitter {
-    /** The size arguments that follow the original kernel's. */
-    public static final int EXTRA_SIZES = 4;
-
     /**
      * One kernel of the sequence. It uses the original's slots and, after them, the temporaries'.
      *

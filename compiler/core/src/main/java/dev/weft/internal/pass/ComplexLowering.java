@@ -47,7 +47,7 @@ final class ComplexLowering {
         lowered.assignments()
                 .forEach((variable, value) -> assignments.put(
                         variable.type().dtype().isComplex() ? new InterleavedState(variable) : variable, value));
-        return new IrGraph(lowered.inputs(), lowered.outputs(), assignments, lowered.guards(), lowered.checks());
+        return lowered.withAssignments(assignments);
     }
 
     static TensorType interleaved(TensorType type) {

@@ -23,8 +23,7 @@ final class IndexChecking {
         }
         return checks.size() == graph.checks().size()
                 ? graph
-                : new IrGraph(
-                        graph.inputs(), graph.outputs(), graph.assignments(), graph.guards(), List.copyOf(checks));
+                : graph.withChecks(List.copyOf(checks));
     }
 
     private static IndexCheck check(Node node, int axis) {

@@ -66,7 +66,7 @@ final class RandomLowering {
                 (builder, node, operands) -> lowering.in(builder).words(node.op(Op.Random.class)));
         Map<StateVariable, Node> assignments = new LinkedHashMap<>(lowered.assignments());
         assignments.put(step, lowering.get().nextStep);
-        return new IrGraph(lowered.inputs(), lowered.outputs(), assignments, lowered.guards(), lowered.checks());
+        return lowered.withAssignments(assignments);
     }
 
     private Node words(Op.Random random) {

@@ -193,7 +193,7 @@ record Packing(Var loop, int width) {
                 Map.of(loop, Index.of(packs()).times(Size.of(width)).plus(Index.of(lane()))));
     }
 
-    boolean isContiguous(Index index) {
+    private boolean isContiguous(Index index) {
         return !split(index).minus(Index.of(lane())).hasLeaf(lane()::equals);
     }
 
