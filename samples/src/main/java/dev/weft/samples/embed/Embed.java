@@ -1,8 +1,8 @@
 package dev.weft.samples.embed;
 
 import dev.weft.error.InvalidInputException;
-import dev.weft.samples.DeviceOptions;
-import dev.weft.samples.Sample;
+import dev.weft.samples.internal.DeviceOptions;
+import dev.weft.samples.internal.Sample;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

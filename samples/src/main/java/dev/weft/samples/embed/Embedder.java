@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Turns sentences into vectors of length one. Any number of threads may share it. */
-public final class Embedder implements AutoCloseable {
+final class Embedder implements AutoCloseable {
     private static final int BATCH_SIZE = 32;
 
     private final WordPiece tokenizer;
@@ -36,14 +36,14 @@ public final class Embedder implements AutoCloseable {
     }
 
     /** Loads and compiles the ONNX model in a folder, which also holds its tokenizer.json or vocab.txt. */
-    public static Embedder load(Path folder, Device device, int maxTokens) throws IOException {
+    static Embedder load(Path folder, Device device, int maxTokens) throws IOException {
         ModelFolder files = ModelFolder.find(folder);
         WordPiece tokenizer = WordPiece.load(files.tokenizer());
         return new Embedder(tokenizer, withPooling(Onnx.load(files.model())).compile(device), maxTokens);
     }
 
     /** Returns a vector for each sentence. The dot product of two is their cosine similarity. */
-    public float[][] embed(List<String> sentences) {
+    float[][] embed(List<String> sentences) {
         List<float[]> embeddings = new ArrayList<>();
         for (int start = 0; start < sentences.size(); start += BATCH_SIZE) {
             List<String> batch = sentences.subList(start, Math.min(start + BATCH_SIZE, sentences.size()));

@@ -8,7 +8,7 @@ import dev.weft.Tensor1;
 import dev.weft.Tensor2;
 import dev.weft.array.NdArray;
 import dev.weft.io.WeftFile;
-import dev.weft.samples.Sample;
+import dev.weft.samples.internal.Sample;
 import dev.weft.shape.Dim;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.io.WeftFile;
-import dev.weft.samples.Sample;
+import dev.weft.samples.internal.Sample;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

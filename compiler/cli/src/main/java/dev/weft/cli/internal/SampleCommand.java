@@ -1,6 +1,6 @@
 package dev.weft.cli.internal;
 
-import dev.weft.samples.Sample;
+import dev.weft.samples.internal.Sample;
 import java.util.ServiceLoader;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

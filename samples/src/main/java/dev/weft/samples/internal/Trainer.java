@@ -1,4 +1,4 @@
-package dev.weft.samples.training;
+package dev.weft.samples.internal;
 
 import static dev.weft.array.DType.F16;
 import static dev.weft.array.DType.F32;

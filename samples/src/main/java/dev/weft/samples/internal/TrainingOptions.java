@@ -1,4 +1,4 @@
-package dev.weft.samples.training;
+package dev.weft.samples.internal;
 
 import dev.weft.array.DType;
 import dev.weft.error.InvalidInputException;

@@ -1,4 +1,4 @@
-package dev.weft.samples.training;
+package dev.weft.samples.internal;
 
 import java.io.Console;
 import java.io.PrintWriter;

@@ -1,4 +1,4 @@
-package dev.weft.samples;
+package dev.weft.samples.internal;
 
 import dev.weft.Device;
 import dev.weft.error.InvalidInputException;
