@@ -21,9 +21,7 @@ final class IndexChecking {
                 checks.add(check(node, scatter.axis()));
             }
         }
-        return checks.size() == graph.checks().size()
-                ? graph
-                : graph.withChecks(List.copyOf(checks));
+        return checks.size() == graph.checks().size() ? graph : graph.withChecks(List.copyOf(checks));
     }
 
     private static IndexCheck check(Node node, int axis) {
