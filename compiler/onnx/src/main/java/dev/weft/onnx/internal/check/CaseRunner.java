@@ -23,29 +23,16 @@ import java.util.stream.Stream;
 
 /** Runs a folder that holds {@code model.onnx} and {@code test_data_set_N} folders of inputs and expected outputs. */
 public final class CaseRunner {
-    /** Runs a graph on one set of inputs. */
-    public interface Engine {
-        Map<String, NdArray> run(GraphSource graph, Map<String, NdArray> inputs);
-    }
-
     private CaseRunner() {}
 
-    public static CaseResult run(Path folder, Device device, double rtol, double atol) {
-        Engine compiled = (graph, inputs) -> {
-            try (Program program = Program.compile(graph, device, 0)) {
-                return program.run(inputs);
-            }
-        };
-        return run(folder, compiled, new Tolerance(rtol, atol));
-    }
-
     /** Runs the case. Whatever is wrong with it is told in the result. */
-    public static CaseResult run(Path folder, Engine engine, Tolerance tolerance) {
+    public static CaseResult run(Path folder, Device device, double rtol, double atol) {
+        Tolerance tolerance = new Tolerance(rtol, atol);
         try {
             GraphSource graph = Importer.load(folder.resolve("model.onnx"));
             List<Path> dataSets = dataSets(folder);
             for (Path data : dataSets) {
-                Optional<String> difference = compare(graph, data, engine, tolerance);
+                Optional<String> difference = compare(graph, data, device, tolerance);
                 if (difference.isPresent()) {
                     return new CaseResult(CaseResult.Status.FAILED, difference.get());
                 }
@@ -80,14 +67,14 @@ public final class CaseRunner {
         }
     }
 
-    private static Optional<String> compare(GraphSource graph, Path data, Engine engine, Tolerance tolerance)
+    private static Optional<String> compare(GraphSource graph, Path data, Device device, Tolerance tolerance)
             throws IOException {
         Map<String, NdArray> inputs = new LinkedHashMap<>();
         for (String name : inputNames(graph)) {
             inputs.put(name, OnnxReader.readTensor(data.resolve("input_" + inputs.size() + ".pb")));
         }
         int position = 0;
-        for (Map.Entry<String, NdArray> output : engine.run(graph, inputs).entrySet()) {
+        for (Map.Entry<String, NdArray> output : outputs(graph, device, inputs).entrySet()) {
             NdArray expected = OnnxReader.readTensor(data.resolve("output_" + position++ + ".pb"));
             Optional<String> difference = tolerance.difference(output.getValue(), expected);
             if (difference.isPresent()) {
@@ -97,6 +84,12 @@ public final class CaseRunner {
         return Files.exists(data.resolve("output_" + position + ".pb"))
                 ? Optional.of(data + " expects more outputs than the model's " + position)
                 : Optional.empty();
+    }
+
+    private static Map<String, NdArray> outputs(GraphSource graph, Device device, Map<String, NdArray> inputs) {
+        try (Program program = Program.compile(graph, device, 0)) {
+            return program.run(inputs);
+        }
     }
 
     private static Collection<String> inputNames(GraphSource graph) {
