@@ -5,9 +5,8 @@ import dev.weft.cuda.internal.driver.LoadedKernel;
 import dev.weft.cuda.internal.emit.Source;
 import dev.weft.cuda.internal.nvrtc.CubinCache;
 import dev.weft.cuda.internal.nvrtc.Nvrtc;
-import java.util.LinkedHashMap;
+import dev.weft.internal.exec.BoundedCache;
 import java.util.List;
-import java.util.Map;
 
 /** Takes a kernel's source onto one GPU, from memory, from the disk cache or through NVRTC. Thread-safe. */
 final class KernelLoader {
@@ -19,7 +18,7 @@ final class KernelLoader {
     private final CubinCache cache;
     private final List<String> options;
     private final String toolchain;
-    private final Map<Source, LoadedKernel> recent = new LinkedHashMap<>(16, 0.75f, true);
+    private final BoundedCache<Source, LoadedKernel> recent = new BoundedCache<>(MOST_KEPT, dropped -> {});
 
     KernelLoader(Gpu gpu, Nvrtc nvrtc, CubinCache cache) {
         nvrtc.requireSupport(gpu.architecture());
@@ -31,23 +30,13 @@ final class KernelLoader {
     }
 
     LoadedKernel load(Source source) {
-        synchronized (recent) {
-            LoadedKernel known = recent.get(source);
-            if (known != null) {
-                return known;
-            }
-        }
-        // Compiling holds no lock. Two threads may then compile one kernel, which only wastes time.
+        return recent.get(source, this::loadAnew);
+    }
+
+    private LoadedKernel loadAnew(Source source) {
         byte[] cubin = cache.get(
                 toolchain + source.text(),
                 () -> nvrtc.compile(source.name(), source.text(), options).cubin());
-        LoadedKernel loaded = LoadedKernel.load(gpu, cubin, source.name());
-        synchronized (recent) {
-            recent.put(source, loaded);
-            if (recent.size() > MOST_KEPT) {
-                recent.remove(recent.keySet().iterator().next());
-            }
-        }
-        return loaded;
+        return LoadedKernel.load(gpu, cubin, source.name());
     }
 }
