@@ -73,8 +73,8 @@ public record ChainKernel(
     }
 
     public Band band() {
-        if (!isApplied(left, Fn.WHERE)
-                || !isApplied(left.operand(0), Fn.LE)
+        if (!left.is(Fn.WHERE)
+                || !left.operand(0).is(Fn.LE)
                 || !isConstant(left.operand(2), combiner.identity(accumulator()).getDouble(0))) {
             return Band.EVERYWHERE;
         }
@@ -117,10 +117,6 @@ public record ChainKernel(
     @Override
     public Kernel with(List<List<Var>> nests, List<Expr> operands, List<Store> newStores) {
         return of(nests, operands, combiner, newStores);
-    }
-
-    private static boolean isApplied(Expr expr, Fn fn) {
-        return expr.form().equals(new Form.Apply(fn));
     }
 
     private static boolean isConstant(Expr expr, double value) {

@@ -12,6 +12,17 @@ import java.util.List;
  */
 public record ContractionKernel(List<Var> batch, Var m, Var n, Var k, Expr left, Expr right, List<Store> stores)
         implements Kernel {
+    public static ContractionKernel of(List<List<Var>> nests, List<Expr> operands, List<Store> stores) {
+        return new ContractionKernel(
+                nests.get(0),
+                nests.get(1).get(0),
+                nests.get(2).get(0),
+                nests.get(3).get(0),
+                operands.get(0),
+                operands.get(1),
+                stores);
+    }
+
     public DType accumulator() {
         return left.dtype();
     }
@@ -33,13 +44,6 @@ public record ContractionKernel(List<Var> batch, Var m, Var n, Var k, Expr left,
 
     @Override
     public Kernel with(List<List<Var>> nests, List<Expr> operands, List<Store> newStores) {
-        return new ContractionKernel(
-                nests.get(0),
-                nests.get(1).get(0),
-                nests.get(2).get(0),
-                nests.get(3).get(0),
-                operands.get(0),
-                operands.get(1),
-                newStores);
+        return of(nests, operands, newStores);
     }
 }

@@ -5,12 +5,12 @@ import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Turns a convolution into a contraction of the input's {@link Patches} with the weights. The output's channels are the
@@ -33,7 +33,7 @@ final class ConvolutionLowering {
         Node result = weights.dim(0).is(op.groups())
                 ? depthwise(builder, operands.get(0), weights, op, positions)
                 : dense(builder, operands.get(0), weights, op);
-        return Patches.channelsSecond(builder, builder.reshape(result, join(positions, List.of(node.dim(1)))));
+        return Patches.channelsSecond(builder, builder.reshape(result, Axes.append(positions, List.of(node.dim(1)))));
     }
 
     private static Node dense(GraphBuilder builder, Node input, Node weights, Op.Convolve op) {
@@ -49,16 +49,12 @@ final class ConvolutionLowering {
         List<Integer> tapsFirst = new ArrayList<>(GraphBuilder.allAxes(weights));
         Collections.rotate(tapsFirst, -FIRST_SPATIAL_AXIS);
         Node filters = builder.permute(weights, tapsFirst);
-        List<Size> shape = join(positions, filters.shape());
+        List<Size> shape = Axes.append(positions, filters.shape());
         List<Integer> summed = IntStream.range(positions.size(), shape.size())
                 .filter(axis -> axis != shape.size() - 2)
                 .boxed()
                 .toList();
         Node windows = builder.reshape(Patches.windows(builder, input, weights, op), shape);
         return ContractionShaping.sumOfProducts(builder, windows, filters, shape, summed, input.dtype());
-    }
-
-    private static List<Size> join(List<Size> first, List<Size> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

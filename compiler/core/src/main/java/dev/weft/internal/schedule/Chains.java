@@ -8,6 +8,7 @@ import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Kernel.Shape;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.schedule.Access.Role;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
@@ -70,10 +71,10 @@ final class Chains {
         Group group = access.group();
         List<Index> at = access.site.coordinates();
         Var depth = group.newVariable(access.node.operand(0).dim(-1));
-        Access left = new Access(
-                access.node.operand(0), access.site.at(OperandSites.with(at, at.size() - 1, Index.of(depth))), true);
-        Access right = new Access(
-                access.node.operand(1), access.site.at(OperandSites.with(at, at.size() - 2, Index.of(depth))), true);
+        Access left =
+                new Access(access.node.operand(0), access.site.at(Axes.with(at, at.size() - 1, Index.of(depth))), true);
+        Access right =
+                new Access(access.node.operand(1), access.site.at(Axes.with(at, at.size() - 2, Index.of(depth))), true);
         group.links.add(access);
         group.nests = new ArrayList<>(group.nests);
         group.nests.add(List.of(depth));

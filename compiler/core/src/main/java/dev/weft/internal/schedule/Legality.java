@@ -8,6 +8,7 @@ import dev.weft.internal.kernel.Kernel.Shape;
 import dev.weft.internal.kernel.Layouts;
 import dev.weft.internal.kernel.Part;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.schedule.Access.Role;
 import dev.weft.internal.schedule.Access.Site;
 import dev.weft.internal.schedule.Group.Output;
@@ -113,7 +114,7 @@ final class Legality {
         List<Var> candidates = length.is(1) ? List.of(group.newVariable(length)) : moving(group.loops);
         for (Var loop : candidates) {
             boolean backwards = !along.equals(Index.of(loop));
-            List<Index> forwards = OperandSites.with(access.site.coordinates(), axis, Index.of(loop));
+            List<Index> forwards = Axes.with(access.site.coordinates(), axis, Index.of(loop));
             if (loop.extent().equals(length)
                     && (!backwards || along.equals(flipped(loop)))
                     && covers(new Access(access.node, access.site.at(forwards), false), group.loops)) {

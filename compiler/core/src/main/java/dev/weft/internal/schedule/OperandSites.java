@@ -5,6 +5,7 @@ import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Layouts;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.schedule.Access.Site;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ final class OperandSites {
                 Op.Slice slice = node.op(Op.Slice.class);
                 Index position =
                         at.get(slice.axis()).times(Size.of(slice.step())).plus(slice.start());
-                yield through(access, with(at, slice.axis(), position), false);
+                yield through(access, Axes.with(at, slice.axis(), position), false);
             }
             case WINDOW -> window(access, node.op(Op.Window.class));
             case PAD -> List.of(piece(access, 0), new Access(node.operand(1), site.at(List.of()), true));
@@ -64,18 +65,12 @@ final class OperandSites {
         return window.dilation() > 1 || !window.size().isAtMost(Size.of(window.stride()));
     }
 
-    static List<Index> with(List<Index> coordinates, int axis, Index position) {
-        List<Index> changed = new ArrayList<>(coordinates);
-        changed.set(axis, position);
-        return changed;
-    }
-
     private static Access piece(Access access, int piece) {
         Site site = access.site;
         List<Index> bounds = withinPiece(access, piece);
         List<Index> guards = new ArrayList<>(site.guards());
         bounds.stream().filter(bound -> !bound.isNonNegative()).forEach(guards::add);
-        List<Index> coordinates = with(site.coordinates(), joinedAxis(access.node), bounds.get(0));
+        List<Index> coordinates = Axes.with(site.coordinates(), joinedAxis(access.node), bounds.get(0));
         return new Access(
                 access.node.operand(piece), new Site(site.group(), site.role(), coordinates, guards), access.repeated);
     }
@@ -119,7 +114,7 @@ final class OperandSites {
         List<Index> at = access.site.coordinates();
         Index tap = at.get(at.size() - 1).times(Size.of(window.dilation()));
         Index position = at.get(window.axis()).times(Size.of(window.stride())).plus(tap);
-        return through(access, with(at.subList(0, at.size() - 1), window.axis(), position), overlaps(window));
+        return through(access, Axes.with(at.subList(0, at.size() - 1), window.axis(), position), overlaps(window));
     }
 
     private static List<Access> gather(Access access, int axis) {
@@ -132,7 +127,8 @@ final class OperandSites {
         if (!Size.ONE.isAtMost(data.dim(axis))) {
             guards.add(Index.of(data.dim(axis).minus(1)));
         }
-        Site dataSite = new Site(site.group(), site.role(), with(site.coordinates(), axis, Index.of(lookup)), guards);
+        Site dataSite =
+                new Site(site.group(), site.role(), Axes.with(site.coordinates(), axis, Index.of(lookup)), guards);
         return List.of(new Access(data, dataSite, true), new Access(access.node.operand(1), site, access.repeated));
     }
 }

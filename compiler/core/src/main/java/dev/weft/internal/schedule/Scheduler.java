@@ -7,6 +7,7 @@ import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.Layouts;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.schedule.Access.Site;
 import dev.weft.internal.schedule.Group.Output;
 import dev.weft.internal.size.Size;
@@ -144,7 +145,7 @@ public final class Scheduler {
         group.nests = List.of(lanes, List.of(sequence));
         group.anchor = need(new Access(node.operand(1), site, false));
         group.scatterPosition = lookup;
-        Index position = Layouts.flatten(OperandSites.with(site.coordinates(), axis, Index.of(lookup)), node.shape());
+        Index position = Layouts.flatten(Axes.with(site.coordinates(), axis, Index.of(lookup)), node.shape());
         group.outputs.add(new Output(node, position, need(new Access(node.operand(2), site, false)), false));
 
         Group copy = newGroup(node, node.shape());
@@ -160,7 +161,7 @@ public final class Scheduler {
             Group group = newGroup(node, piece.shape());
             Site site = group.ownSite();
             Index along = site.coordinates().get(axis).plus(group.argument(start));
-            Index position = Layouts.flatten(OperandSites.with(site.coordinates(), axis, along), node.shape());
+            Index position = Layouts.flatten(Axes.with(site.coordinates(), axis, along), node.shape());
             group.outputs.add(new Output(node, position, need(new Access(piece, site, false)), false));
             start = start.plus(piece.dim(axis));
         }

@@ -125,16 +125,7 @@ final class StepAssembler {
     }
 
     private Kernel contraction(Access access) {
-        List<Expr> operands = factors(access);
-        List<List<Var>> nests = group.nests;
-        return new ContractionKernel(
-                nests.get(0),
-                nests.get(1).get(0),
-                nests.get(2).get(0),
-                nests.get(3).get(0),
-                operands.get(0),
-                operands.get(1),
-                stores(false));
+        return ContractionKernel.of(group.nests, factors(access), stores(false));
     }
 
     private Kernel scatter(Access indices) {
