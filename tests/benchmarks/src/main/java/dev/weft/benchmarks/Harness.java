@@ -115,10 +115,15 @@ public final class Harness implements Callable<Integer> {
         if (rows.stream().anyMatch(row -> row.group() != Group.COLD)) {
             startContestants(jdks, folder);
         }
+        Contestant gauge = new Contestant(
+                "the gauge", jdks.get(0).withWeft(Worker.class, List.of("weft", "" + threads, folder.toString())));
+        Runtime.getRuntime().addShutdownHook(new Thread(gauge::close));
+        gauge.awaitVersion();
         for (Contestant contestant : contestants) {
             results.setVersion(contestant.name, contestant.awaitVersion());
         }
-        WarmRace warm = new WarmRace(contestants, folder, rounds(), quick ? QUICK_TURN_MILLIS : TURN_MILLIS);
+        WarmRace warm =
+                new WarmRace(contestants, new Gauge(gauge), folder, rounds(), quick ? QUICK_TURN_MILLIS : TURN_MILLIS);
         ColdRace cold = new ColdRace(jdks, root.resolve("weft"), folder, threads, rounds());
         boolean complete = true;
         for (Row row : rows) {

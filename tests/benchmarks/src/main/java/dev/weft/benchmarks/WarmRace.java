@@ -6,6 +6,7 @@ import dev.weft.benchmarks.report.Results;
 import dev.weft.benchmarks.report.Scores;
 import dev.weft.benchmarks.work.Problem;
 import dev.weft.benchmarks.work.Row;
+import dev.weft.benchmarks.work.Rows;
 import dev.weft.io.Npy;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,9 +16,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Measures rows in warm processes: compares their results, warms each, then lets them take turns. */
-record WarmRace(List<Contestant> contestants, Path folder, int rounds, long turnMillis) {
+record WarmRace(List<Contestant> contestants, Gauge gauge, Path folder, int rounds, long turnMillis) {
     private static final String READY = "ready";
     private static final int MOST_COUNTED_CALLS = 1000;
 
@@ -36,7 +38,7 @@ record WarmRace(List<Contestant> contestants, Path folder, int rounds, long turn
             }
             List<Contestant> entered = prepare(row, problem.tolerance(), scores);
             if (rounds > 0) {
-                race(entered, scores);
+                race(row, entered, scores);
             }
         } finally {
             for (Path file : files) {
@@ -71,13 +73,17 @@ record WarmRace(List<Contestant> contestants, Path folder, int rounds, long turn
         return entered;
     }
 
-    private void race(List<Contestant> entered, Scores scores) throws IOException, InterruptedException {
+    private void race(Row row, List<Contestant> entered, Scores scores) throws IOException, InterruptedException {
         for (Contestant contestant : entered) {
             contestant.ask("warm");
         }
+        Optional<Row> limit = Rows.limitOf(row.group());
         for (int round = 0; round < rounds; round++) {
             for (Contestant contestant : entered) {
                 scores.add(contestant.name, Metric.NANOS, Double.parseDouble(contestant.ask("time " + turnMillis)));
+            }
+            if (limit.isPresent()) {
+                scores.add(contestants.get(0).name, Metric.LIMIT_RATE, gauge.rate(limit.get(), turnMillis));
             }
             Collections.rotate(entered, -1);
         }

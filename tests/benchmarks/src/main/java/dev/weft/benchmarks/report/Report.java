@@ -41,6 +41,7 @@ public final class Report {
         if (row.work() > 0) {
             String unit = row.group() == Group.GEMM ? " GFLOP/s as f32" : " GB/s";
             line.add(Figures.number(row.work() / scores.weftNanos()) + unit);
+            line.add(Figures.percent(row.work() / scores.weftNanos() / scores.bestLimitRate()) + " of the limit");
         }
         if (row.group() != Group.COLD) {
             line.add(Figures.bytes(scores.worstWeft(Metric.ALLOCATED_BYTES)) + " a call");

@@ -51,6 +51,14 @@ public final class Scores {
                 .orElse(Double.NaN);
     }
 
+    /** Returns the most that the machine's limit allowed in any round. */
+    double bestLimitRate() {
+        return contestants().stream()
+                .flatMap(name -> of(name, Metric.LIMIT_RATE).stream())
+                .max(Comparator.naturalOrder())
+                .orElse(Double.NaN);
+    }
+
     /** Returns Weft's time on the better JDK. */
     double weftNanos() {
         return nanos(fastestWeft());

@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * How Weft does in a row that has a target.
  *
- * @param share of the machine's copy bandwidth or FMA peak, or NaN where neither applies
+ * @param share of the machine's copy bandwidth or FMA peak during the row's rounds, or NaN where neither applies
  */
 record Standing(Row row, Scores scores, double share) {
     /** A fused kernel this close to the speed of a copy meets its target whatever the peers do. */
@@ -19,26 +19,19 @@ record Standing(Row row, Scores scores, double share) {
                 .filter(row -> groups.contains(row.group()) && row.target() > 0)
                 .map(row -> {
                     Scores scores = results.of(row.id());
-                    return new Standing(row, scores, row.work() / scores.weftNanos() / limit(results, row.group()));
+                    return new Standing(row, scores, row.work() / scores.weftNanos() / scores.bestLimitRate());
                 })
                 .toList();
     }
 
     /** Returns the bytes or operations in a nanosecond that bound a group's rows. */
     static double limit(Results results, Group group) {
-        return switch (group) {
-            case FUSED -> rate(results, Rows.COPY);
-            case LARGE -> rate(results, Rows.COPY + Rows.LARGE_SUFFIX);
-            case GEMM -> rate(results, Rows.PEAK);
-            default -> Double.NaN;
-        };
+        return Rows.limitOf(group)
+                .map(limit -> limit.work() / results.of(limit.id()).bestNanos())
+                .orElse(Double.NaN);
     }
 
     boolean meetsTarget() {
         return scores.ratio() >= row.target() || (row.group() != Group.GEMM && share >= ENOUGH_BANDWIDTH);
-    }
-
-    private static double rate(Results results, String row) {
-        return Rows.named(row).work() / results.of(row).bestNanos();
     }
 }

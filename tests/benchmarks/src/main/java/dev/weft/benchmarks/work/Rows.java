@@ -3,13 +3,14 @@ package dev.weft.benchmarks.work;
 import dev.weft.array.DType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongFunction;
 
 /** Every row, in the order of the tables. */
 public final class Rows {
     public static final String LARGE_SUFFIX = "-10x";
-    public static final String COPY = "copy";
-    public static final String PEAK = "fma";
+    private static final String COPY = "copy";
+    private static final String PEAK = "fma";
     public static final String SHORT_SCAN = "cumsum-1e7";
     public static final String LONG_SCAN = "cumsum-1e8";
     public static final String COLD_LAUNCHER = "cold-launcher";
@@ -25,6 +26,16 @@ public final class Rows {
 
     public static Row named(String id) {
         return ALL.stream().filter(row -> row.id().equals(id)).findFirst().orElseThrow();
+    }
+
+    /** Returns the row that shows how fast the machine could at best do a group's work. */
+    public static Optional<Row> limitOf(Group group) {
+        return switch (group) {
+            case FUSED -> Optional.of(named(COPY));
+            case LARGE -> Optional.of(named(COPY + LARGE_SUFFIX));
+            case GEMM -> Optional.of(named(PEAK));
+            default -> Optional.empty();
+        };
     }
 
     private static List<Row> list() {

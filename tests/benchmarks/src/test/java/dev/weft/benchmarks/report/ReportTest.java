@@ -36,9 +36,13 @@ class ReportTest {
     @Test
     void aFusedKernelAtTheSpeedOfACopyMeetsItsTarget() throws IOException {
         Results results = new Results("a machine");
-        results.put("copy", race(8e6, 9e6));
         results.put("gelu", race(1.1e6, 1e6));
         results.put("softmax", race(1.2e6, 1e6));
+        double matrixInAMillisecond = 2.0 * 4096 * 1024 * Float.BYTES / 1e6;
+        for (String row : new String[] {"gelu", "softmax"}) {
+            results.of(row).add(OLD_JDK, Metric.LIMIT_RATE, matrixInAMillisecond);
+            results.of(row).add(OLD_JDK, Metric.LIMIT_RATE, matrixInAMillisecond / 2);
+        }
 
         assertThat(page(results))
                 .containsPattern("bias \\+ GELU .* 1.0 met .* 91%")
