@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 /** The attention kernel, over more keys than one block of them holds. */
 public abstract class AttentionConformance extends Conformance {
     private static final int QUERIES = 13;
-    private static final int KEYS = 301;
+    private static final int KEYS = 401;
 
     private final Graph graph = new Graph();
     private final Map<String, NdArray> inputs = new HashMap<>();
@@ -34,11 +34,20 @@ public abstract class AttentionConformance extends Conformance {
         assertOneKernel(x.attention(x.neg(), x, AttentionOptions.defaults().causal()));
     }
 
+    /** The keys come in whole vectors, and the queries stop seeing them in the middle of one. */
+    @Test
+    void causalRowsSeeAllTheirKeysWhenThoseAreComputedAlongTheSequence() {
+        inputs.put("x", Values.ORDINARY.draw(random, DType.F32, 2, 8, 64));
+        Tensor x = graph.input("x", DType.F32, 2, 8, 64).neg().transpose(1, 2);
+        assertOneKernel(input("q", DType.F32, QUERIES, 8)
+                .attention(x, x, AttentionOptions.defaults().causal()));
+    }
+
     @Test
     void rowsWhoseFirstBlockOrWholeLengthIsMasked() {
         boolean[] visible = new boolean[QUERIES * KEYS];
         for (int i = KEYS; i < visible.length; i++) {
-            visible[i] = i % KEYS >= 24 * (i / KEYS);
+            visible[i] = i % KEYS >= 33 * (i / KEYS);
         }
         inputs.put("mask", NdArray.of(visible, QUERIES, KEYS));
         AttentionOptions masked = AttentionOptions.defaults().mask(graph.input("mask", DType.BOOL, QUERIES, KEYS));

@@ -42,7 +42,7 @@ final class AttentionEmitter {
         this.owner = owner;
         this.kernel = kernel;
         this.type = kernel.accumulator();
-        this.lines = new Lines(owner, type, kernel.batch());
+        this.lines = new Lines(owner, type, kernel.batch(), causalRange());
         this.argument = new Slot(owner.scratchBuffer("argument", type, 1), Index.ZERO);
     }
 
@@ -109,7 +109,7 @@ final class AttentionEmitter {
                 .addParameter(double.class, "factor"));
     }
 
-    /** A causal line ends at its query. */
+    /** A causal line of scores ends at its query, and one of keys or values at a task's last query. */
     private Range causalRange() {
         return kernel.options().causal() ? Range.ANY : Range.ALIGNED;
     }

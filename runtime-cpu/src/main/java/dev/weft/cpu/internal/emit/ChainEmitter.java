@@ -33,7 +33,7 @@ final class ChainEmitter {
         this.owner = owner;
         this.kernel = kernel;
         this.type = kernel.accumulator();
-        this.lines = new Lines(owner, type, kernel.batch());
+        this.lines = new Lines(owner, type, kernel.batch(), Range.ALIGNED);
     }
 
     static Workload emit(KernelClass owner, ChainKernel kernel) {

@@ -3,6 +3,7 @@ package dev.weft.cpu.internal.emit;
 import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.sweep.KernelClass;
+import dev.weft.cpu.internal.sweep.Sweep.Range;
 import dev.weft.internal.kernel.ContractionKernel;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
@@ -13,7 +14,7 @@ final class ContractionEmitter {
     private ContractionEmitter() {}
 
     static Workload emit(KernelClass owner, ContractionKernel kernel) {
-        Lines lines = new Lines(owner, kernel.accumulator(), kernel.batch());
+        Lines lines = new Lines(owner, kernel.accumulator(), kernel.batch(), Range.ALIGNED);
         lines.fetch("Left", kernel.left(), kernel.m(), kernel.k());
         lines.fetch("Right", kernel.right(), kernel.n(), kernel.k());
         PlainOperand.emitLocators(owner, kernel);

@@ -28,9 +28,13 @@ final class Lines {
     /** Where position 0 of the current line would be in scratch memory. */
     private final Var origin;
 
-    Lines(KernelClass owner, DType type, List<Var> batch) {
+    /** What is known of the lines in which the launch fetches operands. */
+    private final Range fetched;
+
+    Lines(KernelClass owner, DType type, List<Var> batch, Range fetched) {
         this.owner = owner;
         this.type = type;
+        this.fetched = fetched;
         this.origin = owner.newVariable("origin");
         owner.override(MethodSpec.methodBuilder("selectBatch")
                 .addParameter(long.class, "batch")
@@ -64,7 +68,7 @@ final class Lines {
     /** Returns code that fetches one line, for a method of the usual {@link #signature}. */
     CodeBlock fetching(String name, Expr operand, Var fixed, Var along) {
         return sweeping(
-                name, fixed, new Sweep(along, List.of(element(along).store(operand)), Range.ALIGNED), CodeBlock.of(""));
+                name, fixed, new Sweep(along, List.of(element(along).store(operand)), fetched), CodeBlock.of(""));
     }
 
     /** Runs the kernel's stores on a line of finished sums. */
