@@ -1,0 +1,113 @@
+package dev.weft.conformance.cpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.ConvOptions;
+import dev.weft.Graph;
+import dev.weft.Program;
+import dev.weft.Tensor;
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.conformance.random.Values;
+import dev.weft.cpu.internal.CpuOptions;
+import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.reference.Interpreter;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Products with more work than the random graphs have: several blocks of depth and of columns, and a left operand that
+ * tiles read in place. The values are small, so no sum rounds and the results must equal the reference's.
+ */
+class LargeProductTest {
+    /** Even, as reading in place demands, and three blocks of which the last is short. */
+    private static final int DEPTH = 790;
+
+    /** The fewest multiply-adds for which the left operand is read in place. */
+    private static final int IN_PLACE_WORK = 1 << 20;
+
+    private final Graph graph = new Graph();
+    private final Map<String, NdArray> inputs = new HashMap<>();
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    /** The columns choose the full tile, and what is left of the rows chooses the last one. */
+    @ParameterizedTest
+    @CsvSource({
+        "512, F32, 190",
+        "512, F32, 47",
+        "512, I32, 31",
+        "512, F64, 7",
+        "256, I64, 15",
+        "256, F32, 21",
+        "128, F64, 23",
+        "0, F32, 9"
+    })
+    void everyTileMultipliesByPackedConstants(int bits, DType type, int columns) {
+        Tensor x = graph.input("x", type, Shape.of(Dim.dynamic("rows"), Dim.of(DEPTH)));
+        graph.output("y", x.matmul(constant(type, DEPTH, columns)));
+        int manyRows = 24 * (IN_PLACE_WORK / DEPTH / columns / 24 + 1);
+        try (Program program = graph.compile(CpuDevices.of(threaded(bits)))) {
+            for (int rows : List.of(manyRows + 3, 14, 1, 0)) {
+                inputs.put("x", Values.SMALL.draw(random, type, rows, DEPTH));
+                assertAgrees(program);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"512, F32", "256, F64"})
+    void operandsThatChangeAreFetchedInEitherOrder(int bits, DType type) {
+        graph.output("wide", input(type, 5, 401).matmul(input(type, 401, 601)));
+        graph.output("leftTransposed", input(type, 401, 101).transpose().matmul(input(type, 401, 19)));
+        graph.output(
+                "computed",
+                input(type, 416, 64)
+                        .neg()
+                        .transpose()
+                        .matmul(input(type, 16, 416).abs().transpose()));
+        assertAgreesOn(threaded(bits));
+    }
+
+    /** With 32 channels a block of depth is one row of taps. With 50, blocks and rows of taps end at different places. */
+    @ParameterizedTest
+    @CsvSource({"512, F32, 32, 1", "256, F32, 32, 2", "256, I32, 50, 1"})
+    void convolutionsFollowTheRunsOfTheirImages(int bits, DType type, int channels, int stride) {
+        Tensor image = input(type, 2, 3, 5, 29 * stride).conv(constant(type, channels, 3, 1, 1));
+        ConvOptions options = ConvOptions.defaults().padding(1).stride(1, stride);
+        graph.output("y", image.conv(constant(type, 19, channels, 3, 3), options));
+        assertAgreesOn(threaded(bits));
+    }
+
+    private static CpuOptions threaded(int bits) {
+        return CpuOptions.defaults().withVectorBits(bits).withThreads(3).withWorkPerThread(1);
+    }
+
+    private Tensor input(DType type, long... shape) {
+        String name = "x" + inputs.size();
+        inputs.put(name, Values.SMALL.draw(random, type, shape));
+        return graph.input(name, type, shape);
+    }
+
+    private Tensor constant(DType type, long... shape) {
+        return graph.constant(Values.SMALL.draw(random, type, shape));
+    }
+
+    private void assertAgreesOn(CpuOptions options) {
+        try (Program program = graph.compile(CpuDevices.of(options))) {
+            assertAgrees(program);
+        }
+    }
+
+    /** Only a second run knows which block of constants comes next, and reads ahead in it. */
+    private void assertAgrees(Program program) {
+        Map<String, NdArray> expected = Interpreter.run((IrGraph) graph.source(), inputs);
+        assertThat(program.run(inputs)).isEqualTo(expected);
+        assertThat(program.run(inputs)).isEqualTo(expected);
+    }
+}
