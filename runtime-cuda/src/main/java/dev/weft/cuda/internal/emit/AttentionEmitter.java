@@ -19,6 +19,8 @@ import java.util.List;
  * the keys are multiplied, and the next keys while the values are.
  */
 final class AttentionEmitter implements Emitter {
+    private static final int MOST_SUMS_FOR_TWO_BLOCKS = 16;
+
     private final AttentionKernel kernel;
     private final AttentionMultiplier multiplier;
     private final DType type;
@@ -50,6 +52,13 @@ final class AttentionEmitter implements Emitter {
     @Override
     public long blocks(Sizes sizes) {
         return sizes.count(tiles());
+    }
+
+    /** Given no number, the compiler spills a few registers to fit a further block. Wide heads need more of them. */
+    @Override
+    public int residentBlocks() {
+        int sums = multiplier.rows() * multiplier.width() / multiplier.team();
+        return multiplier.type() == DType.F32 && sums <= MOST_SUMS_FOR_TWO_BLOCKS ? 2 : 1;
     }
 
     /** Returns the loops that the grid runs. */
