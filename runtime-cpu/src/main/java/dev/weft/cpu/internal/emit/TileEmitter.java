@@ -79,17 +79,18 @@ public final class TileEmitter {
         }
         method.endControlFlow();
 
+        if (fused && lanes > 1) {
+            method.addStatement("$T one = $L", register, broadcast("(" + JavaTypes.primitive(type) + ") 1"));
+        }
         forEachSum(registers, (row, column) -> {
             int offset = row * Blocking.SUMS_PITCH + column * lanes;
             CodeBlock start = load("start", "startAt", offset);
-            method.addStatement(
-                    lanes == 1
-                            ? "sums[sumsAt + $4L] = sum$1L_$2L + $3L"
-                            : "sum$1L_$2L.add($3L).intoArray(sums, sumsAt + $4L)",
-                    row,
-                    column,
-                    start,
-                    offset);
+            String sum = "sum" + row + "_" + column;
+            if (lanes == 1) {
+                method.addStatement("sums[sumsAt + $L] = $L + $L", offset, sum, start);
+            } else {
+                method.addStatement("$L.intoArray(sums, sumsAt + $L)", plus(sum, start), offset);
+            }
         });
         return TypeSpec.classBuilder(CLASS_NAME)
                 .addJavadoc("Multiplies a $L by $L tile of $L.\n", shape.rows(), registers * lanes, type)
@@ -154,6 +155,14 @@ public final class TileEmitter {
         return lanes == 1
                 ? CodeBlock.of("$L[$L + $L]", array, at, offset)
                 : vectors.load(type, array, at + " + " + offset);
+    }
+
+    /**
+     * Adds by a multiply-add, which gives the same bits. Every kernel shares the profile of the vector addition, and
+     * this late in so large a method C2 may then leave it as a call that boxes.
+     */
+    private CodeBlock plus(String sum, CodeBlock start) {
+        return fused ? CodeBlock.of("$L.fma(one, $L)", sum, start) : CodeBlock.of("$L.add($L)", sum, start);
     }
 
     private CodeBlock multiplyAdd(String x, String y, String sum) {
