@@ -1,5 +1,9 @@
 package dev.weft.cpu.internal;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.weft.cpu.internal.emit.PlainOperand;
+import dev.weft.cpu.internal.launch.Runs;
 import dev.weft.cpu.internal.launch.AttentionLaunch;
 import dev.weft.cpu.internal.launch.ProductSize;
 import dev.weft.internal.exec.BoundStep;
@@ -33,8 +37,9 @@ record AttentionStep(
                 threads,
                 compiler.multiplier(kernel.accumulator(), scores.columns()),
                 compiler.multiplier(kernel.accumulator(), width),
-                kernel.options(),
-                scores,
-                width);
-    }
+                new AttentionLaunch.Operands(runs(PlainOperand.of(kernel.query(), kernel.m(), kernel.d()), sizes), runs(PlainOperand.fetched(kernel.key(), kernel.n(), kernel.d()), sizes), runs(PlainOperand.fetched(kernel.value(), kernel.e(), kernel.n()), sizes)), kernel.options(), scores, width); }
+
+private static @Nullable Runs runs(Optional<PlainOperand> operand, ToLongFunction<String> sizes) {
+ return operand.map(plain -> plain.evaluate(sizes)).orElse(null);
+}
 }

@@ -35,8 +35,8 @@ record ContractionStep(
                 compiler.compile(kernel),
                 compiler,
                 options,
-                PlainOperand.left(kernel),
-                PlainOperand.right(kernel),
+                PlainOperand.fetched(kernel.left(), kernel.m(), kernel.k()),
+                PlainOperand.fetched(kernel.right(), kernel.n(), kernel.k()),
                 null);
     }
 

@@ -28,16 +28,9 @@ public record PlainOperand(int pitch, Size lines, Size length) {
      */
     private record Run(long slope, Size length) {}
 
-    /** Describes the left operand by the lines in which it is fetched: its rows, or if it is transposed its columns. */
-    public static Optional<PlainOperand> left(ContractionKernel kernel) {
-        return isLeftTransposed(kernel)
-                ? of(kernel.left(), kernel.k(), kernel.m())
-                : of(kernel.left(), kernel.m(), kernel.k());
-    }
-
-    /** Describes the right operand by its rows. */
-    public static Optional<PlainOperand> right(ContractionKernel kernel) {
-        return of(kernel.right(), kernel.k(), kernel.n());
+    /** Describes an operand of a product by the lines in which it is fetched, along its depth or its other loop. */
+    public static Optional<PlainOperand> fetched(Expr operand, Var outer, Var depth) {
+        return Lines.liesAlongDepth(operand, outer, depth) ? of(operand, outer, depth) : of(operand, depth, outer);
     }
 
     public static boolean isLeftTransposed(ContractionKernel kernel) {
@@ -48,12 +41,7 @@ public record PlainOperand(int pitch, Size lines, Size length) {
         return new Runs(pitch, lines.evaluate(sizes), length.evaluate(sizes));
     }
 
-    static void emitLocators(KernelClass owner, ContractionKernel kernel) {
-        left(kernel).ifPresent(plain -> emitLocator(owner, "locateLeft", kernel.left(), kernel.m(), kernel.k()));
-        right(kernel).ifPresent(plain -> emitLocator(owner, "locateRight", kernel.right(), kernel.k(), kernel.n()));
-    }
-
-    private static Optional<PlainOperand> of(Expr operand, Var across, Var along) {
+    public static Optional<PlainOperand> of(Expr operand, Var across, Var along) {
         if (!(operand.form() instanceof Form.Load load)
                 || !load.guards().isEmpty()
                 || !operand.dependencies().isEmpty()) {
@@ -66,14 +54,16 @@ public record PlainOperand(int pitch, Size lines, Size length) {
                 : Optional.of(new PlainOperand((int) lines.slope, lines.length, line.length));
     }
 
-    private static void emitLocator(KernelClass owner, String name, Expr operand, Var row, Var column) {
+    /** Adds the method that finds an element of a line, if the operand is plain. */
+static void emitLocator(KernelClass owner, String name, Expr operand, Var across, Var along) {
+if (of(operand, across, along).isEmpty()) { return; }
         Form.Load load = operand.form(Form.Load.class);
         owner.override(MethodSpec.methodBuilder(name)
                 .returns(int.class)
-                .addParameter(long.class, "row")
-                .addParameter(long.class, "column")
-                .addStatement("$L = row", owner.variable(row))
-                .addStatement("$L = column", owner.variable(column))
+                .addParameter(long.class, "fixed")
+                .addParameter(long.class, "from")
+                .addStatement("$L = fixed", owner.variable(across))
+                .addStatement("$L = from", owner.variable(along))
                 .addStatement("line = $L", owner.array(load.buffer()))
                 .addStatement(
                         "return (int) ($L)", new IndexPrinter(owner::variable, Object::toString).print(load.index())));

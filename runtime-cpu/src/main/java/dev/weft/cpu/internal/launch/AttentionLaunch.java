@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
+import org.jspecify.annotations.Nullable;
 import static dev.weft.cpu.internal.launch.Blocking.LEFT_PITCH;
 import static dev.weft.cpu.internal.launch.Blocking.SUMS_PITCH;
 
@@ -20,11 +21,12 @@ public final class AttentionLaunch extends Launch {
     private static final int TASKS_PER_THREAD = 4;
 
     /** Queries go through the steps in groups that are whole tiles of every blocking. */
-    private static final int GROUP = 24;
+    static final int GROUP = 24;
 
     private final Multiplier byKeys;
     private final Multiplier byValues;
-    private final Tile keyTile;
+    private final Fetcher queryFetcher; private final Fetcher keyFetcher; private final Fetcher valueFetcher;
+private final Tile keyTile;
     private final Tile valueTile;
     private final Op.Attention options;
     private final ProductSize scores;
@@ -32,20 +34,23 @@ public final class AttentionLaunch extends Launch {
     private final int width;
     private final int queriesPerTask;
 
-    /** Creates a launch for queries by keys of these sizes, and values of the given width. */
+    /** How the operands lie, for those that are plain. */
+ public record Operands(@Nullable Runs queries, @Nullable Runs keys, @Nullable Runs values) {}
+
+/** Creates a launch for queries by keys of these sizes, and values of the given width. */
     public AttentionLaunch(
             WorkerFactory workers,
             long[] sizes,
             int threads,
             Multiplier byKeys,
             Multiplier byValues,
-            Op.Attention options,
-            ProductSize scores,
+            Operands operands, Op.Attention options, ProductSize scores,
             int width) {
         super(workers, sizes, threads);
         this.byKeys = byKeys;
         this.byValues = byValues;
-        this.keyTile = byKeys.fullTile(Tile.Layout.FETCHED_ROWS);
+        this.queryFetcher = new Fetcher(byKeys, operands.queries); this.keyFetcher = new Fetcher(byKeys, operands.keys); this.valueFetcher = new Fetcher(byValues, operands.values);
+this.keyTile = byKeys.fullTile(Tile.Layout.FETCHED_ROWS);
         this.valueTile = byValues.fullTile(Tile.Layout.FETCHED_ROWS);
         this.options = options;
         this.scores = scores;
@@ -98,16 +103,16 @@ public final class AttentionLaunch extends Launch {
         Span panels = scratch.panels(keysLength + (int) byValues.blocking().packedLength(keys, width));
         int valuesAt = panels.start() + keysLength;
         worker.onValues = false;
-        byKeys.pack(worker, scratch, 0, depth, key, keys, panels.array(), panels.start());
+        keyFetcher.pack(worker, scratch, 0, depth, key, keys, panels.array(), panels.start());
         worker.onValues = true;
-        byValues.pack(worker, scratch, key, keys, 0, width, panels.array(), valuesAt);
+        valueFetcher.pack(worker, scratch, key, keys, 0, width, panels.array(), valuesAt);
         for (int row = 0; row < queries; row += GROUP) {
             int height = Math.min(GROUP, queries - row);
             int seen = (int) Math.min(keys, visible(first + row + height - 1) - key);
             if (seen <= 0) {
                 continue;
             }
-            byKeys.fetchRows(worker, scratch, first + row, height, 0, depth);
+            queryFetcher.rows(worker, scratch, first + row, height, 0, depth);
             int steps = Blocking.padded(depth);
             for (int column = 0; column < seen; column += byKeys.blocking().panelWidth()) {
                 for (int i = 0; i < height; i += byKeys.blocking().tileRows()) {
@@ -124,14 +129,7 @@ public final class AttentionLaunch extends Launch {
                 }
             }
             worker.line = sums.array();
-            for (int i = 0; i < height; i++) {
-                int length = (int) Math.max(0, Math.min(seen, visible(first + row + i) - key));
-                if (length > 0) {
-                    weighLine(worker, scratch, sums, first, row + i, i, key, length);
-                }
-                System.arraycopy(
-                        scratch.zeros, 0, scratch.lines, i * LEFT_PITCH + length, Blocking.padded(seen) - length);
-            }
+            weighGroup(worker, scratch, sums, first + row, row, height, key, seen);
             for (int column = 0; column < width; column += byValues.blocking().panelWidth()) {
                 for (int i = 0; i < height; i += byValues.blocking().tileRows()) {
                     int at = sumsAt(sums, row + i) + column;
@@ -151,29 +149,39 @@ public final class AttentionLaunch extends Launch {
         }
     }
 
-    /** Turns a line of products into weights, and brings what the query has gathered so far to their scale. */
-    private void weighLine(
-            AttentionWorker worker,
-            ProductScratch scratch,
-            Span sums,
-            long first,
-            int row,
-            int line,
-            long key,
-            int length) {
-        long query = first + row;
-        double before = scratch.peaks[row];
-        double peak = Math.max(before, worker.score(query, key, length, sums.start() + line * SUMS_PITCH));
-        // While every score is masked, any finite shift gives the weights of zero that they deserve.
-        double shift = peak == Double.NEGATIVE_INFINITY ? 0 : peak;
-        double total = worker.weigh(query, key, length, sums.start() + line * SUMS_PITCH, shift, line * LEFT_PITCH);
-        if (key > 0 && peak > before) {
-            double factor = StrictMath.exp(before - peak);
-            worker.rescale(query, 0, width, sumsAt(sums, row), factor);
-            scratch.totals[row] *= factor;
+    /**
+     * Turns a group's products into weights, and brings what its queries have gathered so far to their scale. Each step
+     * is a loop of its own, so that the processor overlaps one line's long last steps with the next line.
+     */
+    private void weighGroup(AttentionWorker worker, ProductScratch scratch, Span sums, long query, int row, int height, long key, int seen) {
+        for (int i = 0; i < height; i++) {
+            int length = seenBy(query + i, key, seen);
+            scratch.linePeaks[i] = length == 0 ? Double.NEGATIVE_INFINITY : worker.score(query + i, key, length, sums.start() + i * SUMS_PITCH);
         }
-        scratch.peaks[row] = peak;
-        scratch.totals[row] += total;
+        for (int i = 0; i < height; i++) {
+            double before = scratch.peaks[row + i];
+            double peak = Math.max(before, scratch.linePeaks[i]);
+            scratch.peaks[row + i] = peak;
+            if (key > 0 && peak > before) {
+                double factor = StrictMath.exp(before - peak);
+                worker.rescale(query + i, 0, width, sumsAt(sums, row + i), factor);
+                scratch.totals[row + i] *= factor;
+            }
+            // While every score is masked, any finite shift gives the weights of zero that they deserve.
+            double shift = peak == Double.NEGATIVE_INFINITY ? 0 : peak;
+            int length = seenBy(query + i, key, seen);
+            if (length > 0) {
+                scratch.totals[row + i] += worker.weigh(query + i, key, length, sums.start() + i * SUMS_PITCH, shift, i * LEFT_PITCH);
+            }
+            if (length < Blocking.padded(seen)) {
+                System.arraycopy(scratch.zeros, 0, scratch.lines, i * LEFT_PITCH + length, Blocking.padded(seen) - length);
+            }
+        }
+    }
+
+    /** Returns how many of the keys from {@code key} on a query sees, at most {@code most}. */
+    private int seenBy(long query, long key, int most) {
+        return (int) Math.max(0, Math.min(most, visible(query) - key));
     }
 
     /** Returns how many keys a query sees. */

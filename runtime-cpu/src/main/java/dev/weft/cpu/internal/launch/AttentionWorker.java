@@ -19,6 +19,14 @@ public abstract class AttentionWorker extends ContractionWorker {
 
     public abstract void fetchValues(long fixed, long from, int length, int at);
 
+    public int locateKeys(long fixed, long from) {
+        throw new IllegalStateException("the keys must be fetched");
+    }
+
+    public int locateValues(long fixed, long from) {
+        throw new IllegalStateException("the values must be fetched");
+    }
+
     /** Scales and masks a line of at least one product in place, and returns the largest score. */
     public abstract double score(long fixed, long from, int length, int at);
 
@@ -31,6 +39,11 @@ public abstract class AttentionWorker extends ContractionWorker {
     @Override
     public final boolean fetchesRightAlongDepth() {
         return onValues ? fetchesValuesAlongDepth() : fetchesKeysAlongDepth();
+    }
+
+    @Override
+    public final int locateRight(long fixed, long from) {
+        return onValues ? locateValues(fixed, from) : locateKeys(fixed, from);
     }
 
     @Override

@@ -26,7 +26,7 @@ public final class ChainLaunch extends Launch {
     private static final int TASKS_PER_THREAD = 4;
 
     private final Multiplier ofLinks;
-    private final Multiplier ofLast;
+    private final Multiplier ofLast; private final Fetcher linkFetcher; private final Fetcher lastFetcher;
     private final Tile linkTile;
     private final Tile lastTile;
     private final ProductSize size;
@@ -58,6 +58,8 @@ public final class ChainLaunch extends Launch {
         this.identity = combiner.identity(kernel.accumulator()).getDouble(0);
         this.ofLinks = multipliers.apply(STEP_BLOCK);
         this.ofLast = folds ? ofLinks : multipliers.apply(width);
+ this.linkFetcher = new Fetcher(ofLinks, null);
+ this.lastFetcher = new Fetcher(ofLast, null);
         this.linkTile = ofLinks.fullTile(Tile.Layout.FETCHED_ROWS);
         this.lastTile = ofLast.fullTile(Tile.Layout.FETCHED_ROWS);
         this.linkDepths = kernel.links().stream()
@@ -119,11 +121,11 @@ public final class ChainLaunch extends Launch {
         Span panels = scratch.panels(panelsAt[links + 1]);
         for (int i = 0; i < links; i++) {
             worker.product = i + 1;
-            ofLinks.pack(worker, scratch, 0, linkDepths[i], step, steps, panels.array(), panels.start() + panelsAt[i]);
+            linkFetcher.pack(worker, scratch, 0, linkDepths[i], step, steps, panels.array(), panels.start() + panelsAt[i]);
         }
         if (!folds) {
             worker.product = 0;
-            ofLast.pack(worker, scratch, step, steps, 0, width, panels.array(), panels.start() + panelsAt[links]);
+            lastFetcher.pack(worker, scratch, step, steps, 0, width, panels.array(), panels.start() + panelsAt[links]);
         }
         return panels;
     }
@@ -140,7 +142,7 @@ public final class ChainLaunch extends Launch {
         }
         for (int link = 0; link < linkDepths.length; link++) {
             worker.product = link + 1;
-            ofLinks.fetchRows(worker, scratch, m, height, 0, linkDepths[link]);
+            linkFetcher.rows(worker, scratch, m, height, 0, linkDepths[link]);
             multiplyLink(scratch, panels, link, height, from, to);
         }
         Span sums = scratch.sums(0);

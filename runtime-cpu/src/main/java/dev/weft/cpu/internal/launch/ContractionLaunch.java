@@ -20,8 +20,7 @@ public final class ContractionLaunch extends Launch {
 
     private final boolean transposed;
     private final @Nullable Runs inPlace;
-    private final @Nullable BlockCopier leftCopier;
-    private final @Nullable BlockCopier rightCopier;
+    private final Fetcher leftFetcher; private final Fetcher rightFetcher;
     private final Partition partition;
     private final int blockDepth;
 
@@ -54,12 +53,7 @@ public final class ContractionLaunch extends Launch {
 
         this.blockDepth = Blocking.blockDepth(size.depth(), left == null || transposed ? size.depth() : left.length());
         this.inPlace = !transposed && left != null && suitsTiles(left) ? left : null;
-        BlockCopier.Locator locator =
-                transposed ? (worker, k, m) -> worker.locateLeft(m, k) : ContractionWorker::locateLeft;
-        this.leftCopier = left == null ? null : new BlockCopier(multiplier.packer(), left, locator);
-        this.rightCopier = right == null || model.fetchesRightAlongDepth()
-                ? null
-                : new BlockCopier(multiplier.packer(), right, ContractionWorker::locateRight);
+        this.leftFetcher = new Fetcher(multiplier, left); this.rightFetcher = new Fetcher(multiplier, right);
         this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
         this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows, blockDepth);
         this.packed = packed == null ? null : divide(packed);
@@ -76,7 +70,7 @@ public final class ContractionLaunch extends Launch {
     private boolean suitsTiles(Runs runs) {
         return runs.lines() >= 2L * blocking.tileRows()
                 && (runs.length() >= size.depth() || runs.length() % blockDepth == 0)
-                && size.depth() % Blocking.DEPTH_STEP == 0
+                
                 && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
     }
 
@@ -142,12 +136,12 @@ public final class ContractionLaunch extends Launch {
         } else {
             ahead.rest();
             panels = scratch.panels((int) blocking.packedLength(depth, columns));
-            packRight(worker, scratch, k, depth, n, columns, panels);
+            rightFetcher.pack(worker, scratch, k, depth, n, columns, panels.array(), panels.start());
         }
         Span unfinished = scratch.sums(onlyBlock ? 0 : rows);
         Object sums = unfinished.array();
         long rowWork = (long) columns * depth;
-        Runs runs = inPlace != null && inPlaceTile.tile.offer(rows * rowWork) ? inPlace : null;
+        Runs runs = inPlace != null && depth == steps && inPlaceTile.tile.offer(rows * rowWork) ? inPlace : null;
         SizedTile shortTile = rows % blocking.tileRows() > 0 && lastTile.tile.offer(blocking.tileRows() * rowWork)
                 ? lastTile
                 : fullTile;
@@ -196,38 +190,14 @@ public final class ContractionLaunch extends Launch {
                 return at;
             }
         }
-        if (row % fetchedRows == 0) {
-            fetchLeft(worker, scratch, m + row, count, k, depth);
+        if (!transposed) {
+            leftFetcher.rows(worker, scratch, m + row, count, k, depth);
+        } else if (row % fetchedRows == 0) {
+            leftFetcher.columns(worker, scratch, m + row, count, k, depth);
         }
         worker.line = scratch.lines;
         return row % fetchedRows;
     }
 
-    private void fetchLeft(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
-        if (leftCopier == null && transposed) {
-            multiplier.fetchColumns(worker, scratch, m, rows, k, depth);
-        } else if (leftCopier == null) {
-            multiplier.fetchRows(worker, scratch, m, rows, k, depth);
-        } else if (transposed) {
-            leftCopier.copy(worker, k, depth, m, rows, scratch.lines, 0, Blocking.TRANSPOSED_PITCH);
-            Multiplier.padColumns(scratch, depth);
-        } else {
-            leftCopier.copy(worker, m, rows, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
-            Multiplier.padRows(scratch, rows, depth);
-        }
-    }
-
-    private void packRight(
-            ContractionWorker worker, ProductScratch scratch, long k, int depth, long n, int columns, Span panels) {
-        if (rightCopier == null) {
-            multiplier.pack(worker, scratch, k, depth, n, columns, panels.array(), panels.start());
-            return;
-        }
-        int width = blocking.panelWidth();
-        for (int first = 0; first < columns; first += width) {
-            int at = panels.start() + first * Blocking.padded(depth);
-            rightCopier.copy(worker, k, depth, n + first, Math.min(width, columns - first), panels.array(), at, width);
-        }
-        multiplier.padPanels(scratch, depth, columns, panels.array(), panels.start());
-    }
+    
 }

@@ -14,13 +14,13 @@ public abstract class ContractionWorker extends Worker {
 
     public abstract void fetchLeft(long fixed, long from, int length, int at);
 
-    /** Points {@link #line} at the buffer of a left operand that is in {@link Runs}, and returns where an element is in it. */
-    public int locateLeft(long row, long depth) {
+    /** Points {@link #line} at the buffer of a left operand that is in {@link Runs}, and returns where a line starts there. */
+    public int locateLeft(long fixed, long from) {
         throw new IllegalStateException("the left operand must be fetched");
     }
 
     /** The same for a right operand. */
-    public int locateRight(long depth, long column) {
+    public int locateRight(long fixed, long from) {
         throw new IllegalStateException("the right operand must be fetched");
     }
 

@@ -13,7 +13,7 @@ public record PackedOperand(Span panels, long paddedColumns) {
         ContractionWorker worker = (ContractionWorker) workers.create();
         worker.bind(buffers, new long[0]);
         ProductScratch scratch = new ProductScratch(blocking.type());
-        Multiplier plain = multiplier.withPlainPacker();
+        Fetcher plain = new Fetcher(multiplier.withPlainPacker(), null);
         int blockDepth = Blocking.blockDepth(depth, leftRun);
         for (long k = 0; k < depth; k += blockDepth) {
             int rows = (int) Math.min(blockDepth, depth - k);

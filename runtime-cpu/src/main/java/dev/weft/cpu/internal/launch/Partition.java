@@ -21,7 +21,7 @@ record Partition(int rows, int columns) {
         Partition best = new Partition(rowStep, blocking.columnStep());
         double soonest = Double.POSITIVE_INFINITY;
         for (int moreRows = 0; moreRows < tries; moreRows++) {
-            for (int moreColumns = 0; moreColumns < tries; moreColumns++) {
+            for (int moreColumns = 0; moreColumns < tries && moreRows * moreColumns <= SPLITS_TRIED * tries; moreColumns++) {
                 Partition candidate = new Partition(
                         blockLength(size.rows(), fewestRowBlocks + moreRows, rowStep),
                         blockLength(size.columns(), fewestColumnBlocks + moreColumns, blocking.columnStep()));

@@ -17,7 +17,9 @@ final class ProductScratch {
     final double[] peaks = new double[AttentionLaunch.MAX_QUERIES];
     final double[] totals = new double[AttentionLaunch.MAX_QUERIES];
 
-    final Lookahead lookahead;
+    final double[] linePeaks = new double[AttentionLaunch.GROUP];
+
+final Lookahead lookahead;
 
     private final DType type;
     private Span panels;

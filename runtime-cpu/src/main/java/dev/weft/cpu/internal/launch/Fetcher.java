@@ -1,0 +1,82 @@
+package dev.weft.cpu.internal.launch;
+
+import org.jspecify.annotations.Nullable;
+/**
+ * Moves one operand of a product to where tiles read it. One that lies in {@link Runs} is copied a piece at a time, which
+ * saves a call and an address for each line, and lets the lines' cache misses overlap.
+ */
+record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
+    
+
+    /** Fetches a block of a left operand whose lines are rows. */
+    void rows(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
+        lines(worker, true, m, rows, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
+        int padding = Blocking.padded(depth) - depth;
+        for (int i = 0; padding > 0 && i < rows; i++) {
+            System.arraycopy(scratch.zeros, 0, scratch.lines, i * Blocking.LEFT_PITCH + depth, padding);
+        }
+    }
+
+    /** Fetches a block of a left operand whose lines are columns. */
+    void columns(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
+        lines(worker, true, k, depth, m, rows, scratch.lines, 0, Blocking.TRANSPOSED_PITCH);
+        int padding = (Blocking.padded(depth) - depth) * Blocking.TRANSPOSED_PITCH;
+        System.arraycopy(scratch.zeros, 0, scratch.lines, depth * Blocking.TRANSPOSED_PITCH, padding);
+    }
+
+    /** Packs the rows from {@code k} and the columns from {@code n} of a right operand. */
+    void pack(ContractionWorker worker, ProductScratch scratch, long k, int depth, long n, int columns, Object panels, int at) {
+        Packer packer = multiplier.packer();
+        int width = multiplier.blocking().panelWidth();
+        int padded = Blocking.padded(depth);
+        if (worker.fetchesRightAlongDepth()) {
+            for (int first = 0; first < columns; first += width) {
+                int count = Math.min(width, columns - first);
+                lines(worker, false, n + first, count, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
+                packer.interleaveColumns(scratch.lines, depth, panels, at + first * padded);
+            }
+        } else if (runs != null) {
+          for (int first = 0; first < columns; first += width) {
+                int count = Math.min(width, columns - first);
+                lines(worker, false, k, depth, n + first, count, panels, at + first * padded, width);
+            }
+        } else {
+            for (int row = 0; row < depth; row++) {
+                lines(worker, false, k + row, 1, n, columns, scratch.lines, 0, 0);
+                packer.dealRow(scratch.lines, columns, panels, at + row * width, padded * width);
+            }
+        }
+        for (int row = depth; row < padded; row++) {
+            packer.dealRow(scratch.zeros, columns, panels, at + row * width, padded * width);
+        }
+    }
+
+    /** Moves {@code length} elements, from a position on, of each of so many lines. */
+    private void lines(ContractionWorker worker, boolean left, long line, int count, long from, int length, Object target, int at, int pitch) {
+        if (runs == null) {
+            worker.line = target;
+            for (int i = 0; i < count; i++) {
+                if (left) {
+                    worker.fetchLeft(line + i, from, length, at + i * pitch);
+                } else {
+                    worker.fetchRight(line + i, from, length, at + i * pitch);
+                }
+            }
+            return;
+        }
+        int height;
+        for (int i = 0; i < count; i += height) {
+            height = restOfRun(line + i, runs.lines(), count - i);
+            int width;
+            for (int j = 0; j < length; j += width) {
+                width = restOfRun(from + j, runs.length(), length - j);
+                int source = left ? worker.locateLeft(line + i, from + j) : worker.locateRight(line + i, from + j);
+                multiplier.packer().copyLines(worker.line, width, target, at + i * pitch + j, pitch, source, runs.pitch(), height);
+            }
+        }
+    }
+
+    private static int restOfRun(long position, long run, int most) {
+        return (int) Math.min(most, run - (position < run ? position : position % run));
+    }
+}
