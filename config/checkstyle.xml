@@ -6,7 +6,7 @@
   <module name="FileTabCharacter"/>
   <module name="NewlineAtEndOfFile"/>
   <module name="FileLength">
-    <property name="max" value="1000"/>
+    <property name="max" value="450"/>
   </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>

@@ -1,17 +1,17 @@
 package dev.weft.cpu.internal;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.weft.cpu.internal.emit.PlainOperand;
-import dev.weft.cpu.internal.launch.Runs;
 import dev.weft.cpu.internal.launch.AttentionLaunch;
 import dev.weft.cpu.internal.launch.ProductSize;
+import dev.weft.cpu.internal.launch.Runs;
 import dev.weft.internal.exec.BoundStep;
 import dev.weft.internal.exec.PreparedStep;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.Var;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A compiled attention kernel. */
 record AttentionStep(
@@ -37,9 +37,16 @@ record AttentionStep(
                 threads,
                 compiler.multiplier(kernel.accumulator(), scores.columns()),
                 compiler.multiplier(kernel.accumulator(), width),
-                new AttentionLaunch.Operands(runs(PlainOperand.of(kernel.query(), kernel.m(), kernel.d()), sizes), runs(PlainOperand.fetched(kernel.key(), kernel.n(), kernel.d()), sizes), runs(PlainOperand.fetched(kernel.value(), kernel.e(), kernel.n()), sizes)), kernel.options(), scores, width); }
+                new AttentionLaunch.Operands(
+                        runs(PlainOperand.of(kernel.query(), kernel.m(), kernel.d()), sizes),
+                        runs(PlainOperand.fetched(kernel.key(), kernel.n(), kernel.d()), sizes),
+                        runs(PlainOperand.fetched(kernel.value(), kernel.e(), kernel.n()), sizes)),
+                kernel.options(),
+                scores,
+                width);
+    }
 
-private static @Nullable Runs runs(Optional<PlainOperand> operand, ToLongFunction<String> sizes) {
- return operand.map(plain -> plain.evaluate(sizes)).orElse(null);
-}
+    private static @Nullable Runs runs(Optional<PlainOperand> operand, ToLongFunction<String> sizes) {
+        return operand.map(plain -> plain.evaluate(sizes)).orElse(null);
+    }
 }

@@ -19,6 +19,7 @@ final class ConstantPacking {
     private static final int LARGEST_GROWTH = 2;
 
     private static final long LARGEST_OPERAND = 1L << 30;
+    private static final int WIDEST_PANEL = 64;
 
     /** Arrays compare by identity, and so does the compiled kernel. */
     private record Key(KernelCompiler.Compiled compiled, List<Object> constants) {}
@@ -47,11 +48,12 @@ final class ConstantPacking {
                 sources.add(constant);
             }
         }
-        long room = Math.min(
-                LARGEST_GROWTH * sources.stream().mapToLong(Array::getLength).sum(), LARGEST_OPERAND);
+        long room =
+                LARGEST_GROWTH * sources.stream().mapToLong(Array::getLength).sum();
         if (!depth.isConstant()
                 || !columns.isConstant()
-                || !depth.times(columns).isAtMost(Size.of(room))) {
+                || !depth.times(columns).isAtMost(Size.of(room))
+                || !depth.times(columns.plus(WIDEST_PANEL)).isAtMost(Size.of(LARGEST_OPERAND))) {
             return null;
         }
         return packed.computeIfAbsent(new Key(step.compiled(), sources), key -> step.packRight(buffers));

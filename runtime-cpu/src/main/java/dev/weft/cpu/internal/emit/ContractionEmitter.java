@@ -17,7 +17,7 @@ final class ContractionEmitter {
         Lines lines = new Lines(owner, kernel.accumulator(), kernel.batch(), Range.ALIGNED);
         lines.fetch("Left", kernel.left(), kernel.m(), kernel.k());
         lines.fetch("Right", kernel.right(), kernel.n(), kernel.k());
-        
+
         lines.finish(kernel, kernel.m(), kernel.n());
         owner.override(Lines.signature("finishRows")
                 .addParameter(int.class, "rows")

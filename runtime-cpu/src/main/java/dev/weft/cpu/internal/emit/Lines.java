@@ -48,10 +48,10 @@ final class Lines {
 
     void fetch(String name, Expr operand, Var outer, Var depth, boolean alongDepth) {
         Var fixed = alongDepth ? outer : depth;
-Var along = alongDepth ? depth : outer;
-overrideDirection(name, alongDepth);
-owner.override(signature("fetch" + name).addCode(fetching("fetch" + name, operand, fixed, along)));
-PlainOperand.emitLocator(owner, "locate" + name, operand, fixed, along);
+        Var along = alongDepth ? depth : outer;
+        overrideDirection(name, alongDepth);
+        owner.override(signature("fetch" + name).addCode(fetching("fetch" + name, operand, fixed, along)));
+        PlainOperand.emitLocator(owner, "locate" + name, operand, fixed, along);
     }
 
     static boolean liesAlongDepth(Expr operand, Var outer, Var depth) {

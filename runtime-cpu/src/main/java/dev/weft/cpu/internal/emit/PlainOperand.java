@@ -55,8 +55,10 @@ public record PlainOperand(int pitch, Size lines, Size length) {
     }
 
     /** Adds the method that finds an element of a line, if the operand is plain. */
-static void emitLocator(KernelClass owner, String name, Expr operand, Var across, Var along) {
-if (of(operand, across, along).isEmpty()) { return; }
+    static void emitLocator(KernelClass owner, String name, Expr operand, Var across, Var along) {
+        if (of(operand, across, along).isEmpty()) {
+            return;
+        }
         Form.Load load = operand.form(Form.Load.class);
         owner.override(MethodSpec.methodBuilder(name)
                 .returns(int.class)

@@ -95,7 +95,7 @@ final class RowEmitter {
             stores.add(cache.store(earlier.rewrite(value)));
             kept.put(value, cache);
         }
-        if (second ) {
+        if (second) {
             new RowReadAhead(owner, kernel, axis).during(folds, code).ifPresent(folds::add);
         }
         sweepColumns("reduce", stores, folds);

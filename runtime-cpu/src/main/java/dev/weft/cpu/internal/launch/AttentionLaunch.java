@@ -1,11 +1,11 @@
 package dev.weft.cpu.internal.launch;
 
-import org.jspecify.annotations.Nullable;
 import static dev.weft.cpu.internal.launch.Blocking.LEFT_PITCH;
 import static dev.weft.cpu.internal.launch.Blocking.SUMS_PITCH;
 
 import dev.weft.internal.graph.Op;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Launches attention as an online softmax. A task takes a block of one head's queries through the keys a block at a time,
@@ -25,8 +25,10 @@ public final class AttentionLaunch extends Launch {
 
     private final Multiplier byKeys;
     private final Multiplier byValues;
-    private final Fetcher queryFetcher; private final Fetcher keyFetcher; private final Fetcher valueFetcher;
-private final Tile keyTile;
+    private final Fetcher queryFetcher;
+    private final Fetcher keyFetcher;
+    private final Fetcher valueFetcher;
+    private final Tile keyTile;
     private final Tile valueTile;
     private final Op.Attention options;
     private final ProductSize scores;
@@ -35,22 +37,29 @@ private final Tile keyTile;
     private final int queriesPerTask;
 
     /** How the operands lie, for those that are plain. */
- public record Operands(@Nullable Runs queries, @Nullable Runs keys, @Nullable Runs values) {}
+    public record Operands(
+            @Nullable Runs queries,
+            @Nullable Runs keys,
+            @Nullable Runs values) {}
 
-/** Creates a launch for queries by keys of these sizes, and values of the given width. */
+    /** Creates a launch for queries by keys of these sizes, and values of the given width. */
     public AttentionLaunch(
             WorkerFactory workers,
             long[] sizes,
             int threads,
             Multiplier byKeys,
             Multiplier byValues,
-            Operands operands, Op.Attention options, ProductSize scores,
+            Operands operands,
+            Op.Attention options,
+            ProductSize scores,
             int width) {
         super(workers, sizes, threads);
         this.byKeys = byKeys;
         this.byValues = byValues;
-        this.queryFetcher = new Fetcher(byKeys, operands.queries); this.keyFetcher = new Fetcher(byKeys, operands.keys); this.valueFetcher = new Fetcher(byValues, operands.values);
-this.keyTile = byKeys.fullTile(Tile.Layout.FETCHED_ROWS);
+        this.queryFetcher = new Fetcher(byKeys, operands.queries);
+        this.keyFetcher = new Fetcher(byKeys, operands.keys);
+        this.valueFetcher = new Fetcher(byValues, operands.values);
+        this.keyTile = byKeys.fullTile(Tile.Layout.FETCHED_ROWS);
         this.valueTile = byValues.fullTile(Tile.Layout.FETCHED_ROWS);
         this.options = options;
         this.scores = scores;
@@ -153,10 +162,20 @@ this.keyTile = byKeys.fullTile(Tile.Layout.FETCHED_ROWS);
      * Turns a group's products into weights, and brings what its queries have gathered so far to their scale. Each step
      * is a loop of its own, so that the processor overlaps one line's long last steps with the next line.
      */
-    private void weighGroup(AttentionWorker worker, ProductScratch scratch, Span sums, long query, int row, int height, long key, int seen) {
+    private void weighGroup(
+            AttentionWorker worker,
+            ProductScratch scratch,
+            Span sums,
+            long query,
+            int row,
+            int height,
+            long key,
+            int seen) {
         for (int i = 0; i < height; i++) {
             int length = seenBy(query + i, key, seen);
-            scratch.linePeaks[i] = length == 0 ? Double.NEGATIVE_INFINITY : worker.score(query + i, key, length, sums.start() + i * SUMS_PITCH);
+            scratch.linePeaks[i] = length == 0
+                    ? Double.NEGATIVE_INFINITY
+                    : worker.score(query + i, key, length, sums.start() + i * SUMS_PITCH);
         }
         for (int i = 0; i < height; i++) {
             double before = scratch.peaks[row + i];
@@ -171,10 +190,12 @@ this.keyTile = byKeys.fullTile(Tile.Layout.FETCHED_ROWS);
             double shift = peak == Double.NEGATIVE_INFINITY ? 0 : peak;
             int length = seenBy(query + i, key, seen);
             if (length > 0) {
-                scratch.totals[row + i] += worker.weigh(query + i, key, length, sums.start() + i * SUMS_PITCH, shift, i * LEFT_PITCH);
+                scratch.totals[row + i] +=
+                        worker.weigh(query + i, key, length, sums.start() + i * SUMS_PITCH, shift, i * LEFT_PITCH);
             }
             if (length < Blocking.padded(seen)) {
-                System.arraycopy(scratch.zeros, 0, scratch.lines, i * LEFT_PITCH + length, Blocking.padded(seen) - length);
+                System.arraycopy(
+                        scratch.zeros, 0, scratch.lines, i * LEFT_PITCH + length, Blocking.padded(seen) - length);
             }
         }
     }

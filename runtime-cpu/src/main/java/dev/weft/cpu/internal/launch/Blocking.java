@@ -32,23 +32,29 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
 
     static final int MOST_TILE_ROWS = 12;
 
+    /** The most rows whose unfinished sums a task keeps between blocks of depth. */
+    static final int MAX_ROWS = 22 * TRANSPOSED_PITCH;
+
     /** Blocks start at multiples of this, so that sweeps over them have no tails. */
     static final int ALIGNMENT = 16;
 
     private static final int SHALLOWEST_BLOCK = 48;
-    private static final int SUMS_BYTES = 2560 << 10;
+
+    /** Blocks of 64-bit elements are shallower, or so few columns would fit that the left operand is read too often. */
+    private static final int MAX_WIDE_DEPTH = 256;
 
     /**
      * Returns the depth of one block, which stays within a run of the left operand if that leaves it deep enough. It decides
      * the order of the sums, so it depends on nothing but shapes.
      */
-    static int blockDepth(long depth, long leftRun) {
-        for (int candidate = MAX_DEPTH; leftRun < depth && candidate >= SHALLOWEST_BLOCK; candidate -= ALIGNMENT) {
+    int blockDepth(long depth, long leftRun) {
+        int deepest = type.bits() == Long.SIZE ? MAX_WIDE_DEPTH : MAX_DEPTH;
+        for (int candidate = deepest; leftRun < depth && candidate >= SHALLOWEST_BLOCK; candidate -= ALIGNMENT) {
             if (leftRun % candidate == 0) {
                 return candidate;
             }
         }
-        long blocks = Math.max(1, ceilDiv(depth, MAX_DEPTH));
+        long blocks = Math.max(1, ceilDiv(depth, deepest));
         return (int) roundUp(Math.max(1, ceilDiv(depth, blocks)), ALIGNMENT);
     }
 
@@ -57,14 +63,10 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
         return panelWidth * ALIGNMENT / Math.min(Integer.lowestOneBit(panelWidth), ALIGNMENT);
     }
 
-    int maxColumns(int blockDepth) {
-        int fitting = blockBytes / type.bytes() / blockDepth;
+    /** A block of a constant operand must leave room for the next, which is read ahead. */
+    int maxColumns(int blockDepth, boolean constant) {
+        int fitting = (constant ? blockBytes : blockBytes * 4 / 3) / type.bytes() / blockDepth;
         return Math.max(1, Math.min(fitting, MAX_COLUMNS) / columnStep()) * columnStep();
-    }
-
-    /** Returns the most rows whose unfinished sums a task keeps between blocks of depth. */
-    int maxRows() {
-        return SUMS_BYTES / type.bytes() / SUMS_PITCH / TRANSPOSED_PITCH * TRANSPOSED_PITCH;
     }
 
     /** Returns the room for panels, with the slack that the widest tile may read past the last one. */

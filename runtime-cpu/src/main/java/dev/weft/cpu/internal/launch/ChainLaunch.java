@@ -26,7 +26,9 @@ public final class ChainLaunch extends Launch {
     private static final int TASKS_PER_THREAD = 4;
 
     private final Multiplier ofLinks;
-    private final Multiplier ofLast; private final Fetcher linkFetcher; private final Fetcher lastFetcher;
+    private final Multiplier ofLast;
+    private final Fetcher linkFetcher;
+    private final Fetcher lastFetcher;
     private final Tile linkTile;
     private final Tile lastTile;
     private final ProductSize size;
@@ -58,8 +60,8 @@ public final class ChainLaunch extends Launch {
         this.identity = combiner.identity(kernel.accumulator()).getDouble(0);
         this.ofLinks = multipliers.apply(STEP_BLOCK);
         this.ofLast = folds ? ofLinks : multipliers.apply(width);
- this.linkFetcher = new Fetcher(ofLinks, null);
- this.lastFetcher = new Fetcher(ofLast, null);
+        this.linkFetcher = new Fetcher(ofLinks, null);
+        this.lastFetcher = new Fetcher(ofLast, null);
         this.linkTile = ofLinks.fullTile(Tile.Layout.FETCHED_ROWS);
         this.lastTile = ofLast.fullTile(Tile.Layout.FETCHED_ROWS);
         this.linkDepths = kernel.links().stream()
@@ -121,7 +123,8 @@ public final class ChainLaunch extends Launch {
         Span panels = scratch.panels(panelsAt[links + 1]);
         for (int i = 0; i < links; i++) {
             worker.product = i + 1;
-            linkFetcher.pack(worker, scratch, 0, linkDepths[i], step, steps, panels.array(), panels.start() + panelsAt[i]);
+            linkFetcher.pack(
+                    worker, scratch, 0, linkDepths[i], step, steps, panels.array(), panels.start() + panelsAt[i]);
         }
         if (!folds) {
             worker.product = 0;

@@ -20,7 +20,8 @@ public final class ContractionLaunch extends Launch {
 
     private final boolean transposed;
     private final @Nullable Runs inPlace;
-    private final Fetcher leftFetcher; private final Fetcher rightFetcher;
+    private final Fetcher leftFetcher;
+    private final Fetcher rightFetcher;
     private final Partition partition;
     private final int blockDepth;
 
@@ -51,9 +52,10 @@ public final class ContractionLaunch extends Launch {
         ContractionWorker model = (ContractionWorker) workers.create();
         this.transposed = !model.fetchesLeftAlongDepth();
 
-        this.blockDepth = Blocking.blockDepth(size.depth(), left == null || transposed ? size.depth() : left.length());
+        this.blockDepth = blocking.blockDepth(size.depth(), left == null || transposed ? size.depth() : left.length());
         this.inPlace = !transposed && left != null && suitsTiles(left) ? left : null;
-        this.leftFetcher = new Fetcher(multiplier, left); this.rightFetcher = new Fetcher(multiplier, right);
+        this.leftFetcher = new Fetcher(multiplier, left);
+        this.rightFetcher = new Fetcher(multiplier, right);
         this.fetchedRows = transposed ? Blocking.TRANSPOSED_PITCH : blocking.tileRows();
         this.partition = Partition.choose(blocking, size, threads, packed != null, fetchedRows, blockDepth);
         this.packed = packed == null ? null : divide(packed);
@@ -70,7 +72,6 @@ public final class ContractionLaunch extends Launch {
     private boolean suitsTiles(Runs runs) {
         return runs.lines() >= 2L * blocking.tileRows()
                 && (runs.length() >= size.depth() || runs.length() % blockDepth == 0)
-                
                 && size.multiplyAdds() >= WORTH_A_TILE_OF_ITS_OWN;
     }
 
@@ -198,6 +199,4 @@ public final class ContractionLaunch extends Launch {
         worker.line = scratch.lines;
         return row % fetchedRows;
     }
-
-    
 }

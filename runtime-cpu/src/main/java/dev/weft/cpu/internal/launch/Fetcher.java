@@ -1,12 +1,12 @@
 package dev.weft.cpu.internal.launch;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * Moves one operand of a product to where tiles read it. One that lies in {@link Runs} is copied a piece at a time, which
  * saves a call and an address for each line, and lets the lines' cache misses overlap.
  */
 record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
-    
 
     /** Fetches a block of a left operand whose lines are rows. */
     void rows(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
@@ -25,7 +25,15 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
     }
 
     /** Packs the rows from {@code k} and the columns from {@code n} of a right operand. */
-    void pack(ContractionWorker worker, ProductScratch scratch, long k, int depth, long n, int columns, Object panels, int at) {
+    void pack(
+            ContractionWorker worker,
+            ProductScratch scratch,
+            long k,
+            int depth,
+            long n,
+            int columns,
+            Object panels,
+            int at) {
         Packer packer = multiplier.packer();
         int width = multiplier.blocking().panelWidth();
         int padded = Blocking.padded(depth);
@@ -36,7 +44,7 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
                 packer.interleaveColumns(scratch.lines, depth, panels, at + first * padded);
             }
         } else if (runs != null) {
-          for (int first = 0; first < columns; first += width) {
+            for (int first = 0; first < columns; first += width) {
                 int count = Math.min(width, columns - first);
                 lines(worker, false, k, depth, n + first, count, panels, at + first * padded, width);
             }
@@ -52,7 +60,16 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
     }
 
     /** Moves {@code length} elements, from a position on, of each of so many lines. */
-    private void lines(ContractionWorker worker, boolean left, long line, int count, long from, int length, Object target, int at, int pitch) {
+    private void lines(
+            ContractionWorker worker,
+            boolean left,
+            long line,
+            int count,
+            long from,
+            int length,
+            Object target,
+            int at,
+            int pitch) {
         if (runs == null) {
             worker.line = target;
             for (int i = 0; i < count; i++) {
@@ -71,7 +88,9 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
             for (int j = 0; j < length; j += width) {
                 width = restOfRun(from + j, runs.length(), length - j);
                 int source = left ? worker.locateLeft(line + i, from + j) : worker.locateRight(line + i, from + j);
-                multiplier.packer().copyLines(worker.line, width, target, at + i * pitch + j, pitch, source, runs.pitch(), height);
+                multiplier
+                        .packer()
+                        .copyLines(worker.line, width, target, at + i * pitch + j, pitch, source, runs.pitch(), height);
             }
         }
     }

@@ -14,7 +14,7 @@ public record PackedOperand(Span panels, long paddedColumns) {
         worker.bind(buffers, new long[0]);
         ProductScratch scratch = new ProductScratch(blocking.type());
         Fetcher plain = new Fetcher(multiplier.withPlainPacker(), null);
-        int blockDepth = Blocking.blockDepth(depth, leftRun);
+        int blockDepth = blocking.blockDepth(depth, leftRun);
         for (long k = 0; k < depth; k += blockDepth) {
             int rows = (int) Math.min(blockDepth, depth - k);
             for (long n = 0; n < columns; n += Blocking.MAX_COLUMNS) {

@@ -15,13 +15,16 @@ record Partition(int rows, int columns) {
     /** Finds the blocks with which the threads finish soonest. Smaller blocks balance better but fetch more. */
     static Partition choose(
             Blocking blocking, ProductSize size, int threads, boolean packed, int rowStep, int blockDepth) {
-        long fewestRowBlocks = Math.max(1, Blocking.ceilDiv(size.rows(), blocking.maxRows()));
-        long fewestColumnBlocks = Math.max(1, Blocking.ceilDiv(size.columns(), blocking.maxColumns(blockDepth)));
+        long fewestRowBlocks = Math.max(1, Blocking.ceilDiv(size.rows(), Blocking.MAX_ROWS));
+        long fewestColumnBlocks =
+                Math.max(1, Blocking.ceilDiv(size.columns(), blocking.maxColumns(blockDepth, packed)));
         int tries = threads == 1 ? 1 : SPLITS_TRIED * threads;
         Partition best = new Partition(rowStep, blocking.columnStep());
         double soonest = Double.POSITIVE_INFINITY;
         for (int moreRows = 0; moreRows < tries; moreRows++) {
-            for (int moreColumns = 0; moreColumns < tries && moreRows * moreColumns <= SPLITS_TRIED * tries; moreColumns++) {
+            for (int moreColumns = 0;
+                    moreColumns < tries && moreRows * moreColumns <= SPLITS_TRIED * tries;
+                    moreColumns++) {
                 Partition candidate = new Partition(
                         blockLength(size.rows(), fewestRowBlocks + moreRows, rowStep),
                         blockLength(size.columns(), fewestColumnBlocks + moreColumns, blocking.columnStep()));

@@ -19,7 +19,7 @@ final class ProductScratch {
 
     final double[] linePeaks = new double[AttentionLaunch.GROUP];
 
-final Lookahead lookahead;
+    final Lookahead lookahead;
 
     private final DType type;
     private Span panels;
