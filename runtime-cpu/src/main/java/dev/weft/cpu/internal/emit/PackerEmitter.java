@@ -49,8 +49,24 @@ public final class PackerEmitter {
                 TypeSpec.classBuilder(CLASS_NAME)
                         .addSuperinterface(Packer.class)
                         .addMethod(deal.build())
-                        .addMethod(copyLines(target, type))
+                        .addMethod(copyLines(target, type)).addMethod(addLines(target, type))
                         .addMethod(interleave.endControlFlow().build()));
+    }
+
+    private static MethodSpec addLines(Target target, DType type) {
+        int lanes = Blockings.lanes(target, type);
+        VectorOps vectors = new VectorOps(target);
+        return signature("addLines", type, "length")
+                .addParameter(int.class, "sourceAt")
+                .addParameter(int.class, "lines")
+                .beginControlFlow(EACH_LINE)
+                .beginControlFlow("for (int i = 0; i < length; i += $L)", lanes)
+                .addStatement(lanes == 1 ? CodeBlock.of("to[at + i] = from[sourceAt + i] + to[at + i]") : CodeBlock.of("$L.add($L).intoArray(to, at + i)", vectors.load(type, "from", "sourceAt + i"), vectors.load(type, "to", "at + i")))
+                .endControlFlow()
+                .addStatement("at += $L", Blocking.SUMS_PITCH)
+                .addStatement("sourceAt += $L", Blocking.SUMS_PITCH)
+                .endControlFlow()
+                .build();
     }
 
     /** The last vector of a line overlaps the one before it, which spares a scalar tail. */

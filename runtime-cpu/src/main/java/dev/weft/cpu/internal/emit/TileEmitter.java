@@ -54,7 +54,7 @@ public final class TileEmitter {
                 .addAnnotation(Override.class)
                 .addModifiers(Modifier.PUBLIC)
                 .returns(long.class);
-        List.of("left", "right", "start", "sums").forEach(operand -> addOperand(method, operand));
+        List.of("left", "right",  "sums").forEach(operand -> addOperand(method, operand));
         addOperand(method.addParameter(int.class, "depth"), "ahead");
         method.addParameter(int.class, "aheadStride")
                 .addStatement("$L seen = 0", type.bits() == Long.SIZE ? "long" : "int")
@@ -79,17 +79,15 @@ public final class TileEmitter {
         }
         method.endControlFlow();
 
-        if (fused && lanes > 1) {
-            method.addStatement("$T one = $L", register, broadcast("(" + JavaTypes.primitive(type) + ") 1"));
-        }
+        
         forEachSum(registers, (row, column) -> {
             int offset = row * Blocking.SUMS_PITCH + column * lanes;
-            CodeBlock start = load("start", "startAt", offset);
+            
             String sum = "sum" + row + "_" + column;
             if (lanes == 1) {
-                method.addStatement("sums[sumsAt + $L] = $L + $L", offset, sum, start);
+                method.addStatement("sums[sumsAt + $L] = $L", offset, sum);
             } else {
-                method.addStatement("$L.intoArray(sums, sumsAt + $L)", plus(sum, start), offset);
+                method.addStatement("$L.intoArray(sums, sumsAt + $L)", sum, offset);
             }
         });
         return TypeSpec.classBuilder(CLASS_NAME)
@@ -157,13 +155,7 @@ public final class TileEmitter {
                 : vectors.load(type, array, at + " + " + offset);
     }
 
-    /**
-     * Adds by a multiply-add, which gives the same bits. Every kernel shares the profile of the vector addition, and
-     * this late in so large a method C2 may then leave it as a call that boxes.
-     */
-    private CodeBlock plus(String sum, CodeBlock start) {
-        return fused ? CodeBlock.of("$L.fma(one, $L)", sum, start) : CodeBlock.of("$L.add($L)", sum, start);
-    }
+    
 
     private CodeBlock multiplyAdd(String x, String y, String sum) {
         if (lanes > 1) {

@@ -165,16 +165,7 @@ public final class ChainLaunch extends Launch {
                     panels.start() + panelsAt[linkDepths.length] + column * Blocking.padded(steps) + from * panelWidth;
             for (int i = 0; i < height; i += ofLast.blocking().tileRows()) {
                 int at = resultAt(sums, row + i) + column;
-                lastTile.multiply(
-                        scratch.lines,
-                        i * LEFT_PITCH,
-                        panels.array(),
-                        panel,
-                        sums.array(),
-                        at,
-                        sums.array(),
-                        at,
-                        padded);
+                ofLast.accumulate(lastTile, scratch, i, panels.array(), panel, padded, sums.array(), at, false);
             }
         }
     }
@@ -190,10 +181,7 @@ public final class ChainLaunch extends Launch {
                         scratch.lines,
                         i * LEFT_PITCH,
                         panels.array(),
-                        panel,
-                        scratch.zeros,
-                        0,
-                        sums.array(),
+                        panel, sums.array(),
                         at,
                         depth);
             }

@@ -152,22 +152,22 @@ public final class ContractionLaunch extends Launch {
             Object left = worker.line;
             SizedTile tile = left != scratch.lines ? inPlaceTile : height == blocking.tileRows() ? fullTile : shortTile;
             int sumsAt = unfinished.start() + (onlyBlock ? 0 : row * Blocking.SUMS_PITCH);
-            for (int column = 0; column < columns; column += tile.columns) {
+            Span products = k == 0 ? unfinished : scratch.part();
+int productsAt = k == 0 ? sumsAt : products.start();
+for (int column = 0; column < columns; column += tile.columns) {
                 tile.tile.multiply(
                         left,
                         leftAt,
                         panels.array(),
                         panels.start() + column * steps,
-                        k == 0 ? scratch.zeros : sums,
-                        k == 0 ? 0 : sumsAt + column,
-                        sums,
-                        sumsAt + column,
+                        products.array(), productsAt + column,
                         steps,
                         ahead.array(),
                         ahead.take(steps),
                         ahead.stride());
             }
-            if (k + depth == size.depth()) {
+            if (k > 0) { multiplier.packer().addLines(products.array(), columns, sums, sumsAt, productsAt, height); }
+if (k + depth == size.depth()) {
                 worker.line = sums;
                 worker.finishRows(m + row, n, columns, sumsAt, height);
             }

@@ -22,6 +22,18 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         return new Tile.Shape(height, panels, Tile.Layout.FETCHED_ROWS);
     }
 
+    /** Sets one tile's sums, or if they are not the first adds to them. Its rows of the left operand are in the lines. */
+    void accumulate(Tile tile, ProductScratch scratch, int row, Object panels, int panel, int depth, Object sums, int at, boolean first) {
+        int leftAt = row * Blocking.LEFT_PITCH;
+        if (first) {
+            tile.multiply(scratch.lines, leftAt, panels, panel, sums, at, depth);
+            return;
+        }
+        Span part = scratch.part();
+        tile.multiply(scratch.lines, leftAt, panels, panel, part.array(), part.start(), depth);
+        packer.addLines(part.array(), blocking.panelWidth(), sums, at, part.start(), blocking.tileRows());
+    }
+
     private record PlainPacker(Packer generated, int width) implements Packer {
         @Override
         public void dealRow(Object row, int columns, Object panels, int at, int panelLength) {
@@ -34,6 +46,11 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         public void copyLines(
                 Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines) {
             generated.copyLines(source, length, target, at, pitch, sourceAt, sourcePitch, lines);
+        }
+
+        @Override
+        public void addLines(Object source, int length, Object target, int at, int sourceAt, int lines) {
+            generated.addLines(source, length, target, at, sourceAt, lines);
         }
 
         @Override

@@ -1,6 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
-/** Generated, stateless moves from fetched lines into the panels that {@link Blocking} describes. */
+/** Generated, stateless moves to and from the blocks that {@link Blocking} describes. */
 public interface Packer {
     /** Deals one row out to the panels, which are {@code panelLength} apart. */
     void dealRow(Object row, int columns, Object panels, int at, int panelLength);
@@ -9,6 +9,9 @@ public interface Packer {
     void copyLines(
             Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines);
 
-    /** Turns a panel's columns, which lie {@link Blocking#LEFT_PITCH} apart, into the panel. */
+    /** Adds lines of sums to others. All are {@link Blocking#SUMS_PITCH} apart, and may change up to a whole vector. */
+ void addLines(Object source, int length, Object target, int at, int sourceAt, int lines);
+
+/** Turns a panel's columns, which lie {@link Blocking#LEFT_PITCH} apart, into the panel. */
     void interleaveColumns(Object columns, int depth, Object panel, int at);
 }

@@ -14,8 +14,7 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
             int leftAt,
             Object right,
             int rightAt,
-            Object start,
-            int startAt,
+            
             Object sums,
             int sumsAt,
             int depth,
@@ -31,8 +30,7 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
                         leftAt + row * shape.left().rowPitch(),
                         (float[]) right,
                         columnAt,
-                        (float[]) start,
-                        startAt + offset,
+                        
                         (float[]) sums,
                         sumsAt + offset,
                         depth,
@@ -48,8 +46,6 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
             int leftAt,
             float[] right,
             int rightAt,
-            float[] start,
-            int startAt,
             float[] sums,
             int sumsAt,
             int depth,
@@ -76,17 +72,16 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
             upper3 = Math.fma(upper, right[b + 3], upper3);
             lower3 = Math.fma(lower, right[b + 3], lower3);
         }
-        add(start, startAt, sums, sumsAt, upper0, upper1, upper2, upper3);
+        store(sums, sumsAt, upper0, upper1, upper2, upper3);
         if (paired) {
-            int next = Blocking.SUMS_PITCH;
-            add(start, startAt + next, sums, sumsAt + next, lower0, lower1, lower2, lower3);
+            store(sums, sumsAt + Blocking.SUMS_PITCH, lower0, lower1, lower2, lower3);
         }
     }
 
-    private static void add(float[] start, int from, float[] sums, int to, float a, float b, float c, float d) {
-        sums[to] = a + start[from];
-        sums[to + 1] = b + start[from + 1];
-        sums[to + 2] = c + start[from + 2];
-        sums[to + 3] = d + start[from + 3];
+    private static void store( float[] sums, int to, float a, float b, float c, float d) {
+        sums[to] = a ;
+        sums[to + 1] = b ;
+        sums[to + 2] = c ;
+        sums[to + 3] = d ;
     }
 }

@@ -10,7 +10,7 @@ final class ProductScratch {
 
     final Object lines;
 
-    /** What the first block of depth adds its products to. */
+    /** A line to pad with. */
     final Object zeros;
 
     // For each query of a task of attention, its largest score and its total weight so far.
@@ -23,15 +23,15 @@ final class ProductScratch {
 
     private final DType type;
     private Span panels;
-    private Span sums;
+    private Span sums; private Span part;
 
     ProductScratch(DType type) {
         this.type = type;
         this.lines = allocate(LINES * Blocking.LEFT_PITCH);
-        this.zeros = allocate(Blocking.MOST_TILE_ROWS * Blocking.SUMS_PITCH);
+        this.zeros = allocate(Blocking.SUMS_PITCH);
         this.lookahead = new Lookahead(type, new Span(zeros, 0, 1));
         this.panels = Span.allocate(type, 0);
-        this.sums = panels;
+        this.sums = panels; this.part = panels;
     }
 
     Span panels(int length) {
@@ -42,6 +42,12 @@ final class ProductScratch {
     Span sums(int rows) {
         sums = atLeast(sums, (rows + Blocking.MOST_TILE_ROWS) * Blocking.SUMS_PITCH);
         return sums;
+    }
+
+    /** Returns room for one row of tiles, whose products are to be added to earlier sums. */
+    Span part() {
+        part = atLeast(part, Blocking.MOST_TILE_ROWS * Blocking.SUMS_PITCH);
+        return part;
     }
 
     private Span atLeast(Span span, int length) {

@@ -90,8 +90,7 @@ public final class TieredTile implements Tile {
             int leftAt,
             Object right,
             int rightAt,
-            Object start,
-            int startAt,
+            
             Object sums,
             int sumsAt,
             int depth,
@@ -103,7 +102,7 @@ public final class TieredTile implements Tile {
             notePlainUse(depth);
         }
         return tile.multiply(
-                left, leftAt, right, rightAt, start, startAt, sums, sumsAt, depth, ahead, aheadAt, aheadStride);
+                left, leftAt, right, rightAt, sums, sumsAt, depth, ahead, aheadAt, aheadStride);
     }
 
     private void notePlainUse(int depth) {
@@ -175,7 +174,7 @@ public final class TieredTile implements Tile {
         long best = Long.MAX_VALUE;
         for (int call = 0; call < calls; call++) {
             long start = System.nanoTime();
-            tile.multiply(zeros, 0, zeros, 0, sums, 0, sums, 0, PRACTICE_DEPTH);
+            tile.multiply(zeros, 0, zeros, 0, sums, 0, PRACTICE_DEPTH);
             best = Math.min(best, System.nanoTime() - start);
         }
         return best;

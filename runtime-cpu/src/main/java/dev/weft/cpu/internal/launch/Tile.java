@@ -17,19 +17,16 @@ public interface Tile {
     record Shape(int rows, int panels, Layout left) {}
 
     /**
-     * Sets {@code sums} to {@code start} plus the product. Each sum adds its terms in order, whatever the shape.
+     * Sets {@code sums} to the product. Each sum adds its terms in order, whatever the shape. Adding to earlier sums is left
+     * to {@link Packer#addLines}: with that too, the method is so large that C2 sometimes stops inlining, and then boxes.
      */
     default void multiply(
             Object left,
             int leftAt,
             Object right,
             int rightAt,
-            Object start,
-            int startAt,
-            Object sums,
-            int sumsAt,
-            int depth) {
-        multiply(left, leftAt, right, rightAt, start, startAt, sums, sumsAt, depth, right, rightAt, 0);
+            Object sums, int sumsAt, int depth) {
+        multiply(left, leftAt, right, rightAt, sums, sumsAt, depth, right, rightAt, 0);
     }
 
     /** Offers work that a more general tile could do too, and tells whether this one is ready to take it. */
@@ -47,8 +44,7 @@ public interface Tile {
             int leftAt,
             Object right,
             int rightAt,
-            Object start,
-            int startAt,
+            
             Object sums,
             int sumsAt,
             int depth,

@@ -52,23 +52,23 @@ class TieredTileTest {
         Blocking blocking = Blockings.widest(new Target(256, true, 17, false), DType.F32);
         Tile tile = TieredTile.of(blocking, new Tile.Shape(2, 1, Tile.Layout.FETCHED_ROWS), () -> {
             generations.incrementAndGet();
-            return (a, aAt, b, bAt, first, firstAt, sums, sumsAt, depth, ahead, aheadAt, stride) -> 1;
+            return (a, aAt, b, bAt,  sums, sumsAt, depth, ahead, aheadAt, stride) -> 1;
         });
         float[] zeros = new float[start.length];
-        long answer = tile.multiply(zeros, 0, zeros, 0, zeros, 0, zeros, 0, DEPTH, zeros, 0, 0);
+        long answer = tile.multiply(zeros, 0, zeros, 0, zeros, 0, DEPTH, zeros, 0, 0);
         assertThat(generations).hasValue(0);
 
         while (answer == 0) {
             TieredTile.noteEndOfRun();
-            answer = tile.multiply(zeros, 0, zeros, 0, zeros, 0, zeros, 0, Blocking.MAX_DEPTH, zeros, 0, 0);
+            answer = tile.multiply(zeros, 0, zeros, 0, zeros, 0, Blocking.MAX_DEPTH, zeros, 0, 0);
         }
         assertThat(generations).hasValue(1);
     }
 
-    /** Adds to the sums in place, as a later block of depth does. */
+    /** Starts from other values, which a tile must overwrite within its shape and leave elsewhere. */
     private float[] product(Tile tile) {
         float[] sums = start.clone();
-        tile.multiply(left, 3, right, 5, sums, 7, sums, 7, DEPTH);
+        tile.multiply(left, 3, right, 5, sums, 7, DEPTH);
         return sums;
     }
 
