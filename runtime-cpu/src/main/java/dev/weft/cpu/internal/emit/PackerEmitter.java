@@ -49,7 +49,8 @@ public final class PackerEmitter {
                 TypeSpec.classBuilder(CLASS_NAME)
                         .addSuperinterface(Packer.class)
                         .addMethod(deal.build())
-                        .addMethod(copyLines(target, type)).addMethod(addLines(target, type))
+                        .addMethod(copyLines(target, type))
+                        .addMethod(addLines(target, type))
                         .addMethod(interleave.endControlFlow().build()));
     }
 
@@ -61,7 +62,13 @@ public final class PackerEmitter {
                 .addParameter(int.class, "lines")
                 .beginControlFlow(EACH_LINE)
                 .beginControlFlow("for (int i = 0; i < length; i += $L)", lanes)
-                .addStatement(lanes == 1 ? CodeBlock.of("to[at + i] = from[sourceAt + i] + to[at + i]") : CodeBlock.of("$L.add($L).intoArray(to, at + i)", vectors.load(type, "from", "sourceAt + i"), vectors.load(type, "to", "at + i")))
+                .addStatement(
+                        lanes == 1
+                                ? CodeBlock.of("to[at + i] = from[sourceAt + i] + to[at + i]")
+                                : CodeBlock.of(
+                                        "$L.add($L).intoArray(to, at + i)",
+                                        vectors.load(type, "from", "sourceAt + i"),
+                                        vectors.load(type, "to", "at + i")))
                 .endControlFlow()
                 .addStatement("at += $L", Blocking.SUMS_PITCH)
                 .addStatement("sourceAt += $L", Blocking.SUMS_PITCH)

@@ -54,7 +54,7 @@ public final class TileEmitter {
                 .addAnnotation(Override.class)
                 .addModifiers(Modifier.PUBLIC)
                 .returns(long.class);
-        List.of("left", "right",  "sums").forEach(operand -> addOperand(method, operand));
+        List.of("left", "right", "sums").forEach(operand -> addOperand(method, operand));
         addOperand(method.addParameter(int.class, "depth"), "ahead");
         method.addParameter(int.class, "aheadStride")
                 .addStatement("$L seen = 0", type.bits() == Long.SIZE ? "long" : "int")
@@ -79,15 +79,14 @@ public final class TileEmitter {
         }
         method.endControlFlow();
 
-        
         forEachSum(registers, (row, column) -> {
             int offset = row * Blocking.SUMS_PITCH + column * lanes;
-            
+
             String sum = "sum" + row + "_" + column;
             if (lanes == 1) {
                 method.addStatement("sums[sumsAt + $L] = $L", offset, sum);
             } else {
-                method.addStatement("$L.intoArray(sums, sumsAt + $L)", sum, offset);
+                method.addStatement("$L.intoArray(sums, sumsAt + $L)", vectors.afterLoop(type, sum), offset);
             }
         });
         return TypeSpec.classBuilder(CLASS_NAME)
@@ -154,8 +153,6 @@ public final class TileEmitter {
                 ? CodeBlock.of("$L[$L + $L]", array, at, offset)
                 : vectors.load(type, array, at + " + " + offset);
     }
-
-    
 
     private CodeBlock multiplyAdd(String x, String y, String sum) {
         if (lanes > 1) {

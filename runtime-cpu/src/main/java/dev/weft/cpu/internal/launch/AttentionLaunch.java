@@ -125,7 +125,14 @@ public final class AttentionLaunch extends Launch {
             int steps = Blocking.padded(depth);
             for (int column = 0; column < seen; column += byKeys.blocking().panelWidth()) {
                 for (int i = 0; i < height; i += byKeys.blocking().tileRows()) {
-                    keyTile.multiply(scratch.lines, i * LEFT_PITCH, panels.array(), panels.start() + column * steps, sums.array(), sums.start() + i * SUMS_PITCH + column, steps);
+                    keyTile.multiply(
+                            scratch.lines,
+                            i * LEFT_PITCH,
+                            panels.array(),
+                            panels.start() + column * steps,
+                            sums.array(),
+                            sums.start() + i * SUMS_PITCH + column,
+                            steps);
                 }
             }
             worker.line = sums.array();
@@ -134,7 +141,16 @@ public final class AttentionLaunch extends Launch {
                 for (int i = 0; i < height; i += byValues.blocking().tileRows()) {
                     int at = sumsAt(sums, row + i) + column;
                     int panel = valuesAt + column * Blocking.padded(keys);
-                    byValues.accumulate(valueTile, scratch, i, panels.array(), panel, Blocking.padded(seen), sums.array(), at, key == 0);
+                    byValues.accumulate(
+                            valueTile,
+                            scratch,
+                            i,
+                            panels.array(),
+                            panel,
+                            Blocking.padded(seen),
+                            sums.array(),
+                            at,
+                            key == 0);
                 }
             }
         }

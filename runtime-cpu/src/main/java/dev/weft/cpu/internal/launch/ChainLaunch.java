@@ -177,13 +177,7 @@ public final class ChainLaunch extends Launch {
             int panel = panels.start() + panelsAt[link] + column * depth;
             for (int i = 0; i < height; i += ofLinks.blocking().tileRows()) {
                 int at = sums.start() + i * SUMS_PITCH + link * LINK_PITCH + column;
-                linkTile.multiply(
-                        scratch.lines,
-                        i * LEFT_PITCH,
-                        panels.array(),
-                        panel, sums.array(),
-                        at,
-                        depth);
+                linkTile.multiply(scratch.lines, i * LEFT_PITCH, panels.array(), panel, sums.array(), at, depth);
             }
         }
     }

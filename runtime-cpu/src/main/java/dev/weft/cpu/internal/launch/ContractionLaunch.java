@@ -153,21 +153,24 @@ public final class ContractionLaunch extends Launch {
             SizedTile tile = left != scratch.lines ? inPlaceTile : height == blocking.tileRows() ? fullTile : shortTile;
             int sumsAt = unfinished.start() + (onlyBlock ? 0 : row * Blocking.SUMS_PITCH);
             Span products = k == 0 ? unfinished : scratch.part();
-int productsAt = k == 0 ? sumsAt : products.start();
-for (int column = 0; column < columns; column += tile.columns) {
+            int productsAt = k == 0 ? sumsAt : products.start();
+            for (int column = 0; column < columns; column += tile.columns) {
                 tile.tile.multiply(
                         left,
                         leftAt,
                         panels.array(),
                         panels.start() + column * steps,
-                        products.array(), productsAt + column,
+                        products.array(),
+                        productsAt + column,
                         steps,
                         ahead.array(),
                         ahead.take(steps),
                         ahead.stride());
             }
-            if (k > 0) { multiplier.packer().addLines(products.array(), columns, sums, sumsAt, productsAt, height); }
-if (k + depth == size.depth()) {
+            if (k > 0) {
+                multiplier.packer().addLines(products.array(), columns, sums, sumsAt, productsAt, height);
+            }
+            if (k + depth == size.depth()) {
                 worker.line = sums;
                 worker.finishRows(m + row, n, columns, sumsAt, height);
             }

@@ -23,7 +23,16 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
     }
 
     /** Sets one tile's sums, or if they are not the first adds to them. Its rows of the left operand are in the lines. */
-    void accumulate(Tile tile, ProductScratch scratch, int row, Object panels, int panel, int depth, Object sums, int at, boolean first) {
+    void accumulate(
+            Tile tile,
+            ProductScratch scratch,
+            int row,
+            Object panels,
+            int panel,
+            int depth,
+            Object sums,
+            int at,
+            boolean first) {
         int leftAt = row * Blocking.LEFT_PITCH;
         if (first) {
             tile.multiply(scratch.lines, leftAt, panels, panel, sums, at, depth);

@@ -10,8 +10,8 @@ public interface Packer {
             Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines);
 
     /** Adds lines of sums to others. All are {@link Blocking#SUMS_PITCH} apart, and may change up to a whole vector. */
- void addLines(Object source, int length, Object target, int at, int sourceAt, int lines);
+    void addLines(Object source, int length, Object target, int at, int sourceAt, int lines);
 
-/** Turns a panel's columns, which lie {@link Blocking#LEFT_PITCH} apart, into the panel. */
+    /** Turns a panel's columns, which lie {@link Blocking#LEFT_PITCH} apart, into the panel. */
     void interleaveColumns(Object columns, int depth, Object panel, int at);
 }

@@ -14,7 +14,6 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
             int leftAt,
             Object right,
             int rightAt,
-            
             Object sums,
             int sumsAt,
             int depth,
@@ -30,7 +29,6 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
                         leftAt + row * shape.left().rowPitch(),
                         (float[]) right,
                         columnAt,
-                        
                         (float[]) sums,
                         sumsAt + offset,
                         depth,
@@ -42,14 +40,7 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
 
     /** Computes four columns of two rows, or of a last row that has no partner. */
     private void multiplyPair(
-            float[] left,
-            int leftAt,
-            float[] right,
-            int rightAt,
-            float[] sums,
-            int sumsAt,
-            int depth,
-            boolean paired) {
+            float[] left, int leftAt, float[] right, int rightAt, float[] sums, int sumsAt, int depth, boolean paired) {
         int below = paired ? shape.left().rowPitch() : 0;
         int depthPitch = shape.left().depthPitch();
         float upper0 = 0;
@@ -78,10 +69,10 @@ record PlainTile(Tile.Shape shape, int panelWidth) implements Tile {
         }
     }
 
-    private static void store( float[] sums, int to, float a, float b, float c, float d) {
-        sums[to] = a ;
-        sums[to + 1] = b ;
-        sums[to + 2] = c ;
-        sums[to + 3] = d ;
+    private static void store(float[] sums, int to, float a, float b, float c, float d) {
+        sums[to] = a;
+        sums[to + 1] = b;
+        sums[to + 2] = c;
+        sums[to + 3] = d;
     }
 }

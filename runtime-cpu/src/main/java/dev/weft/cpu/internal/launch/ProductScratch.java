@@ -23,7 +23,8 @@ final class ProductScratch {
 
     private final DType type;
     private Span panels;
-    private Span sums; private Span part;
+    private Span sums;
+    private Span part;
 
     ProductScratch(DType type) {
         this.type = type;
@@ -31,7 +32,8 @@ final class ProductScratch {
         this.zeros = allocate(Blocking.SUMS_PITCH);
         this.lookahead = new Lookahead(type, new Span(zeros, 0, 1));
         this.panels = Span.allocate(type, 0);
-        this.sums = panels; this.part = panels;
+        this.sums = panels;
+        this.part = panels;
     }
 
     Span panels(int length) {

@@ -90,7 +90,6 @@ public final class TieredTile implements Tile {
             int leftAt,
             Object right,
             int rightAt,
-            
             Object sums,
             int sumsAt,
             int depth,
@@ -101,8 +100,7 @@ public final class TieredTile implements Tile {
         if (tile == plain) {
             notePlainUse(depth);
         }
-        return tile.multiply(
-                left, leftAt, right, rightAt, sums, sumsAt, depth, ahead, aheadAt, aheadStride);
+        return tile.multiply(left, leftAt, right, rightAt, sums, sumsAt, depth, ahead, aheadAt, aheadStride);
     }
 
     private void notePlainUse(int depth) {

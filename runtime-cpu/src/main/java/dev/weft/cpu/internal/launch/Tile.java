@@ -18,14 +18,9 @@ public interface Tile {
 
     /**
      * Sets {@code sums} to the product. Each sum adds its terms in order, whatever the shape. Adding to earlier sums is left
-     * to {@link Packer#addLines}: with that too, the method is so large that C2 sometimes stops inlining, and then boxes.
+     * to {@link Packer#addLines}, which spares the first block a load and an addition for each sum.
      */
-    default void multiply(
-            Object left,
-            int leftAt,
-            Object right,
-            int rightAt,
-            Object sums, int sumsAt, int depth) {
+    default void multiply(Object left, int leftAt, Object right, int rightAt, Object sums, int sumsAt, int depth) {
         multiply(left, leftAt, right, rightAt, sums, sumsAt, depth, right, rightAt, 0);
     }
 
@@ -44,7 +39,6 @@ public interface Tile {
             int leftAt,
             Object right,
             int rightAt,
-            
             Object sums,
             int sumsAt,
             int depth,

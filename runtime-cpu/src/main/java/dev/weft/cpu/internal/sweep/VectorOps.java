@@ -39,6 +39,14 @@ public final class VectorOps {
         return CodeBlock.of("$T.fromArray($L, $L, $L)", JavaTypes.vector(type), species(type), array, offset);
     }
 
+    /**
+     * Names a vector that a loop has carried. JDK 17 knows its class only from a profile that all vector code shares, and
+     * when that fails it boxes the vector in every step of the loop. A cast to a constant class needs no profile.
+     */
+    public CodeBlock afterLoop(DType type, Object vector) {
+        return CodeBlock.of("(($T) $L.vectorType().cast($L))", JavaTypes.vector(type), species(type), vector);
+    }
+
     /** Loads bytes or shorts into 32-bit lanes, extending the sign. */
     CodeBlock loadNarrow(DType stored, String array, String offset) {
         return CodeBlock.of(

@@ -52,7 +52,7 @@ class TieredTileTest {
         Blocking blocking = Blockings.widest(new Target(256, true, 17, false), DType.F32);
         Tile tile = TieredTile.of(blocking, new Tile.Shape(2, 1, Tile.Layout.FETCHED_ROWS), () -> {
             generations.incrementAndGet();
-            return (a, aAt, b, bAt,  sums, sumsAt, depth, ahead, aheadAt, stride) -> 1;
+            return (a, aAt, b, bAt, sums, sumsAt, depth, ahead, aheadAt, stride) -> 1;
         });
         float[] zeros = new float[start.length];
         long answer = tile.multiply(zeros, 0, zeros, 0, zeros, 0, DEPTH, zeros, 0, 0);
