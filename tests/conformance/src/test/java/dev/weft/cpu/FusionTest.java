@@ -15,6 +15,7 @@ import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
+import java.util.Arrays;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -105,6 +106,22 @@ class FusionTest {
                 Kernel.Shape.POINTWISE,
                 Kernel.Shape.ROW,
                 Kernel.Shape.CONTRACTION);
+    }
+
+    @Test
+    void whatIsWrittenInPartsIsRowMajorWhateverItsOperands() {
+        Tensor columnsFirst =
+                g.input("a", F32, 5, 7).matmul(g.input("b", F32, 7, 6)).transpose();
+        Tensor indices = g.constant(NdArray.of(new int[] {4, 0, 2, 1, 3, 3}, 6, 1));
+        g.output(
+                "scattered",
+                columnsFirst.scatter(1, indices, g.input("updates", F32, 6, 1)).exp());
+        Tensor[] pieces = new Tensor[9];
+        Arrays.setAll(pieces, i -> columnsFirst.add(i));
+        g.output("joined", Tensor.concat(1, pieces).cumsum(1));
+
+        assertThat(Trial.of((IrGraph) g.source(), RandomInputs.of(g)).failureOn(Device.cpu()))
+                .isEmpty();
     }
 
     @Test

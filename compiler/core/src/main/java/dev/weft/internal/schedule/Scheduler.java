@@ -150,7 +150,7 @@ public final class Scheduler {
 
         Group copy = newGroup(node, node.shape());
         Access data = need(new Access(node.operand(0), copy.ownSite(), false));
-        copy.outputs.add(new Output(node, data.position(), data, false));
+        copy.outputs.add(new Output(node, Layouts.flatten(copy.loops), data, false));
     }
 
     private void placePieces(Node node) {
