@@ -42,14 +42,23 @@ final class ProductMoves {
                 ? builder.add(link, x, weights(sketch, x.dtype(), right))
                 : sketch.operand(x.dtype(), left.shape());
         left = builder.map(sketch.oneOf(List.of(Fn.ADD, Fn.MUL)), left, other);
-        if (sketch.oneIn(2)) {
+        boolean causal = sketch.oneIn(2);
+        if (causal) {
             left = builder.map(Fn.WHERE, AttentionLowering.seen(builder, left), left, builder.filledLike(left, 0));
         }
         int last = left.rank() - 1;
         left = sketch.oneIn(2) ? builder.swapAxes(left, last - 1, last) : left;
-        return sketch.oneIn(3)
-                ? builder.reduce(sketch.oneOf(List.of(Combiner.SUM, Combiner.MAX)), left, List.of(last))
-                : builder.contract(left, weights(sketch, x.dtype(), matrices(x, left.dim(last), sketch.length(19))));
+        if (sketch.oneIn(3)) {
+            return builder.reduce(sketch.oneOf(List.of(Combiner.SUM, Combiner.MAX)), left, List.of(last));
+        }
+        Node values = weights(sketch, x.dtype(), matrices(x, left.dim(last), sketch.length(19)));
+        return builder.contract(left, causal ? finite(builder, values) : values);
+    }
+
+    /** A skipped masked tile may hide a value that is not finite, so then no result would be the one right answer. */
+    private static Node finite(GraphBuilder builder, Node x) {
+        Node isFinite = builder.map(Fn.LT, builder.map(Fn.ABS, x), builder.filledLike(x, Double.POSITIVE_INFINITY));
+        return builder.map(Fn.WHERE, isFinite, x, builder.filledLike(x, 1));
     }
 
     static Node convolve(Sketch sketch, Node start) {
