@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.ConvOptions;
 import dev.weft.Device;
 import dev.weft.Graph;
+import dev.weft.PoolOptions;
 import dev.weft.Program;
 import dev.weft.Tensor;
 import dev.weft.array.NdArray;
@@ -119,6 +120,19 @@ class FusionTest {
         Tensor[] pieces = new Tensor[9];
         Arrays.setAll(pieces, i -> columnsFirst.add(i));
         g.output("joined", Tensor.concat(1, pieces).cumsum(1));
+
+        assertThat(Trial.of((IrGraph) g.source(), RandomInputs.of(g)).failureOn(Device.cpu()))
+                .isEmpty();
+    }
+
+    @Test
+    void windowsOverManyShortLinesAgreeInsideAndAtTheBorder() {
+        Tensor narrow = g.input("image", F32, 1, 3, 23, 29).conv(g.input("mix", F32, 19, 3, 1, 1));
+        ConvOptions depthwise = ConvOptions.defaults().padding(1).groups(19);
+        Tensor mixed = narrow.conv(g.input("taps", F32, 19, 1, 3, 3), depthwise);
+        Tensor pooled = narrow.maxPool(PoolOptions.window(3, 3).stride(1).padding(1));
+        g.output("mixed", mixed.permute(0, 2, 3, 1));
+        g.output("pooled", pooled.permute(0, 2, 3, 1));
 
         assertThat(Trial.of((IrGraph) g.source(), RandomInputs.of(g)).failureOn(Device.cpu()))
                 .isEmpty();

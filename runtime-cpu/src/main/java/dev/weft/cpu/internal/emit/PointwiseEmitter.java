@@ -57,8 +57,27 @@ final class PointwiseEmitter {
 
     private Workload emitLines() {
         String sweep = SweepWriter.write(owner, "compute", new Sweep(axis, kernel.stores(), Range.ALIGNED));
-        loops.runAlong(kernel.loops(), axis, false, Loops.call(sweep, "start", "end"));
+        CodeBlock line = Loops.call(sweep, "start", "end");
+        loops.runAlong(
+                kernel.loops(),
+                axis,
+                false,
+                Interior.of(kernel, axis)
+                        .map(interior -> either(interior, line))
+                        .orElse(line));
         return Workload.ofElements(Var.count(kernel.loops()), Size.of(Costs.perElement(kernel)));
+    }
+
+    private CodeBlock either(Interior interior, CodeBlock border) {
+        Sweep sweep =
+                new Sweep(axis, kernel.stores().stream().map(interior::rewrite).toList(), Range.ALIGNED);
+        return CodeBlock.builder()
+                .beginControlFlow("if ($L)", interior.condition(owner))
+                .add(Loops.call(SweepWriter.write(owner, "computeInterior", sweep), "start", "end"))
+                .nextControlFlow("else")
+                .add(border)
+                .endControlFlow()
+                .build();
     }
 
     /** Transposed operands are copied tile by tile along their own rows, and then read across from the cache. */

@@ -37,7 +37,7 @@ final class CopyStageWriter extends StageWriter {
         Address to = address(store.buffer(), store.index(), List.of());
         return beforeLoop
                 .addStatement(
-                        "System.arraycopy($L, $L, $L, $L, count)", from.array(), from.start(), to.array(), to.start())
+                        "System.arraycopy($L, $L, $L, $L, count)", from.array(), from.first(), to.array(), to.first())
                 .build();
     }
 }

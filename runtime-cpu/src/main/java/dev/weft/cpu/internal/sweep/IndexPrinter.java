@@ -32,7 +32,7 @@ public record IndexPrinter(Function<Var, String> variables, Function<Expr, Strin
     }
 
     /** Prints the condition that every guard is zero or more. */
-    String printGuards(List<Index> guards) {
+    public String printGuards(List<Index> guards) {
         return guards.stream().map(guard -> print(guard) + " >= 0").collect(Collectors.joining(" && "));
     }
 

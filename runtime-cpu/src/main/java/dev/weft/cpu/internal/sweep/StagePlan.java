@@ -154,7 +154,7 @@ final class StagePlan {
         }
         for (Store store : sweep.stores()) {
             int earliest = lastLoads.getOrDefault(store.index(), 0);
-            find(unit(units.of(store)), store.dependencies(), weight(List.of(store.index())), earliest)
+            find(unit(units.of(store)), store.dependencies(), 1 + weight(List.of(store.index())), earliest)
                     .stores
                     .add(store);
         }
@@ -218,7 +218,9 @@ final class StagePlan {
         return Expansion.of(expr).map(expansion -> expansion.steps().size()).orElse(1);
     }
 
+    /** Returns what an access costs beyond its one operation: its guards, and the divisions in them and in its index. */
     private static int weight(List<Index> indices) {
-        return indices.stream().mapToInt(index -> 1 + index.divisions()).sum();
+        return Math.max(0, indices.size() - 1)
+                + indices.stream().mapToInt(Index::divisions).sum();
     }
 }

@@ -15,12 +15,19 @@ import java.util.Objects;
 
 /** What the scalar and the vector form of a stage share: local names, and the set-up of addresses before the loop. */
 abstract class StageWriter {
-    /** Element {@code i} of a segment is at {@code array[start + step]}. */
-    record Address(String array, String start, String step) {
+    /** Element {@code i} of a segment is at {@code array[start + step + offset]}. */
+    record Address(String array, String start, String step, long offset) {
         String position() {
-            return start.equals("0") ? step : start + " + " + step;
+            return (start.equals("0") ? step : start + " + " + step)
+                    + (offset == 0 ? "" : " + " + JavaTypes.literal(DType.I32, offset));
+        }
+
+        String first() {
+            return offset == 0 ? start : start + " + " + JavaTypes.literal(DType.I32, offset);
         }
     }
+
+    private static final int LARGEST_OFFSET = 1 << 24;
 
     protected final KernelClass owner;
     protected final StagePlan plan;
@@ -83,7 +90,12 @@ abstract class StageWriter {
     protected final Address address(Buffer buffer, Index index, List<Index> guards) {
         Size slope = Objects.requireNonNull(plan.slopes().of(index));
         String array = array(buffer);
-        String start = "(int) (" + atStart.print(index) + ")";
+        // Accesses that differ by a constant share their start, and with it a register and most of their range checks.
+        Size shift = index.offset();
+        long offset = guards.isEmpty() && shift.isConstant() && Math.abs(shift.constant()) < LARGEST_OFFSET
+                ? shift.constant()
+                : 0;
+        String start = "(int) (" + atStart.print(index.plus(Size.of(-offset))) + ")";
         String stride = slope.isConstant()
                 ? JavaTypes.literal(DType.I32, slope.constant())
                 : "(int) " + IndexPrinter.factor(slope);
@@ -96,6 +108,6 @@ abstract class StageWriter {
             stride = valid + " ? " + stride + " : 0";
         }
         String step = slope.is(1) ? "i" : "i * " + hoist("int", "stride", stride);
-        return new Address(array, hoist("int", "at", start), step);
+        return new Address(array, hoist("int", "at", start), step, offset);
     }
 }

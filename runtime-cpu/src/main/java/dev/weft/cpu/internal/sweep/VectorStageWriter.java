@@ -189,7 +189,7 @@ final class VectorStageWriter extends StageWriter {
         if (expr.dtype() == DType.BOOL && spilled != DType.BOOL) {
             return define(expr, integers, isSet(ops.load(integers, scratch(expr), "i")));
         }
-        return load(expr, spilled, new Address(scratch(expr), "0", "i"));
+        return load(expr, spilled, new Address(scratch(expr), "0", "i", 0));
     }
 
     private void spill(Expr expr) {
