@@ -44,16 +44,8 @@ public record RowSignature(List<RowType> inputs, List<RowType> outputs, int most
     }
 
     private static void requireBoundDimensions(IrGraph graph) {
-        Set<String> carried = new HashSet<>();
-        graph.inputs().forEach(input -> input.shape().forEach(size -> carried.addAll(size.symbols())));
-        Set<String> unbound = new TreeSet<>();
-        for (Node node : graph.nodes()) {
-            node.shape().forEach(size -> unbound.addAll(size.symbols()));
-            if (node.op() instanceof Op.SizeValue value) {
-                unbound.addAll(value.size().symbols());
-            }
-        }
-        unbound.removeAll(carried);
+        Set<String> unbound = graph.dimensions();
+ graph.inputs().forEach(input -> input.shape().forEach(size -> unbound.removeAll(size.symbols())));
         if (!unbound.isEmpty()) {
             throw new InvalidInputException(
                     "no input decides the dimensions " + unbound + ". Give them fixed lengths.");

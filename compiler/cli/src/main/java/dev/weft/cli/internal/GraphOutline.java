@@ -29,24 +29,16 @@ record GraphOutline(
         Set<String> decidingInputs) {
 
     static GraphOutline of(GraphSource source) {
-        Set<String> dimensions = new TreeSet<>();
-        Consumer<Size> collect = size -> dimensions.addAll(size.symbols());
         if (source instanceof GraphTemplate template) {
-            template.inputTypes().values().forEach(type -> type.shape().forEach(collect));
-            return new GraphOutline(
+Set<String> dimensions = new TreeSet<>();
+ template.inputTypes().values().forEach(type -> type.shape().forEach(size -> dimensions.addAll(size.symbols())));
+ return new GraphOutline(
                     template.inputTypes(), template.outputNames(), Map.of(), dimensions, template.decidingInputs());
         }
         IrGraph graph = (IrGraph) source;
-        for (Node node : graph.nodes()) {
-            node.shape().forEach(collect);
-            if (node.op() instanceof Op.SizeValue value) {
-                collect.accept(value.size());
-            } else if (node.op() instanceof Op.Slice slice) {
-                collect.accept(slice.start());
-            }
-        }
+        
         Signature signature = Signature.of(graph);
         return new GraphOutline(
-                signature.inputs(), List.copyOf(graph.outputs().keySet()), signature.outputs(), dimensions, Set.of());
+                signature.inputs(), List.copyOf(graph.outputs().keySet()), signature.outputs(), graph.dimensions(), Set.of());
     }
 }

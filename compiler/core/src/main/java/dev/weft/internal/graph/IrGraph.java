@@ -1,11 +1,13 @@
 package dev.weft.internal.graph;
 
+import java.util.Set;
 import dev.weft.internal.size.Guard;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -75,5 +77,21 @@ public record IrGraph(
             throw new IllegalStateException("malformed graph: " + node + " comes from another builder");
         }
         byId[node.id()] = node;
+    }
+
+    /** Returns the names of the dynamic dimensions that a run must bind, those that no input carries included. */
+    public Set<String> dimensions() {
+        Set<String> names = new TreeSet<>();
+        for (Node node : nodes()) {
+            node.shape().forEach(size -> names.addAll(size.symbols()));
+            if (node.op() instanceof Op.SizeValue value) {
+                names.addAll(value.size().symbols());
+            } else if (node.op() instanceof Op.Slice slice) {
+                names.addAll(slice.start().symbols());
+            } else if (node.op() instanceof Op.Pad pad) {
+                names.addAll(pad.before().symbols());
+            }
+        }
+        return names;
     }
 }
