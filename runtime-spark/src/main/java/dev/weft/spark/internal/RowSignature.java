@@ -3,15 +3,11 @@ package dev.weft.spark.internal;
 import dev.weft.Tensor;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.IrGraph;
-import dev.weft.internal.graph.Node;
-import dev.weft.internal.graph.Op;
 import dev.weft.internal.size.Size;
 import java.io.Serializable;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * What a graph takes from one row and gives for it.
@@ -45,7 +41,7 @@ public record RowSignature(List<RowType> inputs, List<RowType> outputs, int most
 
     private static void requireBoundDimensions(IrGraph graph) {
         Set<String> unbound = graph.dimensions();
- graph.inputs().forEach(input -> input.shape().forEach(size -> unbound.removeAll(size.symbols())));
+        graph.inputs().forEach(input -> input.shape().forEach(size -> unbound.removeAll(size.symbols())));
         if (!unbound.isEmpty()) {
             throw new InvalidInputException(
                     "no input decides the dimensions " + unbound + ". Give them fixed lengths.");

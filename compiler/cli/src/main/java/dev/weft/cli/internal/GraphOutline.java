@@ -4,15 +4,11 @@ import dev.weft.internal.exec.Signature;
 import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.GraphTemplate;
 import dev.weft.internal.graph.IrGraph;
-import dev.weft.internal.graph.Node;
-import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.TensorType;
-import dev.weft.internal.size.Size;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 
 /**
  * What a graph takes and gives, as far as is known before compiling it.
@@ -30,15 +26,21 @@ record GraphOutline(
 
     static GraphOutline of(GraphSource source) {
         if (source instanceof GraphTemplate template) {
-Set<String> dimensions = new TreeSet<>();
- template.inputTypes().values().forEach(type -> type.shape().forEach(size -> dimensions.addAll(size.symbols())));
- return new GraphOutline(
+            Set<String> dimensions = new TreeSet<>();
+            template.inputTypes()
+                    .values()
+                    .forEach(type -> type.shape().forEach(size -> dimensions.addAll(size.symbols())));
+            return new GraphOutline(
                     template.inputTypes(), template.outputNames(), Map.of(), dimensions, template.decidingInputs());
         }
         IrGraph graph = (IrGraph) source;
-        
+
         Signature signature = Signature.of(graph);
         return new GraphOutline(
-                signature.inputs(), List.copyOf(graph.outputs().keySet()), signature.outputs(), graph.dimensions(), Set.of());
+                signature.inputs(),
+                List.copyOf(graph.outputs().keySet()),
+                signature.outputs(),
+                graph.dimensions(),
+                Set.of());
     }
 }

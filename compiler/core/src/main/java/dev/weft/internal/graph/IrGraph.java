@@ -1,14 +1,14 @@
 package dev.weft.internal.graph;
 
-import java.util.Set;
 import dev.weft.internal.size.Guard;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.TreeSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
