@@ -15,10 +15,23 @@ import org.jspecify.annotations.Nullable;
 
 /** A compiled attention kernel. */
 record AttentionStep(
-        AttentionKernel kernel, KernelCompiler.Compiled compiled, KernelCompiler compiler, CpuOptions options)
+        AttentionKernel kernel,
+        KernelCompiler.Compiled compiled,
+        KernelCompiler compiler,
+        CpuOptions options,
+        Optional<PlainOperand> queries,
+        Optional<PlainOperand> keys,
+        Optional<PlainOperand> values)
         implements PreparedStep {
     static AttentionStep of(AttentionKernel kernel, KernelCompiler compiler, CpuOptions options) {
-        return new AttentionStep(kernel, compiler.compile(kernel), compiler, options);
+        return new AttentionStep(
+                kernel,
+                compiler.compile(kernel),
+                compiler,
+                options,
+                PlainOperand.of(kernel.query(), kernel.m(), kernel.d()),
+                PlainOperand.fetched(kernel.key(), kernel.n(), kernel.d()),
+                PlainOperand.fetched(kernel.value(), kernel.e(), kernel.n()));
     }
 
     @Override
@@ -37,10 +50,7 @@ record AttentionStep(
                 threads,
                 compiler.multiplier(kernel.accumulator(), scores.columns()),
                 compiler.multiplier(kernel.accumulator(), width),
-                new AttentionLaunch.Operands(
-                        runs(PlainOperand.of(kernel.query(), kernel.m(), kernel.d()), sizes),
-                        runs(PlainOperand.fetched(kernel.key(), kernel.n(), kernel.d()), sizes),
-                        runs(PlainOperand.fetched(kernel.value(), kernel.e(), kernel.n()), sizes)),
+                new AttentionLaunch.Operands(runs(queries, sizes), runs(keys, sizes), runs(values, sizes)),
                 kernel.options(),
                 scores,
                 width);

@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
+import static dev.weft.cpu.internal.launch.Blocking.GROUP;
 import static dev.weft.cpu.internal.launch.Blocking.LEFT_PITCH;
 import static dev.weft.cpu.internal.launch.Blocking.SUMS_PITCH;
 
@@ -17,11 +18,7 @@ public final class AttentionLaunch extends Launch {
 
     static final int MAX_QUERIES = 1056;
 
-    private static final int FEWEST_QUERIES = 48;
     private static final int TASKS_PER_THREAD = 4;
-
-    /** Queries go through the steps in groups that are whole tiles of every blocking. */
-    static final int GROUP = 24;
 
     private final Multiplier byKeys;
     private final Multiplier byValues;
@@ -65,11 +62,8 @@ public final class AttentionLaunch extends Launch {
         this.scores = scores;
         this.depth = (int) scores.depth();
         this.width = width;
-        long wanted =
-                threads == 1 ? 1 : Blocking.ceilDiv((long) threads * TASKS_PER_THREAD, Math.max(1, scores.batches()));
-        long blocks = Math.max(wanted, Blocking.ceilDiv(scores.rows(), MAX_QUERIES));
         this.queriesPerTask =
-                (int) Blocking.roundUp(Math.max(FEWEST_QUERIES, Blocking.ceilDiv(scores.rows(), blocks)), GROUP);
+                Blocking.groupedRows(scores, threads == 1 ? 1 : (long) threads * TASKS_PER_THREAD, MAX_QUERIES);
     }
 
     @Override

@@ -32,6 +32,9 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
 
     static final int MOST_TILE_ROWS = 12;
 
+    /** Attention and chains take their rows in groups, which are whole tiles of every blocking. */
+    static final int GROUP = 24;
+
     /** The most rows whose unfinished sums a task keeps between blocks of depth. */
     static final int MAX_ROWS = 22 * TRANSPOSED_PITCH;
 
@@ -78,6 +81,12 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
     /** Returns the columns of the tile that serves a single row. */
     int widestTile() {
         return Math.max(1, Math.min(MOST_PANELS, WIDEST_TILE_BYTES / type.bytes() / panelWidth)) * panelWidth;
+    }
+
+    /** Returns how many rows, in whole groups, a task takes so that there are about this many tasks. */
+    static int groupedRows(ProductSize size, long tasks, int mostRows) {
+        long blocks = Math.max(ceilDiv(tasks, Math.max(1, size.batches())), ceilDiv(size.rows(), mostRows));
+        return (int) roundUp(Math.max(2 * GROUP, ceilDiv(size.rows(), blocks)), GROUP);
     }
 
     static int padded(int depth) {

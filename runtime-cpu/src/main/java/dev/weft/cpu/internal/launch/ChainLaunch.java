@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
+import static dev.weft.cpu.internal.launch.Blocking.GROUP;
 import static dev.weft.cpu.internal.launch.Blocking.LEFT_PITCH;
 import static dev.weft.cpu.internal.launch.Blocking.SUMS_PITCH;
 
@@ -18,9 +19,6 @@ public final class ChainLaunch extends Launch {
 
     /** How far apart the links' sums lie in a row of scratch memory: a block of steps in whole panels. */
     public static final int LINK_PITCH = Blocking.MAX_COLUMNS / ChainKernel.MAX_LINKS;
-
-    /** Whole tiles of every blocking. */
-    private static final int GROUP = 24;
 
     private static final int MOST_ROWS = 16 * GROUP;
     private static final int TASKS_PER_THREAD = 4;
@@ -67,9 +65,7 @@ public final class ChainLaunch extends Launch {
         this.linkDepths = kernel.links().stream()
                 .mapToInt(link -> (int) link.depth().extent().constant())
                 .toArray();
-        long wanted = Blocking.ceilDiv((long) threads * TASKS_PER_THREAD, Math.max(1, size.batches()));
-        long blocks = Math.max(wanted, Blocking.ceilDiv(size.rows(), MOST_ROWS));
-        this.rowsPerTask = (int) Blocking.roundUp(Math.max(2 * GROUP, Blocking.ceilDiv(size.rows(), blocks)), GROUP);
+        this.rowsPerTask = Blocking.groupedRows(size, (long) threads * TASKS_PER_THREAD, MOST_ROWS);
         this.panelsAt = new int[linkDepths.length + 2];
         for (int i = 0; i <= linkDepths.length; i++) {
             long length = i < linkDepths.length

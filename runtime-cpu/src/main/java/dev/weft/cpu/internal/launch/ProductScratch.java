@@ -17,7 +17,7 @@ final class ProductScratch {
     final double[] peaks = new double[AttentionLaunch.MAX_QUERIES];
     final double[] totals = new double[AttentionLaunch.MAX_QUERIES];
 
-    final double[] linePeaks = new double[AttentionLaunch.GROUP];
+    final double[] linePeaks = new double[Blocking.GROUP];
 
     final Lookahead lookahead;
 
