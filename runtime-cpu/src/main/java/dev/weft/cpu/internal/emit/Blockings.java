@@ -49,9 +49,7 @@ public final class Blockings {
         if (lanes(target, type) == 1) {
             return SCALAR;
         }
-        // Integer multiplication is slow enough to hide a small tile's loads, and with twice the calls a large one may
-        // box.
-        return type.isFloat() && (target.arm() || target.isAvx512()) ? WITH_32_REGISTERS : WITH_16_REGISTERS;
+        return target.arm() || target.isAvx512() ? WITH_32_REGISTERS : WITH_16_REGISTERS;
     }
 
     private static Blocking blocking(Target target, DType type, Candidate tile) {
