@@ -260,6 +260,7 @@
               <configurationParameters>
                 jqwik.database = target/jqwik-database
                 jqwik.reporting.onlyfailures = true
+                junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
               </configurationParameters>
             </properties>
           </configuration>

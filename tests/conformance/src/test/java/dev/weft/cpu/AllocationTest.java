@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.TestFactory;
  * instruction for, or a method too large for it, shows here as tens of bytes for each element. A seeded sample of
  * operations runs unless the run is exhaustive.
  */
+@Order(1) // Once other tests have forced other widths, JDK 17 boxes vectors that it otherwise would not.
 class AllocationTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final List<Long> LENGTHS = List.of(2L, 3L, 83L);
