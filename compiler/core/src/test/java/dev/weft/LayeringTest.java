@@ -31,7 +31,7 @@ class LayeringTest {
             List.of("dev.weft.internal.pass", "dev.weft.internal.autodiff"),
             List.of("dev.weft.internal.ops", "dev.weft.internal.reference", "dev.weft.internal.io"),
             List.of("dev.weft.internal.graph"),
-            List.of("dev.weft.array", "dev.weft.shape"),
+            List.of("dev.weft.array", "dev.weft.internal.array", "dev.weft.shape"),
             List.of("dev.weft.internal.size", "dev.weft.internal.number", "dev.weft.error", "dev.weft.internal"));
 
     private static final Set<JavaModifier> VISIBLE = Set.of(JavaModifier.PUBLIC, JavaModifier.PROTECTED);

@@ -5,7 +5,7 @@ import static dev.weft.array.DType.F32;
 import dev.weft.Graph;
 import dev.weft.Tensor;
 import dev.weft.array.NdArray;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.nn.Initializer;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
@@ -40,7 +40,7 @@ final class Features {
                 .mapToObj(Features::vector)
                 .flatMapToDouble(Arrays::stream)
                 .toArray();
-        return Storage.ofDoubles(F32, values, ids.length, WIDTH);
+        return NdArrays.ofDoubles(F32, values, ids.length, WIDTH);
     }
 
     static NdArray labels(long[] ids) {

@@ -1,6 +1,7 @@
 package dev.weft.array;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.array.Elements;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Objects;
@@ -12,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The {@code of} methods wrap the caller's Java array without a copy, so each side sees the other's writes.
  */
 public final class NdArray {
-    /** The longest Java array that every JVM can allocate. */
-    private static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
-
     private final DType dtype;
     private final Object data;
     private final long[] shape;
@@ -264,9 +262,10 @@ public final class NdArray {
             }
             length = dim == 0 ? 0 : length * (double) dim;
         }
-        if (length > MAX_LENGTH) {
+        if (length > Elements.MAX_ARRAY_LENGTH) {
             throw new InvalidInputException("NdArray: " + dtype + " of shape " + Arrays.toString(shape)
-                    + " exceeds the " + MAX_LENGTH + " values that a Java array holds. Work in smaller batches.");
+                    + " exceeds the " + Elements.MAX_ARRAY_LENGTH
+                    + " values that a Java array holds. Work in smaller batches.");
         }
         return (int) length;
     }

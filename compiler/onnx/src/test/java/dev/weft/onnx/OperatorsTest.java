@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import dev.weft.Graph;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.reference.Interpreter;
-import dev.weft.internal.reference.Storage;
 import dev.weft.onnx.internal.check.Tolerance;
 import java.io.IOException;
 import java.io.InputStream;
@@ -75,8 +75,8 @@ class OperatorsTest {
     static NdArray random(Random random, DType type, long... shape) {
         long count = NdArray.zeros(type, shape).size();
         return type.isFloat()
-                ? Storage.ofDoubles(type, random.doubles(count, -2, 2).toArray(), shape)
-                : Storage.ofLongs(
+                ? NdArrays.ofDoubles(type, random.doubles(count, -2, 2).toArray(), shape)
+                : NdArrays.ofLongs(
                         type, random.longs(count, type.isUnsigned() ? 0 : -5, 9).toArray(), shape);
     }
 }

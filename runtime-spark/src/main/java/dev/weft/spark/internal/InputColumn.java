@@ -3,7 +3,7 @@ package dev.weft.spark.internal;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -65,11 +65,11 @@ record InputColumn(RowType type, int position, int depth) implements Serializabl
         collect(cell, 0, lengths, elements);
         long[] shape = shapeFor(lengths);
         return type.dtype().isFloat()
-                ? Storage.ofDoubles(
+                ? NdArrays.ofDoubles(
                         type.dtype(),
                         elements.stream().mapToDouble(InputColumn::real).toArray(),
                         shape)
-                : Storage.ofLongs(
+                : NdArrays.ofLongs(
                         type.dtype(), elements.stream().mapToLong(this::whole).toArray(), shape);
     }
 

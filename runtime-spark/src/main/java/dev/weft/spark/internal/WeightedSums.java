@@ -2,7 +2,7 @@ package dev.weft.spark.internal;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collection;
@@ -66,8 +66,8 @@ public final class WeightedSums implements Serializable {
         double[] means =
                 Arrays.stream(sums[output]).map(sum -> sum / (double) rows).toArray();
         return dtype.isFloat()
-                ? Storage.ofDoubles(dtype, means, shape)
-                : Storage.ofLongs(
+                ? NdArrays.ofDoubles(dtype, means, shape)
+                : NdArrays.ofLongs(
                         dtype, Arrays.stream(means).mapToLong(Math::round).toArray(), shape);
     }
 }

@@ -16,8 +16,8 @@ import static dev.weft.conformance.Examples.NAN;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.conformance.random.Values;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.Fn;
-import dev.weft.internal.reference.Storage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -190,7 +190,7 @@ public abstract class ArithmeticConformance extends Conformance {
     void everyHalfFloatSurvivesWideningAndNarrowing() {
         long[] patterns = IntStream.range(0, 1 << 16).asLongStream().toArray();
         for (DType type : List.of(F16, BF16)) {
-            Tensor x = examples.input(Storage.ofLongs(DType.U16, patterns, patterns.length))
+            Tensor x = examples.input(NdArrays.ofLongs(DType.U16, patterns, patterns.length))
                     .bitcast(type);
             examples.expectReference(x.cast(F32));
             examples.expectReference(x.mul(0.75));

@@ -14,7 +14,7 @@ import dev.weft.blas.Blas;
 import dev.weft.blas.SharedArray;
 import dev.weft.blas.Transpose;
 import dev.weft.error.InvalidInputException;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -190,7 +190,7 @@ public abstract class BlasConformance extends Conformance {
     }
 
     private static SharedArray shared(DType type, double[] values, long... shape) {
-        return SharedArray.of(Storage.ofDoubles(type, values, shape));
+        return SharedArray.of(NdArrays.ofDoubles(type, values, shape));
     }
 
     private static double[] values(SharedArray array) {

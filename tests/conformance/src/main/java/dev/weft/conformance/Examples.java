@@ -9,9 +9,9 @@ import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.random.Trial;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.reference.Interpreter;
-import dev.weft.internal.reference.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -63,7 +63,7 @@ final class Examples {
         long[] all = IntStream.range(0, values.length * REPETITIONS)
                 .mapToLong(i -> values[i % values.length])
                 .toArray();
-        return input(Storage.ofLongs(type, all, all.length));
+        return input(NdArrays.ofLongs(type, all, all.length));
     }
 
     /** Demands these values, rounded to the result's type, with the same NaNs and signs of zero. */
@@ -72,7 +72,7 @@ final class Examples {
     }
 
     void expectIntegers(Tensor result, long... values) {
-        add(result, new Expectation(Storage.ofLongs(result.dtype(), values, values.length), 0));
+        add(result, new Expectation(NdArrays.ofLongs(result.dtype(), values, values.length), 0));
     }
 
     /** Demands these values to within 4 ulp, or 1 ulp of a 16-bit float. Zeros and non-finite values are exact. */
@@ -144,8 +144,8 @@ final class Examples {
 
     static NdArray array(DType type, double... values) {
         return type.isFloat()
-                ? Storage.ofDoubles(type, values, values.length)
-                : Storage.ofLongs(
+                ? NdArrays.ofDoubles(type, values, values.length)
+                : NdArrays.ofLongs(
                         type,
                         Arrays.stream(values).mapToLong(value -> (long) value).toArray(),
                         values.length);

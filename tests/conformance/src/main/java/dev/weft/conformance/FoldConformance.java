@@ -20,7 +20,7 @@ import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.util.List;
@@ -185,7 +185,7 @@ public abstract class FoldConformance extends Conformance {
             int compiled = backend.compilations();
             for (int n = 0; n <= 500; n++) {
                 double[] values = IntStream.rangeClosed(1, n).asDoubleStream().toArray();
-                Map<String, NdArray> sums = program.run(Map.of("x", Storage.ofDoubles(F32, values, n)));
+                Map<String, NdArray> sums = program.run(Map.of("x", NdArrays.ofDoubles(F32, values, n)));
                 float total = n * (n + 1) / 2f;
                 assertThat(sums)
                         .as("size %d", n)

@@ -16,7 +16,7 @@ import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -127,7 +127,7 @@ public abstract class MovementConformance extends Conformance {
             Map<String, NdArray> before = program.run(good);
             for (long bad :
                     type.bits() == 8 ? new long[] {5, -6, -128} : new long[] {5, -6, 1L << 32, Long.MIN_VALUE}) {
-                NdArray indices = Storage.ofLongs(type, new long[] {0, bad, 2}, 3);
+                NdArray indices = NdArrays.ofLongs(type, new long[] {0, bad, 2}, 3);
                 assertThatThrownBy(() -> program.run(Map.of("x", x, "i", indices)))
                         .isInstanceOf(InvalidInputException.class)
                         .hasMessageContaining(

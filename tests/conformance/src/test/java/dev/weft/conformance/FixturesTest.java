@@ -8,9 +8,9 @@ import dev.weft.array.NdArray;
 import dev.weft.conformance.catalog.Catalog;
 import dev.weft.conformance.catalog.Operands;
 import dev.weft.conformance.catalog.Operation;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.reference.Interpreter;
-import dev.weft.internal.reference.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
@@ -115,7 +115,7 @@ class FixturesTest {
             long[] indices = LongStream.range(start, end)
                     .map(i -> i * i % 23 % (2 * bound) - bound)
                     .toArray();
-            return Storage.ofLongs(request.type(), indices, shape);
+            return NdArrays.ofLongs(request.type(), indices, shape);
         }
         List<String> pool = POOLS.get(fixture.pool() + request.type());
         int parts = request.type().isComplex() ? 2 : 1;
@@ -166,9 +166,9 @@ class FixturesTest {
 
     private static NdArray parse(DType type, List<String> words, long[] shape) {
         return type.realType().isFloat()
-                ? Storage.ofDoubles(
+                ? NdArrays.ofDoubles(
                         type, words.stream().mapToDouble(Double::parseDouble).toArray(), shape)
-                : Storage.ofLongs(
+                : NdArrays.ofLongs(
                         type,
                         words.stream()
                                 .mapToLong(word -> new BigInteger(word).longValue())

@@ -2,7 +2,7 @@ package dev.weft.internal.io;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.internal.number.HalfFloats;
+import dev.weft.internal.array.Elements;
 
 /** Fills an array with real values, declining those that its type cannot hold. */
 public final class CheckedStore {
@@ -23,13 +23,7 @@ public final class CheckedStore {
                     && value < 0x1p64
                     && putExact(position, high ? (long) (value - 0x1p64) : (long) value, high);
         }
-        int index = dtype.isComplex() ? 2 * position : position;
-        switch (dtype.realType()) {
-            case F16 -> ((short[]) array.data())[index] = HalfFloats.toF16(value);
-            case BF16 -> ((short[]) array.data())[index] = HalfFloats.toBf16(value);
-            case F32 -> ((float[]) array.data())[index] = (float) value;
-            default -> ((double[]) array.data())[index] = value;
-        }
+        Elements.setDouble(dtype, array.data(), dtype.isComplex() ? 2 * position : position, value);
         return Double.isInfinite(value) == Double.isInfinite(array.getDouble(position));
     }
 
@@ -46,13 +40,7 @@ public final class CheckedStore {
             double exact = high ? 2.0 * (double) (value >>> 1) : (double) value;
             return digits <= 53 && putRounded(position, exact) && array.getDouble(position) == exact;
         }
-        switch (dtype) {
-            case BOOL -> ((boolean[]) array.data())[position] = value != 0;
-            case I8, U8 -> ((byte[]) array.data())[position] = (byte) value;
-            case I16, U16 -> ((short[]) array.data())[position] = (short) value;
-            case I32, U32 -> ((int[]) array.data())[position] = (int) value;
-            default -> ((long[]) array.data())[position] = value;
-        }
+        Elements.setLong(dtype, array.data(), position, value);
         return array.getLong(position) == value && (value >= 0 || high == (dtype == DType.U64));
     }
 }

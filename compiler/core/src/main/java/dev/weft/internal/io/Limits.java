@@ -19,9 +19,6 @@ public final class Limits {
 
     public static final int MAX_CSV_COLUMNS = 1 << 20;
 
-    /** The longest Java array that every JVM can allocate. */
-    public static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
-
     private Limits() {}
 
     public static void checkRank(int rank) {

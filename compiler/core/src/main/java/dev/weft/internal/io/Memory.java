@@ -3,6 +3,7 @@ package dev.weft.internal.io;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.array.Elements;
 import java.util.Arrays;
 
 /** Refuses what the heap cannot take, before it is allocated. */
@@ -50,9 +51,9 @@ public final class Memory {
     /** Allocates zeros, or says how much memory they would need. */
     public static NdArray allocate(DType dtype, long[] shape, String what) {
         long bytes = bytes(dtype, shape);
-        if (bytes / dtype.realType().bytes() > Limits.MAX_ARRAY_LENGTH) {
+        if (bytes / dtype.realType().bytes() > Elements.MAX_ARRAY_LENGTH) {
             throw new InvalidInputException(what + " needs " + describe(bytes) + " of memory and exceeds the "
-                    + Limits.MAX_ARRAY_LENGTH + " values that a Java array holds. Split it.");
+                    + Elements.MAX_ARRAY_LENGTH + " values that a Java array holds. Split it.");
         }
         require(bytes, what);
         try {

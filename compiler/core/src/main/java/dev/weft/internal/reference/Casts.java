@@ -2,6 +2,7 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import java.util.Arrays;
 
 /** Conversions between element types. */
@@ -18,10 +19,10 @@ final class Casts {
             return x;
         }
         if (source.isComplex() && target.isComplex()) {
-            return Storage.ofDoubles(target, x.toDoubleArray(), x.shape());
+            return NdArrays.ofDoubles(target, x.toDoubleArray(), x.shape());
         }
         if (Storage.isWhole(source) && Storage.isWhole(target)) {
-            return Storage.ofLongs(target, x.toLongArray(), x.shape());
+            return NdArrays.ofLongs(target, x.toLongArray(), x.shape());
         }
         if (Storage.isWhole(target)) {
             double[] parts = x.toDoubleArray();
@@ -33,7 +34,7 @@ final class Casts {
                         ? (nonZero ? 1 : 0)
                         : NdArray.scalar(target, parts[width * i]).getLong(0);
             }
-            return Storage.ofLongs(target, whole, x.shape());
+            return NdArrays.ofLongs(target, whole, x.shape());
         }
         int width = target.isComplex() ? 2 : 1;
         boolean roundsAgain = source.isInteger() && target.realType() != DType.F64;
@@ -41,7 +42,7 @@ final class Casts {
         for (int i = 0; i < count; i++) {
             values[width * i] = roundsAgain ? sticky(x.getLong(i), source.isUnsigned()) : x.getDouble(i);
         }
-        return Storage.ofDoubles(target, values, x.shape());
+        return NdArrays.ofDoubles(target, values, x.shape());
     }
 
     static NdArray bitcast(NdArray x, DType target) {

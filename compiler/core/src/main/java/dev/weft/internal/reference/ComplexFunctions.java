@@ -2,6 +2,7 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.Fn;
 import java.util.Arrays;
 
@@ -50,7 +51,7 @@ final class ComplexFunctions {
             }
             default -> throw new IllegalArgumentException(fn + " is not a function of " + left.dtype());
         }
-        return Storage.ofDoubles(resultType, result, left.shape());
+        return NdArrays.ofDoubles(resultType, result, left.shape());
     }
 
     private Complex multiply(Complex a, Complex b) {

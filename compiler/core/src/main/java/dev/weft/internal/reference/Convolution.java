@@ -1,6 +1,7 @@
 package dev.weft.internal.reference;
 
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.Op;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ final class Convolution {
                     sums[to + i] += filter[weight] * (at[i] == PADDING ? 0 : input[from + at[i]]);
                 }
             });
-            return Storage.ofLongs(x.dtype(), sums, shape);
+            return NdArrays.ofLongs(x.dtype(), sums, shape);
         }
         double[] input = x.toDoubleArray();
         double[] filter = weights.toDoubleArray();

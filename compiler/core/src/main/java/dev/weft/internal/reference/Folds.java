@@ -2,6 +2,7 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.reference.Layout.Around;
@@ -52,7 +53,7 @@ final class Folds {
             for (int i = 0; i < slots.length; i++) {
                 totals[slots[i]] = IntegerFunctions.apply(combiner.fn(), type, totals[slots[i]], x.getLong(i));
             }
-            return Storage.ofLongs(type, totals, shape);
+            return NdArrays.ofLongs(type, totals, shape);
         }
         int parts = type.isComplex() ? 2 : 1;
         double[] values = x.toDoubleArray();
@@ -78,7 +79,7 @@ final class Folds {
                     values[i] = IntegerFunctions.apply(combiner.fn(), type, values[i - inner], values[i]);
                 }
             }
-            return Storage.ofLongs(type, values, x.shape());
+            return NdArrays.ofLongs(type, values, x.shape());
         }
         double[] values = x.toDoubleArray();
         // Negative zero is the one start that leaves every first element, itself included, as it is.

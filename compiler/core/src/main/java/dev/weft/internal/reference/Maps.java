@@ -2,6 +2,7 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.Fn;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +25,7 @@ final class Maps {
         if (Storage.isWhole(type)) {
             long[] values = left.toLongArray();
             Arrays.setAll(values, i -> IntegerFunctions.apply(fn, type, values[i], right.getLong(i)));
-            return Storage.ofLongs(resultType, values, left.shape());
+            return NdArrays.ofLongs(resultType, values, left.shape());
         }
         double[] values = left.toDoubleArray();
         double[] others = fn.arity() == 1 ? values : right.toDoubleArray();

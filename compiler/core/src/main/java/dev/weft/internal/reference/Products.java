@@ -2,6 +2,7 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import java.util.Arrays;
 
 /** Batched matrix products. Floats accumulate in f64. */
@@ -25,7 +26,7 @@ final class Products {
                     }
                 }
             }
-            return Storage.ofLongs(type, sums, shape);
+            return NdArrays.ofLongs(type, sums, shape);
         }
         double[] a = Casts.cast(left, type).toDoubleArray();
         double[] b = Casts.cast(right, type).toDoubleArray();

@@ -2,47 +2,14 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.internal.number.HalfFloats;
+import dev.weft.internal.array.NdArrays;
 
 /**
- * Moves values between arrays and the two forms in which the interpreter computes: doubles for floats and the parts of
- * complex numbers, and longs, extended by the type's own signedness, for integers and booleans.
+ * How the interpreter rounds and copies elements. It computes floats and the parts of complex numbers in doubles, and
+ * integers and booleans in longs, extended by the type's own signedness.
  */
-public final class Storage {
+final class Storage {
     private Storage() {}
-
-    /** Stores doubles as a float type, or interleaved as a complex one, rounding once. */
-    public static NdArray ofDoubles(DType type, double[] values, long... shape) {
-        NdArray result = NdArray.zeros(type, shape);
-        Object data = result.data();
-        for (int i = 0; i < values.length; i++) {
-            switch (type) {
-                case F16 -> ((short[]) data)[i] = HalfFloats.toF16(values[i]);
-                case BF16 -> ((short[]) data)[i] = HalfFloats.toBf16(values[i]);
-                case F32, C64 -> ((float[]) data)[i] = (float) values[i];
-                case F64, C128 -> ((double[]) data)[i] = values[i];
-                default -> throw new IllegalArgumentException(type + " does not hold fractions");
-            }
-        }
-        return result;
-    }
-
-    /** Stores longs as an integer type, wrapping, or as booleans. */
-    public static NdArray ofLongs(DType type, long[] values, long... shape) {
-        NdArray result = NdArray.zeros(type, shape);
-        Object data = result.data();
-        for (int i = 0; i < values.length; i++) {
-            switch (type) {
-                case BOOL -> ((boolean[]) data)[i] = values[i] != 0;
-                case I8, U8 -> ((byte[]) data)[i] = (byte) values[i];
-                case I16, U16 -> ((short[]) data)[i] = (short) values[i];
-                case I32, U32 -> ((int[]) data)[i] = (int) values[i];
-                case I64, U64 -> ((long[]) data)[i] = values[i];
-                default -> throw new IllegalArgumentException(type + " is not a whole type");
-            }
-        }
-        return result;
-    }
 
     /** Stores the results of arithmetic. A 16-bit float computes in f32, and so rounds twice. Overwrites the values. */
     static NdArray ofComputed(DType type, double[] values, long... shape) {
@@ -51,7 +18,7 @@ public final class Storage {
                 values[i] = (float) values[i];
             }
         }
-        return ofDoubles(type, values, shape);
+        return NdArrays.ofDoubles(type, values, shape);
     }
 
     /** Rounds to the precision in which the type computes. */

@@ -2,7 +2,7 @@ package dev.weft.conformance.bounds;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntPredicate;
@@ -85,7 +85,7 @@ public record Bounds(NdArray low, NdArray high) {
             lows[i] = type.isHalf() ? (double) (float) intervals[i].low() : intervals[i].low();
             highs[i] = type.isHalf() ? (double) (float) intervals[i].high() : intervals[i].high();
         }
-        return new Bounds(Storage.ofDoubles(type, lows, shape), Storage.ofDoubles(type, highs, shape));
+        return new Bounds(NdArrays.ofDoubles(type, lows, shape), NdArrays.ofDoubles(type, highs, shape));
     }
 
     boolean[] inexactElements() {
@@ -109,7 +109,7 @@ public record Bounds(NdArray low, NdArray high) {
                 highs[i] = 1;
             });
             return new Bounds(
-                    Storage.ofLongs(dtype(), lows, low.shape()), Storage.ofLongs(dtype(), highs, low.shape()));
+                    NdArrays.ofLongs(dtype(), lows, low.shape()), NdArrays.ofLongs(dtype(), highs, low.shape()));
         }
         Interval[] intervals = intervals();
         Arrays.setAll(intervals, i -> chosen.test(i / parts()) ? Interval.UNKNOWN : intervals[i]);

@@ -2,7 +2,7 @@ package dev.weft.conformance.random;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 
@@ -67,11 +67,11 @@ public enum Values {
         if (type.isFloat() || type.isComplex()) {
             double[] values = new double[count];
             Arrays.setAll(values, i -> nextFloat(random));
-            return Storage.ofDoubles(type, values, shape);
+            return NdArrays.ofDoubles(type, values, shape);
         }
         long[] values = new long[count];
         Arrays.setAll(values, i -> type == DType.BOOL ? random.nextInt(2) : nextInteger(random, type));
-        return Storage.ofLongs(type, values, shape);
+        return NdArrays.ofLongs(type, values, shape);
     }
 
     /** Returns indices into an axis, with negative ones where the type has them. */
@@ -79,7 +79,7 @@ public enum Values {
         long limit = Math.max(1, Math.min(bound, type.bits() > Short.SIZE ? bound : 1L << (type.bits() - 1)));
         long[] values = new long[Math.toIntExact(Arrays.stream(shape).reduce(1, (a, b) -> a * b))];
         Arrays.setAll(values, i -> random.nextLong(type.isUnsigned() ? 0 : -limit, limit));
-        return Storage.ofLongs(type, values, shape);
+        return NdArrays.ofLongs(type, values, shape);
     }
 
     private double nextFloat(SplittableRandom random) {

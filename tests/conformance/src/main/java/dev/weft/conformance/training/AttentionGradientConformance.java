@@ -13,11 +13,11 @@ import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.Conformance;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.exec.Lowering;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.reference.Interpreter;
-import dev.weft.internal.reference.Storage;
 import dev.weft.shape.Shape;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +59,7 @@ public abstract class AttentionGradientConformance extends Conformance {
 
     private Tensor input(String name, DType type, long... shape) {
         double[] values = random.doubles(shape[0] * shape[1] * shape[2], -1, 1).toArray();
-        inputs.put(name, Storage.ofDoubles(type, values, shape));
+        inputs.put(name, NdArrays.ofDoubles(type, values, shape));
         return graph.input(name, type, Shape.of(shape));
     }
 

@@ -15,7 +15,7 @@ import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.Conformance;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -125,7 +125,7 @@ public abstract class GradientConformance extends Conformance {
         Set<NdArray> masks = new HashSet<>();
         try (Program program = g.compile(device())) {
             for (int run = 0; run < 2; run++) {
-                Map<String, NdArray> results = program.run(Map.of("x", Storage.ofDoubles(F32, ones, 200)));
+                Map<String, NdArray> results = program.run(Map.of("x", NdArrays.ofDoubles(F32, ones, 200)));
                 for (String name : List.of("a", "b")) {
                     assertThat(results.get("d" + name)).isEqualTo(results.get(name));
                     masks.add(results.get(name));
@@ -141,7 +141,7 @@ public abstract class GradientConformance extends Conformance {
         Tensor x = g.input("x", F32, point.length);
         g.output("dx", g.grad(function.apply(x).sum(), x).add(0));
         try (Program program = g.compile(device())) {
-            NdArray values = Storage.ofDoubles(F32, point, point.length);
+            NdArray values = NdArrays.ofDoubles(F32, point, point.length);
             return Objects.requireNonNull(program.run(Map.of("x", values)).get("dx"))
                     .toDoubleArray();
         }

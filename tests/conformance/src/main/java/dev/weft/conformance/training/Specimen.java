@@ -10,11 +10,11 @@ import dev.weft.Program;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.GraphPrinter;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.reference.Interpreter;
-import dev.weft.internal.reference.Storage;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.util.Arrays;
@@ -165,6 +165,6 @@ final class Specimen {
 
     private NdArray draw(double low, double high, long... shape) {
         long count = LongStream.of(shape).reduce(1, Math::multiplyExact);
-        return Storage.ofDoubles(F64, random.doubles(count, low, high).toArray(), shape);
+        return NdArrays.ofDoubles(F64, random.doubles(count, low, high).toArray(), shape);
     }
 }

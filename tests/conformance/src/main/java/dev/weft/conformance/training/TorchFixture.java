@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.io.Safetensors;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,7 +27,7 @@ final class TorchFixture {
                 boolean converts = array.dtype().isFloat();
                 found.put(
                         name.substring(folder.length() + 1),
-                        converts ? Storage.ofDoubles(floats, array.toDoubleArray(), array.shape()) : array);
+                        converts ? NdArrays.ofDoubles(floats, array.toDoubleArray(), array.shape()) : array);
             }
         });
         assertThat(found).as(folder).isNotEmpty();

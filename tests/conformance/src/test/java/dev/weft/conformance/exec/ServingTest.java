@@ -14,7 +14,7 @@ import dev.weft.array.NdArray;
 import dev.weft.conformance.Conformance;
 import dev.weft.cpu.Jit;
 import dev.weft.cpu.internal.launch.ThreadPool;
-import dev.weft.internal.reference.Storage;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.lang.management.ManagementFactory;
@@ -232,7 +232,7 @@ class ServingTest {
     }
 
     private static NdArray random(long seed, int rows, int columns) {
-        return Storage.ofDoubles(
+        return NdArrays.ofDoubles(
                 F32,
                 new SplittableRandom(seed).doubles((long) rows * columns, -1, 1).toArray(),
                 rows,

@@ -3,6 +3,7 @@ package dev.weft.onnx.internal.lower;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.exec.Signature;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
@@ -10,7 +11,6 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.io.Memory;
 import dev.weft.internal.reference.Interpreter;
-import dev.weft.internal.reference.Storage;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.model.Limits;
 import java.util.ArrayDeque;
@@ -252,12 +252,12 @@ public final class StaticValues {
                         .mapToDouble(
                                 element -> (double) element.numerator().constant() / (double) element.denominator())
                         .toArray();
-                return new Concrete(Storage.ofDoubles(node.dtype(), numbers, shape));
+                return new Concrete(NdArrays.ofDoubles(node.dtype(), numbers, shape));
             }
             long[] numbers = elements.stream()
                     .mapToLong(element -> element.numerator().constant())
                     .toArray();
-            return new Concrete(Storage.ofLongs(node.dtype(), numbers, shape));
+            return new Concrete(NdArrays.ofLongs(node.dtype(), numbers, shape));
         }
         boolean manageable = elements.stream().allMatch(element -> Sizes.isManageable(element.numerator()));
         return manageable ? new Symbolic(elements) : UNKNOWN;

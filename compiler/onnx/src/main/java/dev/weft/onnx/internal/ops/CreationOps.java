@@ -2,12 +2,12 @@ package dev.weft.onnx.internal.ops;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.Slicing;
-import dev.weft.internal.reference.Storage;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Arithmetic;
 import dev.weft.onnx.internal.lower.Call;
@@ -44,7 +44,7 @@ final class CreationOps {
                         .map(values -> NdArray.of(
                                 values.stream().mapToLong(Long::longValue).toArray(), values.size())))
                 .or(() -> call.reals("value_floats")
-                        .map(values -> Storage.ofDoubles(
+                        .map(values -> NdArrays.ofDoubles(
                                 DType.F32,
                                 values.stream().mapToDouble(Float::doubleValue).toArray(),
                                 values.size())))

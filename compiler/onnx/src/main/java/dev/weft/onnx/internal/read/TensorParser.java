@@ -1,6 +1,7 @@
 package dev.weft.onnx.internal.read;
 
 import dev.weft.array.DType;
+import dev.weft.internal.array.Elements;
 import dev.weft.internal.io.Memory;
 import dev.weft.onnx.internal.model.ElementTypes;
 import dev.weft.onnx.internal.model.Limits;
@@ -120,7 +121,7 @@ final class TensorParser {
 
     private static void append(Fields fields, long bits) {
         if (fields.bitCount == fields.bits.length) {
-            int capacity = (int) Math.min(Integer.MAX_VALUE - 8, 8 + fields.bitCount * 3L / 2);
+            int capacity = (int) Math.min(Elements.MAX_ARRAY_LENGTH, 8 + fields.bitCount * 3L / 2);
             Memory.require((long) capacity * Long.BYTES, "a tensor");
             fields.bits = Arrays.copyOf(fields.bits, capacity);
         }

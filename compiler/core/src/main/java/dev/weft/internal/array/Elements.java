@@ -1,12 +1,16 @@
-package dev.weft.array;
+package dev.weft.internal.array;
 
+import dev.weft.array.DType;
 import dev.weft.internal.number.HalfFloats;
 
 /** Reads and writes single real elements of a storage array, converting as {@code cast} does. */
-final class Elements {
+public final class Elements {
+    /** The longest Java array that every JVM can allocate. */
+    public static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
+
     private Elements() {}
 
-    static double getDouble(DType type, Object data, int index) {
+    public static double getDouble(DType type, Object data, int index) {
         return switch (type) {
             case F16 -> HalfFloats.fromF16(((short[]) data)[index]);
             case BF16 -> HalfFloats.fromBf16(((short[]) data)[index]);
@@ -17,7 +21,7 @@ final class Elements {
         };
     }
 
-    static long getLong(DType type, Object data, int index) {
+    public static long getLong(DType type, Object data, int index) {
         return switch (type) {
             case BOOL -> ((boolean[]) data)[index] ? 1 : 0;
             case I8 -> ((byte[]) data)[index];
@@ -31,7 +35,7 @@ final class Elements {
         };
     }
 
-    static void setDouble(DType type, Object data, int index, double value) {
+    public static void setDouble(DType type, Object data, int index, double value) {
         switch (type) {
             case BOOL -> ((boolean[]) data)[index] = value != 0;
             case F16 -> ((short[]) data)[index] = HalfFloats.toF16(value);
@@ -42,7 +46,7 @@ final class Elements {
         }
     }
 
-    static void setLong(DType type, Object data, int index, long value) {
+    public static void setLong(DType type, Object data, int index, long value) {
         switch (type) {
             case BOOL -> ((boolean[]) data)[index] = value != 0;
             case I8, U8 -> ((byte[]) data)[index] = (byte) value;
