@@ -8,6 +8,10 @@
   <module name="FileLength">
     <property name="max" value="450"/>
   </module>
+  <module name="RegexpMultiline">
+    <property name="format" value="(?&lt;!@hidden\n     \*/)\n    @Internal\n"/>
+    <property name="message" value="End the comment of an @Internal member with @hidden, or the Javadoc shows it."/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="IllegalImport"/>

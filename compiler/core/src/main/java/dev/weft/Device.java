@@ -9,6 +9,7 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** Where a program runs. A device is immutable, and creating one touches no hardware. */
+@SuppressWarnings("InvalidBlockTag") // Javadoc allows @hidden on methods, but Error Prone does not.
 public final class Device {
     private static final String CPU = "cpu";
     private static final Device ALL_CORES = new Device(CPU, defaults(0), null);
@@ -36,7 +37,11 @@ public final class Device {
         return new Device("cuda", defaults(ordinal), null);
     }
 
-    /** Returns a device that runs on the given backend. */
+    /**
+     * Returns a device that runs on the given backend.
+     *
+     * @hidden
+     */
     @Internal
     public static Device of(Backend backend) {
         return new Device("custom", defaults(0), backend);
@@ -60,7 +65,11 @@ public final class Device {
         return new Device(name, new BackendProvider.Options(0, options.threads(), true), null);
     }
 
-    /** Returns the runtime, which may not be connected to its hardware yet. */
+    /**
+     * Returns the runtime, which may not be connected to its hardware yet.
+     *
+     * @hidden
+     */
     @Internal
     public Backend backend() {
         Backend known = backend;

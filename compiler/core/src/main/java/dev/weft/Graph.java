@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A loaded model is a graph like any other, unless the values of its inputs decide its shapes, or their sizes its
  * form. Such a graph can only be compiled, saved, or called with constants for those values and sizes.
  */
+@SuppressWarnings("InvalidBlockTag") // Javadoc allows @hidden on methods, but Error Prone does not.
 public final class Graph extends TypedFactories {
     private final Recording recording = new Recording();
     private final Map<String, Tensor> inputs = new LinkedHashMap<>();
@@ -42,7 +43,11 @@ public final class Graph extends TypedFactories {
     /** Creates an empty graph. */
     public Graph() {}
 
-    /** Returns a graph that holds what a reader or an importer made. */
+    /**
+     * Returns a graph that holds what a reader or an importer made.
+     *
+     * @hidden
+     */
     @Internal
     public static Graph of(GraphSource source) {
         Graph graph = new Graph();
@@ -60,19 +65,31 @@ public final class Graph extends TypedFactories {
         return graph;
     }
 
-    /** Returns the graph as it stands. Later recording does not change the result. */
+    /**
+     * Returns the graph as it stands. Later recording does not change the result.
+     *
+     * @hidden
+     */
     @Internal
     public GraphSource source() {
         return template != null ? template : recording.build();
     }
 
-    /** Returns the builder that this graph records into. */
+    /**
+     * Returns the builder that this graph records into.
+     *
+     * @hidden
+     */
     @Internal
     public GraphBuilder builder() {
         return recording().builder();
     }
 
-    /** Returns the tensor for a node of {@link #builder()}. */
+    /**
+     * Returns the tensor for a node of {@link #builder()}.
+     *
+     * @hidden
+     */
     @Internal
     public Tensor wrap(Node node) {
         return new Tensor(this, node, Shape.ofSizes(node.shape()));

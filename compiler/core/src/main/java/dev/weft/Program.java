@@ -27,6 +27,7 @@ import java.util.Map;
  * java.util.concurrent.CancellationException} and leaves the interrupt flag set. Either way no state has changed and
  * the program stays usable.
  */
+@SuppressWarnings("InvalidBlockTag") // Javadoc allows @hidden on methods, but Error Prone does not.
 public final class Program implements AutoCloseable {
     private final Executables executables;
     private final Map<String, TensorSpec> inputs;
@@ -44,7 +45,11 @@ public final class Program implements AutoCloseable {
         this.dimensions = dimensions;
     }
 
-    /** Compiles a graph of primitives. */
+    /**
+     * Compiles a graph of primitives.
+     *
+     * @hidden
+     */
     @Internal
     public static Program compile(GraphSource source, Device device, long seed) {
         Executables executables = new Executables(source, device.backend(), seed);
@@ -121,7 +126,11 @@ public final class Program implements AutoCloseable {
         }
     }
 
-    /** Runs once, changing no state, and times each launch on its own. They come in the order of launching. */
+    /**
+     * Runs once, changing no state, and times each launch on its own. They come in the order of launching.
+     *
+     * @hidden
+     */
     @Internal
     public List<LaunchTiming> profile(Map<String, NdArray> inputs) {
         try (Executable.Lease lease = executables.lease(inputs)) {

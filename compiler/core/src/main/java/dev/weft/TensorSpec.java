@@ -7,6 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The element type and dimensions of one of a program's inputs or outputs. */
+@SuppressWarnings("InvalidBlockTag") // Javadoc allows @hidden on methods, but Error Prone does not.
 public final class TensorSpec {
     private final String name;
     private final @Nullable TensorType type;
@@ -46,7 +47,11 @@ public final class TensorSpec {
         return type().shape().stream().map(Object::toString).toList();
     }
 
-    /** Returns the symbolic type. */
+    /**
+     * Returns the symbolic type.
+     *
+     * @hidden
+     */
     @Internal
     public TensorType type() {
         if (type == null) {

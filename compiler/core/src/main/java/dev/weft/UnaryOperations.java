@@ -21,6 +21,7 @@ import dev.weft.shape.Shape;
  *
  * @param <S> the tensor's own class, which operations that keep the shape return
  */
+@SuppressWarnings("InvalidBlockTag") // Javadoc allows @hidden on methods, but Error Prone does not.
 public abstract class UnaryOperations<S extends AbstractTensor<S>> {
     private final Graph graph;
     private final Node node;
@@ -60,7 +61,11 @@ public abstract class UnaryOperations<S extends AbstractTensor<S>> {
         return new Tensor(graph, node, shape);
     }
 
-    /** Returns the node behind this tensor. */
+    /**
+     * Returns the node behind this tensor.
+     *
+     * @hidden
+     */
     @Internal
     public final Node node() {
         return node;

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> any type, which serves as the axis's name for javac
  */
-@SuppressWarnings("UnusedTypeParameter") // The name exists for javac alone.
+@SuppressWarnings({
+    "UnusedTypeParameter", // The name exists for javac alone.
+    "InvalidBlockTag" // Javadoc allows @hidden on methods, but Error Prone does not.
+})
 public final class Dim<T> {
     private final Size size;
     private final @Nullable String name;
@@ -34,7 +37,11 @@ public final class Dim<T> {
         return new Dim<>(of(length).size, checked(name));
     }
 
-    /** Returns the dimension of a symbolic size. */
+    /**
+     * Returns the dimension of a symbolic size.
+     *
+     * @hidden
+     */
     @Internal
     public static <T> Dim<T> of(Size size) {
         if (size.isConstant() && size.constant() < 0) {
@@ -67,7 +74,11 @@ public final class Dim<T> {
         return Optional.ofNullable(name);
     }
 
-    /** Returns the symbolic size. */
+    /**
+     * Returns the symbolic size.
+     *
+     * @hidden
+     */
     @Internal
     public Size size() {
         return size;

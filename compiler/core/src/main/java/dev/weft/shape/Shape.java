@@ -9,6 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The dimensions of a tensor, outermost first. */
+@SuppressWarnings("InvalidBlockTag") // Javadoc allows @hidden on methods, but Error Prone does not.
 public final class Shape {
     private final List<Dim<?>> dims;
 
@@ -34,7 +35,11 @@ public final class Shape {
         return new Shape(dims);
     }
 
-    /** Returns the shape with these symbolic sizes. */
+    /**
+     * Returns the shape with these symbolic sizes.
+     *
+     * @hidden
+     */
     @Internal
     public static Shape ofSizes(List<Size> sizes) {
         return new Shape(sizes.stream().<Dim<?>>map(Dim::of).toList());
@@ -68,7 +73,11 @@ public final class Shape {
         return dims.stream().mapToLong(Dim::length).toArray();
     }
 
-    /** Returns the symbolic sizes. */
+    /**
+     * Returns the symbolic sizes.
+     *
+     * @hidden
+     */
     @Internal
     public List<Size> sizes() {
         return dims.stream().map(Dim::size).toList();
