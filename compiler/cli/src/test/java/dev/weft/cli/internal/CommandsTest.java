@@ -73,8 +73,8 @@ class CommandsTest {
     }
 
     @Test
-    void aConvertedModelGivesTheSameOutputs() throws IOException {
-        Path model = Fixtures.onnxCase(folder, "Neg").resolve("model.onnx");
+    void aConvertedModelGivesTheSameOutputs() {
+        Path model = Fixtures.onnxCase("right").resolve("model.onnx");
         Path converted = folder.resolve("model.weft");
         Outcome.ofSuccess("convert", model, converted);
         assertThat(Outcome.ofSuccess("run", converted, "--random-inputs"))
@@ -83,17 +83,17 @@ class CommandsTest {
     }
 
     @Test
-    void checkCountsTheCases() throws IOException {
-        Path right = Fixtures.onnxCase(folder.resolve("right"), "Relu", 0, 2);
-        Path wrong = Fixtures.onnxCase(folder.resolve("wrong"), "Relu", 0, 2.1f);
-        Path unknown = Fixtures.onnxCase(folder.resolve("unknown"), "Frobnicate", 0, 2);
+    void checkCountsTheCases() {
+        Path right = Fixtures.onnxCase("right");
+        Path wrong = Fixtures.onnxCase("wrong");
+        Path unknown = Fixtures.onnxCase("unknown");
 
         assertThat(Outcome.ofSuccess("check", right).out().lines())
                 .containsExactly("PASS right", "1 passed, 0 failed, 0 unsupported");
         Outcome.ofSuccess("check", wrong, "--rtol", 0.1);
         Outcome.ofSuccess("check", wrong, "--atol", 0.2);
         assertThat(Outcome.of("check", unknown).exitCode()).isOne();
-        Outcome all = Outcome.of("check", folder);
+        Outcome all = Outcome.of("check", right.getParent());
         assertThat(all.exitCode()).isOne();
         assertThat(all.out()).contains("FAIL wrong: ", "UNSUPPORTED unknown: ", "Frobnicate");
         assertThat(all.out().lines()).last().isEqualTo("1 passed, 1 failed, 1 unsupported");

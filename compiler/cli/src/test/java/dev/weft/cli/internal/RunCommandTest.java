@@ -141,13 +141,13 @@ class RunCommandTest {
         refused(graph, "--random-inputs", "--input", "x=" + truncate(Path.of(x.substring(2))))
                 .assertRefused(x.substring(2));
         refused(truncate(graph), "--random-inputs").assertRefused("scale.weft");
-        Path model = Fixtures.onnxCase(folder.resolve("case"), "Relu").resolve("model.onnx");
+        Path model = Files.copy(Fixtures.onnxCase("right").resolve("model.onnx"), folder.resolve("model.onnx"));
         refused(truncate(model), "--random-inputs").assertRefused("model.onnx");
     }
 
     @Test
     void refusesAnUnsupportedOperator() throws IOException {
-        Path model = Fixtures.onnxCase(folder.resolve("case"), "Frobnicate").resolve("model.onnx");
+        Path model = Fixtures.onnxCase("unknown").resolve("model.onnx");
         refused(model, "--random-inputs").assertRefused("Frobnicate");
         Outcome.of("convert", model, folder.resolve("out.weft")).assertRefused("Frobnicate");
         assertThat(folder.resolve("out.weft")).doesNotExist();
