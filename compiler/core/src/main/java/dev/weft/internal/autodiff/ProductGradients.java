@@ -1,11 +1,13 @@
 package dev.weft.internal.autodiff;
 
+import static dev.weft.internal.ops.Convolutions.FIRST_SPATIAL;
+
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
-import dev.weft.internal.ops.Axes;
 import dev.weft.internal.ops.Broadcasting;
+import dev.weft.internal.ops.Convolutions;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.pass.Patches;
 import dev.weft.internal.size.Size;
@@ -15,7 +17,6 @@ import java.util.stream.LongStream;
 
 /** The gradients of contractions and convolutions, which are contractions and convolutions again. */
 final class ProductGradients extends Formulas {
-    private static final int FIRST_SPATIAL_AXIS = 2;
     private static final int FEWEST_PARTS = 8;
 
     ProductGradients(GraphBuilder b) {
@@ -47,10 +48,10 @@ final class ProductGradients extends Formulas {
 
     /** Convolves the gradient with the mirrored filters; the stride and the input's dilation change places. */
     private Node byInput(Op.Convolve op, Node x, Node weights, Node g) {
-        Node filters = regroup(weights, op.groups());
+        Node filters = Convolutions.mirrored(b, weights, op.groups());
         List<ConvolutionAxis> walks = new ArrayList<>();
         for (ConvolutionAxis walk : op.axes()) {
-            int axis = FIRST_SPATIAL_AXIS + walks.size();
+            int axis = FIRST_SPATIAL + walks.size();
             Size before = weights.dim(axis).minus(1).times(walk.dilation()).minus(walk.padBefore());
             ConvolutionAxis back = new ConvolutionAxis(
                     /* stride= */ walk.inputDilation(),
@@ -59,7 +60,6 @@ final class ProductGradients extends Formulas {
                     walk.dilation(),
                     /* inputDilation= */ walk.stride());
             walks.add(endingAfter(x.dim(axis), back, g.dim(axis), weights.dim(axis)));
-            filters = b.flip(filters, axis);
         }
         Node share = b.add(new Op.Convolve(walks, op.groups()), g, filters);
         return Broadcasting.exactly(b, share, x.shape(), () -> "grad: a convolution does not cover " + x.shape());
@@ -70,7 +70,7 @@ final class ProductGradients extends Formulas {
         Node patches = Patches.matrices(b, x, weights, op);
         Size groups = patches.dim(0);
         Size filters = weights.dim(0).floorDiv(groups);
-        Size positions = Size.product(g.shape().subList(FIRST_SPATIAL_AXIS, g.rank()));
+        Size positions = Size.product(g.shape().subList(FIRST_SPATIAL, g.rank()));
         // Small results cost less to store for each part of the batch than their operands, and give every thread work.
         boolean small = patches.dim(2)
                 .times(filters)
@@ -91,16 +91,6 @@ final class ProductGradients extends Formulas {
                 .filter(parts -> images.divideExactly(parts).isPresent())
                 .findFirst()
                 .orElse(images);
-    }
-
-    /** Turns [groups * p, q, ...] into [groups * q, p, ...]. */
-    private Node regroup(Node x, int groups) {
-        if (groups == 1) {
-            return b.swapAxes(x, 0, 1);
-        }
-        Node split = b.reshape(
-                x, Axes.splice(x.shape(), 0, List.of(Size.of(groups), x.dim(0).floorDiv(groups))));
-        return mergeWithNext(b.swapAxes(split, 1, 2), 0);
     }
 
     /** Sets the padding after the input, which may crop it, so that the walk takes exactly this many steps. */

@@ -44,6 +44,11 @@ public final class Axes {
         return axes.length == 0 ? GraphBuilder.allAxes(x) : resolveEach(operation, x, axes);
     }
 
+    /** Returns the axes from the given one to the last. */
+    public static List<Integer> from(Node x, int first) {
+        return IntStream.range(first, x.rank()).boxed().toList();
+    }
+
     /** Returns the list with one element replaced by any number of others. */
     public static <T> List<T> splice(List<T> list, int position, List<T> replacement) {
         List<T> result = new ArrayList<>(list.subList(0, position));

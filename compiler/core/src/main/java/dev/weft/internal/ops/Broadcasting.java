@@ -90,8 +90,7 @@ public final class Broadcasting {
                 vector,
                 List.of(shape.get(axis)),
                 () -> operation + ": " + vector.shape() + " is not a vector as long as axis " + axis + " of " + shape);
-        return b.expand(
-                b.reshape(fitted, Axes.with(Collections.nCopies(shape.size(), Size.ONE), axis, fitted.dim(0))), shape);
+        return b.expand(Reshaping.along(b, fitted, axis, shape.size()), shape);
     }
 
     /** Gives the operand a shape that must equal its own. Nothing stretches. */

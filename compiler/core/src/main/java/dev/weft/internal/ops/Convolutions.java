@@ -13,22 +13,22 @@ import java.util.function.Supplier;
 
 /** PyTorch's convolutions, with channels first, over the one convolution primitive. */
 public final class Convolutions {
-    private static final int FIRST_SPATIAL = 2;
+    /** The axes before it are the batch and the channels. */
+    public static final int FIRST_SPATIAL = 2;
 
     private Convolutions() {}
 
     /** Convolves [n, in, spatial...] with weights [out, in / groups, kernel...]. */
     public static Node convolve(GraphBuilder b, Node x, Node weights, List<Sliding> slidings, int groups) {
         Supplier<String> context = check("conv", x, weights, "[out, in / groups, kernel...]", groups);
-        Node input = b.coerce(x, 1, weights.dim(1).times(groups), context);
         List<ConvolutionAxis> axes = new ArrayList<>();
         for (Sliding sliding : slidings) {
             int axis = FIRST_SPATIAL + axes.size();
-            sliding.requireFit(b, "conv", x, axis, weights.dim(axis));
-            Size padding = Size.of(sliding.padding());
-            axes.add(new ConvolutionAxis(sliding.stride(), padding, padding, sliding.dilation(), 1));
+            WindowAxis window = sliding.withTaps(weights.dim(axis));
+            window.requireFit(b, "conv", x, axis);
+            axes.add(window.convolution());
         }
-        return b.add(new Op.Convolve(axes, groups), input, inGroups(b, weights, groups, context));
+        return apply(b, new Op.Convolve(axes, groups), x, weights, context);
     }
 
     /**
@@ -40,7 +40,7 @@ public final class Convolutions {
         Supplier<String> context = check("convTranspose", x, weights, "[in, out / groups, kernel...]", groups);
         Node grouped = inGroups(b, weights, groups, context);
         Node input = b.coerce(x, 1, grouped.dim(0), context);
-        Node kernel = swapChannels(b, grouped, groups);
+        Node kernel = mirrored(b, grouped, groups);
         List<ConvolutionAxis> axes = new ArrayList<>();
         for (int i = 0; i < slidings.size(); i++) {
             Sliding sliding = slidings.get(i);
@@ -49,9 +49,7 @@ public final class Convolutions {
                 throw new InvalidInputException(
                         "convTranspose: the output padding " + extra + " must be below the stride or the dilation");
             }
-            kernel = b.flip(kernel, FIRST_SPATIAL + i);
-            Size padding = sliding.span(kernel.dim(FIRST_SPATIAL + i)).minus(1 + sliding.padding());
-            axes.add(new ConvolutionAxis(1, padding, padding.plus(extra), sliding.dilation(), sliding.stride()));
+            axes.add(sliding.withTaps(kernel.dim(FIRST_SPATIAL + i)).transposedConvolution(extra));
         }
         return b.add(new Op.Convolve(axes, groups), input, kernel);
     }
@@ -61,8 +59,28 @@ public final class Convolutions {
         return Elementwise.binary(b, operation, Fn.ADD, x, Broadcasting.alongAxis(b, operation, bias, x.shape(), 1));
     }
 
-    /** Turns weights [in, out / groups, kernel...] into [out, in / groups, kernel...]. */
-    public static Node swapChannels(GraphBuilder b, Node weights, int groups) {
+    /**
+     * Returns the weights of the transposed convolution: [in, out / groups, kernel...] becomes [out, in / groups,
+     * kernel...], and the taps run backwards.
+     */
+    public static Node mirrored(GraphBuilder b, Node weights, int groups) {
+        Node kernel = swapChannels(b, weights, groups);
+        for (int axis = FIRST_SPATIAL; axis < weights.rank(); axis++) {
+            kernel = b.flip(kernel, axis);
+        }
+        return kernel;
+    }
+
+    /** Applies the primitive, guarding that the channels fit. The context says what it means if they do not. */
+    public static Node apply(GraphBuilder b, Op.Convolve op, Node x, Node weights, Supplier<String> context) {
+        Node input = b.coerce(x, 1, weights.dim(1).times(op.groups()), context);
+        return b.add(op, input, inGroups(b, weights, op.groups(), context));
+    }
+
+    private static Node swapChannels(GraphBuilder b, Node weights, int groups) {
+        if (groups == 1) {
+            return b.swapAxes(weights, 0, 1);
+        }
         Size inPerGroup = weights.dim(0).floorDiv(groups);
         Node split = b.reshape(weights, Axes.splice(weights.shape(), 0, List.of(Size.of(groups), inPerGroup)));
         return Reshaping.flatten(b, b.swapAxes(split, 1, 2), 0, 1);

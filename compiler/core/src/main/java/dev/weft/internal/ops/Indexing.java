@@ -26,7 +26,7 @@ public final class Indexing {
     /** As {@link #take}, for indices that lie in range by construction. */
     public static Node takeUnchecked(GraphBuilder b, Node x, int axis, Node indices) {
         Size count = indices.type().count();
-        Node line = b.reshape(indices, Axes.with(Collections.nCopies(x.rank(), Size.ONE), axis, count));
+        Node line = Reshaping.along(b, indices, axis, x.rank());
         Node taken = b.add(new Op.Gather(axis), x, b.expand(line, Axes.with(x.shape(), axis, count)));
         return b.reshape(taken, Axes.splice(x.shape(), axis, indices.shape()));
     }

@@ -81,7 +81,7 @@ public final class Reductions {
     }
 
     /** Divides floats or complex numbers by a count. */
-    static Node divide(GraphBuilder b, Node x, Size count) {
+    private static Node divide(GraphBuilder b, Node x, Size count) {
         return Elementwise.binary(
                 b, "mean", Fn.DIV, x, Creation.size(b, count, x.dtype().realType()));
     }

@@ -5,6 +5,7 @@ import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -58,6 +59,12 @@ public final class Reshaping {
     /** Inserts an axis of size 1, which the result has at the given position. */
     public static Node unsqueeze(GraphBuilder b, Node x, int axis) {
         return Reductions.keepDims(b, x, List.of(axis));
+    }
+
+    /** Lays the elements along one axis of a result of the given rank, so that they broadcast over the others. */
+    public static Node along(GraphBuilder b, Node x, int axis, int rank) {
+        return b.reshape(
+                x, Axes.with(Collections.nCopies(rank, Size.ONE), axis, x.type().count()));
     }
 
     public static Node concat(GraphBuilder b, List<Node> pieces, int axis) {

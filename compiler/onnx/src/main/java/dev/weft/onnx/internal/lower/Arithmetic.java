@@ -4,11 +4,10 @@ import dev.weft.array.NdArray;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
-import dev.weft.internal.ops.Axes;
 import dev.weft.internal.ops.Creation;
 import dev.weft.internal.ops.Elementwise;
+import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.size.Size;
-import java.util.Collections;
 
 /** Short forms for writing an operator's formula. Operands broadcast, and a number takes the tensor's type. */
 public final class Arithmetic {
@@ -91,9 +90,6 @@ public final class Arithmetic {
 
     /** Reshapes a vector so that it broadcasts along one axis of a tensor of the given rank. */
     public Node along(Node vector, int axis, int rank) {
-        return builder.reshape(
-                vector,
-                Axes.with(
-                        Collections.nCopies(rank, Size.ONE), axis, vector.type().count()));
+        return Reshaping.along(builder, vector, axis, rank);
     }
 }

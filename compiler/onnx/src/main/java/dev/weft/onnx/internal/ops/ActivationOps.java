@@ -5,6 +5,7 @@ import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Activations;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.ops.Reductions;
 import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.Types;
@@ -106,7 +107,7 @@ final class ActivationOps {
     /** Before opset 13, a row ran from the axis to the end of the shape. */
     private static List<Integer> rowAxes(Call call) {
         Node x = call.input(0);
-        return call.opset() >= 13 ? List.of(call.axis(x, -1)) : ReductionOps.axesFrom(x, call.axis(x, 1));
+        return call.opset() >= 13 ? List.of(call.axis(x, -1)) : Axes.from(x, call.axis(x, 1));
     }
 
     private static Node hardmax(Call call) {

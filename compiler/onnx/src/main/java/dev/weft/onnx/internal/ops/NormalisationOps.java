@@ -69,7 +69,7 @@ final class NormalisationOps {
         GraphBuilder b = call.builder();
         Arithmetic math = call.math();
         Node x = data(call, 1);
-        Moments moments = moments(call, x, ReductionOps.axesFrom(x, call.axis(x, -1)));
+        Moments moments = moments(call, x, Axes.from(x, call.axis(x, -1)));
         Node scaled = math.mul(standardised(call, moments), b.cast(call.input(1), x.dtype()));
         Node result = call.hasInput(2) ? math.add(scaled, b.cast(call.input(2), x.dtype())) : scaled;
         DType stash = call.type("stash_type", DType.F32);
@@ -81,7 +81,7 @@ final class NormalisationOps {
 
     private static Node instance(Call call) {
         Node x = data(call, 2);
-        return affinePerChannel(call, standardised(call, moments(call, x, ReductionOps.axesFrom(x, 2))));
+        return affinePerChannel(call, standardised(call, moments(call, x, Axes.from(x, 2))));
     }
 
     private static Node group(Call call) {
@@ -90,7 +90,7 @@ final class NormalisationOps {
         long groups = call.positive("num_groups");
         Node grouped = b.reshape(
                 x, Axes.splice(x.shape(), 1, List.of(Size.of(groups), x.dim(1).floorDiv(groups))));
-        Node normal = standardised(call, moments(call, grouped, ReductionOps.axesFrom(grouped, 2)));
+        Node normal = standardised(call, moments(call, grouped, Axes.from(grouped, 2)));
         // Before opset 21 there was one scale and bias for each group, not for each channel.
         return call.opset() < 21
                 ? b.reshape(affinePerChannel(call, normal), x.shape())
@@ -101,7 +101,7 @@ final class NormalisationOps {
         GraphBuilder b = call.builder();
         Arithmetic math = call.math();
         Node x = data(call, 1);
-        Node meanSquare = keptMean(b, math.mul(x, x), ReductionOps.axesFrom(x, call.axis(x, -1)));
+        Node meanSquare = keptMean(b, math.mul(x, x), Axes.from(x, call.axis(x, -1)));
         Node normal = math.mul(x, inverseDeviation(call, meanSquare));
         return b.cast(
                 math.mul(normal, b.cast(call.input(1), x.dtype())),

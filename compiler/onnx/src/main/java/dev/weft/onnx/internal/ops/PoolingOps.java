@@ -1,13 +1,17 @@
 package dev.weft.onnx.internal.ops;
 
+import static dev.weft.internal.ops.Convolutions.FIRST_SPATIAL;
+
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
-import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.ops.Elementwise;
+import dev.weft.internal.ops.PoolWindows;
 import dev.weft.internal.ops.Reductions;
 import dev.weft.internal.ops.Types;
+import dev.weft.internal.ops.WindowAxis;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Arithmetic;
 import dev.weft.onnx.internal.lower.Call;
@@ -17,8 +21,6 @@ import java.util.function.UnaryOperator;
 
 /** Pooling, as reductions over a view of windows. Unlike the DSL's, ONNX's padding may differ between the ends. */
 final class PoolingOps {
-    private static final int FIRST_SPATIAL = WindowAxis.FIRST_SPATIAL;
-
     private PoolingOps() {}
 
     static void register(OperatorTable table) {
@@ -31,7 +33,7 @@ final class PoolingOps {
                 call -> widened(call, x -> norm(call, x, powers -> global(call, Combiner.SUM, powers))));
         table.add("GlobalAveragePool", call -> {
             Node x = call.input(0, 2);
-            List<Integer> axes = ReductionOps.axesFrom(x, FIRST_SPATIAL);
+            List<Integer> axes = Axes.from(x, FIRST_SPATIAL);
             return Reductions.keepDims(call.builder(), Reductions.mean(call.builder(), x, axes), axes);
         });
     }
@@ -46,13 +48,14 @@ final class PoolingOps {
     private static Node positionsOf(Call call, Node x, Node peaks) {
         GraphBuilder b = call.builder();
         Arithmetic math = call.math();
-        Node values = windows(call, x, Combiner.MAX);
-        List<Integer> taps = ReductionOps.axesFrom(values, x.rank());
+        PoolWindows windows = windows(call, x);
+        Node values = windows.view(b, Combiner.MAX, x);
+        List<Integer> taps = Axes.from(values, x.rank());
         Node hits = math.apply(
                 Fn.OR,
                 math.apply(Fn.EQ, values, b.unreduce(peaks, taps, values.shape())),
                 Elementwise.isNaN(b, values));
-        Node positions = windows(call, b.reshape(b.iota(x.type().count()), x.shape()), Combiner.MIN);
+        Node positions = windows.view(b, Combiner.MIN, b.reshape(b.iota(x.type().count()), x.shape()));
         Node first = b.reduce(Combiner.MIN, math.where(hits, positions, Double.POSITIVE_INFINITY), taps);
         if (!call.flag("storage_order", false)) {
             return first;
@@ -68,26 +71,8 @@ final class PoolingOps {
     }
 
     private static Node average(Call call, Node x) {
-        GraphBuilder b = call.builder();
-        Arithmetic math = call.math();
-        Node zero = math.number(x, 0);
-        Node one = math.number(x, 1);
-        boolean countsPadding = call.flag("count_include_pad", false);
-        Node counts = one;
-        int axis = FIRST_SPATIAL;
-        for (WindowAxis window : geometry(call, x)) {
-            boolean padded = !window.before().is(0) || !window.after().is(0);
-            if (isCeiled(call) || (padded && !countsPadding)) {
-                // What overhangs the padding is never counted.
-                Node line = slide(
-                        call, b.broadcast(one, List.of(x.dim(axis))), 0, window, countsPadding ? one : zero, zero);
-                counts = math.mul(counts, math.along(b.reduce(Combiner.SUM, line, List.of(1)), axis, x.rank()));
-            } else {
-                counts = math.apply(Fn.MUL, counts, window.taps());
-            }
-            axis++;
-        }
-        return math.div(pool(call, Combiner.SUM, x), call.statics().folded(counts));
+        Node counts = windows(call, x).counts(call.builder(), x, call.flag("count_include_pad", false));
+        return call.math().div(pool(call, Combiner.SUM, x), call.statics().folded(counts));
     }
 
     private static Node norm(Call call, Node x, UnaryOperator<Node> sum) {
@@ -98,49 +83,22 @@ final class PoolingOps {
     }
 
     private static Node global(Call call, Combiner combiner, Node x) {
-        List<Integer> axes = ReductionOps.axesFrom(x, FIRST_SPATIAL);
+        List<Integer> axes = Axes.from(x, FIRST_SPATIAL);
         return Reductions.keepDims(call.builder(), call.builder().reduce(combiner, x, axes), axes);
     }
 
     private static Node pool(Call call, Combiner combiner, Node x) {
-        Node windows = windows(call, x, combiner);
-        return call.builder().reduce(combiner, windows, ReductionOps.axesFrom(windows, x.rank()));
+        return windows(call, x).reduce(call.builder(), combiner, x);
     }
 
-    /** Adds an axis for the taps along each spatial one, padding with what the combiner ignores. */
-    private static Node windows(Call call, Node x, Combiner combiner) {
-        Node fill = call.builder().constant(combiner.identity(x.dtype()));
-        Node windows = x;
-        int axis = FIRST_SPATIAL;
-        for (WindowAxis window : geometry(call, x)) {
-            windows = slide(call, windows, axis++, window, fill, fill);
-        }
-        return windows;
-    }
-
-    private static Node slide(Call call, Node x, int axis, WindowAxis window, Node paddingFill, Node overhangFill) {
-        GraphBuilder b = call.builder();
-        Op.Window view = new Op.Window(axis, window.taps(), window.stride(), window.dilation());
-        Node padded = b.pad(x, axis, window.before(), window.after(), paddingFill);
-        if (!isCeiled(call)) {
-            return b.add(view, padded);
-        }
-        Size fitting =
-                padded.dim(axis).minus(window.span()).ceilDiv(window.stride()).plus(1);
-        Size startingBeforeTheEnd = x.dim(axis).plus(window.before()).ceilDiv(window.stride());
-        Size count = fitting.min(startingBeforeTheEnd);
-        Size overhang = window.covered(count).minus(padded.dim(axis)).max(Size.ZERO);
-        return b.slice(b.add(view, b.pad(padded, axis, Size.ZERO, overhang, overhangFill)), axis, Size.ZERO, 1, count);
-    }
-
-    private static boolean isCeiled(Call call) {
-        return call.flag("ceil_mode", false) && !WindowAxis.autoPad(call).startsWith("SAME");
-    }
-
-    private static List<WindowAxis> geometry(Call call, Node x) {
+    private static PoolWindows windows(Call call, Node x) {
         call.require(call.has("kernel_shape"), "attribute 'kernel_shape' is missing");
-        List<Long> kernel = WindowAxis.perAxis(call, "kernel_shape", x.rank() - FIRST_SPATIAL, 1);
-        return WindowAxis.over(call, x, kernel.stream().map(Size::of).toList());
+        List<Long> kernel = WindowAttributes.perAxis(call, "kernel_shape", x.rank() - FIRST_SPATIAL, 1);
+        List<WindowAxis> axes =
+                WindowAttributes.over(call, x, kernel.stream().map(Size::of).toList());
+        return new PoolWindows(
+                axes,
+                call.flag("ceil_mode", false) && !WindowAttributes.autoPad(call).startsWith("SAME"));
     }
 
     private static Node widened(Call call, UnaryOperator<Node> pooling) {

@@ -11,7 +11,6 @@ import dev.weft.internal.ops.Types;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.OperatorTable;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Reductions and scans. */
 final class ReductionOps {
@@ -42,10 +41,6 @@ final class ReductionOps {
     /** Returns the values in the float type in which a formula on them is computed. */
     static Node asFloat(GraphBuilder b, Node x) {
         return x.dtype().isInteger() ? b.cast(x, DType.F64) : Types.widen(b, x);
-    }
-
-    static List<Integer> axesFrom(Node x, int first) {
-        return IntStream.range(first, x.rank()).boxed().toList();
     }
 
     static Node sumOfSquares(GraphBuilder b, Node x, List<Integer> axes) {

@@ -1,6 +1,9 @@
 package dev.weft.onnx.internal.ops;
 
+import static dev.weft.internal.ops.Convolutions.FIRST_SPATIAL;
+
 import dev.weft.internal.graph.Node;
+import dev.weft.internal.ops.WindowAxis;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
 import java.util.ArrayList;
@@ -8,9 +11,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** How a kernel or a pooling window walks one spatial axis, from the attributes that those operators share. */
-record WindowAxis(Size taps, long stride, long dilation, Size before, Size after) {
-    static final int FIRST_SPATIAL = 2;
+/** Reads the attributes that convolutions and pooling share. */
+final class WindowAttributes {
+    private WindowAttributes() {}
 
     /** Reads each axis with the padding that is written out, ignoring {@code auto_pad}. */
     static List<WindowAxis> explicit(Call call, List<Size> kernel) {
@@ -37,12 +40,14 @@ record WindowAxis(Size taps, long stride, long dilation, Size before, Size after
             axes.add(
                     switch (autoPad(call)) {
                         case "NOTSET" -> axis;
-                        case "VALID" -> axis.padded(Size.ZERO, true);
+                        case "VALID" -> axis.withPadding(Size.ZERO, Size.ZERO);
                         default -> {
                             Size shortfall =
-                                    axis.covered(length.ceilDiv(axis.stride)).minus(length);
-                            yield axis.padded(
-                                    shortfall.max(Size.ZERO), autoPad(call).equals("SAME_UPPER"));
+                                    axis.covered(length.ceilDiv(axis.stride())).minus(length);
+                            yield padded(
+                                    axis,
+                                    shortfall.max(Size.ZERO),
+                                    autoPad(call).equals("SAME_UPPER"));
                         }
                     });
         }
@@ -69,20 +74,10 @@ record WindowAxis(Size taps, long stride, long dilation, Size before, Size after
         return values;
     }
 
-    /** Returns the distance that one window covers. */
-    Size span() {
-        return taps.minus(1).times(dilation).plus(1);
-    }
-
-    /** Returns the distance that so many windows cover. */
-    Size covered(Size windows) {
-        return windows.minus(1).times(stride).plus(span());
-    }
-
     /** Shares the padding between the ends, and says which gets the odd one. */
-    WindowAxis padded(Size total, boolean moreAfter) {
+    static WindowAxis padded(WindowAxis axis, Size total, boolean moreAfter) {
         Size half = total.floorDiv(2);
         Size rest = total.minus(half);
-        return new WindowAxis(taps, stride, dilation, moreAfter ? half : rest, moreAfter ? rest : half);
+        return moreAfter ? axis.withPadding(half, rest) : axis.withPadding(rest, half);
     }
 }
