@@ -186,12 +186,12 @@ public abstract class MovementOperations extends ReductionOperations {
 
     /** Zeroes what lies below a diagonal of the last two axes. 0 is the main one, and positive ones are above it. */
     public final Tensor triu(long diagonal) {
-        return like(Creation.triangle(builder(), node(), true, diagonal));
+        return like(Creation.triangle(builder(), node(), true, builder().size(Size.of(diagonal))));
     }
 
     /** Zeroes what lies above a diagonal of the last two axes. 0 is the main one, and positive ones are above it. */
     public final Tensor tril(long diagonal) {
-        return like(Creation.triangle(builder(), node(), false, diagonal));
+        return like(Creation.triangle(builder(), node(), false, builder().size(Size.of(diagonal))));
     }
 
     /** Takes one position, and removes the axis. A negative index counts from the end. */

@@ -95,11 +95,14 @@ abstract class Formulas {
         return b.permute(x, axes);
     }
 
+    /** Undoes a permutation of the axes. */
+    final Node unpermute(Node x, List<Integer> axes) {
+        return b.permute(x, GraphBuilder.allAxes(x).stream().map(axes::indexOf).toList());
+    }
+
     /** Replaces an axis and the one after it by their product. */
     final Node mergeWithNext(Node x, int axis) {
-        List<Size> shape = new ArrayList<>(x.shape());
-        shape.set(axis, shape.remove(axis).times(x.dim(axis + 1)));
-        return b.reshape(x, shape);
+        return Reshaping.flatten(b, x, axis, axis + 1);
     }
 
     /** Lays {@code x} into an axis of zeros, from the offset on. Whatever falls outside is dropped. */

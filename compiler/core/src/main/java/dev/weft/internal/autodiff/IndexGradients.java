@@ -3,10 +3,10 @@ package dev.weft.internal.autodiff;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.internal.graph.Combiner;
-import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Indexing;
 import dev.weft.internal.ops.Types;
 
 /** The gradients of gathers and scatters. The forward node's index check covers the indices that they use again. */
@@ -23,9 +23,7 @@ final class IndexGradients extends Formulas {
     Node addInto(Node model, int axis, Node indices, Node values) {
         if (indices.dim(axis).is(1)) {
             // One index to a lane, as a label is, makes a comparison that fuses into whatever follows.
-            Node index = b.cast(indices, DType.I64);
-            Node fromEnd = add(index, b.broadcast(b.size(model.dim(axis)), index.shape()));
-            Node position = where(b.map(Fn.LT, index, b.filledLike(index, 0)), fromEnd, index);
+            Node position = Indexing.fromStart(b, indices, model.dim(axis));
             Node hit = equal(b.iota(model.shape(), axis), b.expand(position, model.shape()));
             return onlyWhere(hit, b.expand(values, model.shape()));
         }

@@ -46,9 +46,7 @@ final class ReductionGradients extends Formulas {
         Node others = mul(
                 Scans.scan(b, Combiner.PRODUCT, rows, kept.size(), true, false),
                 Scans.scan(b, Combiner.PRODUCT, rows, kept.size(), true, true));
-        List<Integer> inverse =
-                GraphBuilder.allAxes(x).stream().map(order::indexOf).toList();
-        return b.cast(b.permute(b.reshape(others, arranged.shape()), inverse), x.dtype());
+        return b.cast(unpermute(b.reshape(others, arranged.shape()), order), x.dtype());
     }
 
     private Node toAllEvenly(Node winners, List<Integer> axes, Node g) {
@@ -77,8 +75,7 @@ final class ReductionGradients extends Formulas {
         Node share = onlyWhere(
                 equal(arranged.apply(positions), arranged.apply(b.unreduce(first, axes, x.shape()))),
                 arranged.apply(b.unreduce(g, axes, x.shape())));
-        return b.permute(
-                share, GraphBuilder.allAxes(x).stream().map(imageOrder::indexOf).toList());
+        return unpermute(share, imageOrder);
     }
 
     private static List<Integer> tapsBesideWindows(Node windows) {

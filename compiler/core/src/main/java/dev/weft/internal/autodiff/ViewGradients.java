@@ -18,8 +18,7 @@ final class ViewGradients extends Formulas {
     }
 
     Node permute(Node node, Node g) {
-        List<Integer> axes = node.op(Op.Permute.class).axes();
-        return b.permute(g, GraphBuilder.allAxes(g).stream().map(axes::indexOf).toList());
+        return unpermute(g, node.op(Op.Permute.class).axes());
     }
 
     Node expand(Node node, Node g) {

@@ -10,7 +10,6 @@ import dev.weft.internal.graph.Op;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,13 +75,11 @@ public final class Attention {
         if (x.rank() < -HEADS || queries.rank() < -HEADS || x.dim(HEADS).is(1)) {
             return x;
         }
-        Optional<Size> group = queries.dim(HEADS).divideExactly(x.dim(HEADS));
-        if (group.isEmpty() || group.get().is(1) || !group.get().isConstant()) {
-            return x;
-        }
-        int axis = x.rank() + HEADS;
-        List<Size> repeated = Axes.splice(x.shape(), axis, List.of(x.dim(axis), group.get()));
-        return Reshaping.flatten(b, b.unreduce(x, List.of(axis + 1), repeated), axis, axis + 1);
+        return queries.dim(HEADS)
+                .divideExactly(x.dim(HEADS))
+                .filter(Size::isConstant)
+                .map(group -> Reshaping.repeatEach(b, x, x.rank() + HEADS, group))
+                .orElse(x);
     }
 
     private static Node additive(GraphBuilder b, Node mask, Node queries) {

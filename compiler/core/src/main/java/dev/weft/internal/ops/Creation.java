@@ -47,15 +47,20 @@ public final class Creation {
     }
 
     /** Keeps the elements on one side of a diagonal of the last two axes, the diagonal included, and zeroes the rest. */
-    public static Node triangle(GraphBuilder b, Node x, boolean upper, long diagonal) {
+    public static Node triangle(GraphBuilder b, Node x, boolean upper, Node diagonal) {
         if (x.rank() < 2) {
             throw new InvalidInputException((upper ? "triu" : "tril") + ": needs two axes or more, not " + x.shape());
         }
-        List<Size> matrix = List.of(x.dim(-2), x.dim(-1));
-        Node offset = b.map(Fn.SUB, b.iota(matrix, 1), b.iota(matrix, 0));
-        Node limit = b.broadcast(b.constant(NdArray.scalar(diagonal)), matrix);
+        Node offset = diagonals(b, x);
+        Node limit = b.broadcast(diagonal, offset.shape());
         Node kept = upper ? b.map(Fn.LE, limit, offset) : b.map(Fn.LE, offset, limit);
         return b.map(Fn.WHERE, b.broadcast(kept, x.shape()), x, b.filledLike(x, 0));
+    }
+
+    /** Returns, for each place in the last two axes, how far it lies above the main diagonal. */
+    public static Node diagonals(GraphBuilder b, Node x) {
+        List<Size> matrix = List.of(x.dim(-2), x.dim(-1));
+        return b.map(Fn.SUB, b.iota(matrix, 1), b.iota(matrix, 0));
     }
 
     private static Node progression(GraphBuilder b, Node positions, NdArray start, NdArray step) {

@@ -72,11 +72,16 @@ public final class Indexing {
     /** Adds a last axis that is true at each index. It is a comparison, so it is stored only if it is an output. */
     public static Node oneHot(GraphBuilder b, String operation, Node indices, Size depth) {
         check(b, operation, indices, depth);
-        Node signed = b.cast(indices, DType.I64);
-        Node fromEnd = Elementwise.binary(b, operation, Fn.ADD, signed, b.size(depth));
-        Node positions = b.map(Fn.WHERE, Elementwise.withNumber(b, Fn.LT, signed, 0), fromEnd, signed);
+        Node positions = fromStart(b, indices, depth);
         return Elementwise.binary(
                 b, operation, Fn.EQ, Reshaping.unsqueeze(b, positions, indices.rank()), b.iota(depth));
+    }
+
+    /** Returns the indices as i64 positions from the start of an axis, where negative ones count from its end. */
+    public static Node fromStart(GraphBuilder b, Node indices, Size length) {
+        Node signed = b.cast(indices, DType.I64);
+        Node fromEnd = b.map(Fn.ADD, signed, b.broadcast(b.size(length), signed.shape()));
+        return b.map(Fn.WHERE, Elementwise.withNumber(b, Fn.LT, signed, 0), fromEnd, signed);
     }
 
     /** Checks the indices as the caller gave them, before broadcasting repeats or drops any. */

@@ -9,7 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Views that keep every element, and joins of several tensors. Axes are resolved. */
+/** Views that keep or repeat every element, and joins of several tensors. Axes are resolved. */
 public final class Reshaping {
     private Reshaping() {}
 
@@ -65,6 +65,25 @@ public final class Reshaping {
     public static Node along(GraphBuilder b, Node x, int axis, int rank) {
         return b.reshape(
                 x, Axes.with(Collections.nCopies(rank, Size.ONE), axis, x.type().count()));
+    }
+
+    /** Repeats the whole axis so many times. */
+    public static Node tile(GraphBuilder b, Node x, int axis, Size times) {
+        return repeat(b, x, axis, axis, times);
+    }
+
+    /** Repeats each position along the axis so many times in a row. */
+    public static Node repeatEach(GraphBuilder b, Node x, int axis, Size times) {
+        return repeat(b, x, axis, axis + 1, times);
+    }
+
+    /** Broadcasts along a new axis next to the given one, and merges the two. */
+    private static Node repeat(GraphBuilder b, Node x, int axis, int newAxis, Size times) {
+        if (times.is(1)) {
+            return x;
+        }
+        Node spread = unsqueeze(b, x, newAxis);
+        return flatten(b, b.expand(spread, Axes.with(spread.shape(), newAxis, times)), axis, axis + 1);
     }
 
     public static Node concat(GraphBuilder b, List<Node> pieces, int axis) {

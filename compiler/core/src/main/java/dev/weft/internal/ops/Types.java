@@ -40,6 +40,11 @@ public final class Types {
         return b.cast(x, wide(x.dtype()));
     }
 
+    /** As {@link #widen}, and turns integers into f64, for a formula that has fractions on the way. */
+    public static Node asFloat(GraphBuilder b, Node x) {
+        return x.dtype().isInteger() ? b.cast(x, DType.F64) : widen(b, x);
+    }
+
     /** Applies a composition to floats in their wide type, and rounds its result back. */
     public static Node widened(GraphBuilder b, String operation, Node x, UnaryOperator<Node> composition) {
         requireFloat(operation, x);

@@ -94,7 +94,7 @@ final class ActivationOps {
 
     private static Node shrink(Call call) {
         Arithmetic math = call.math();
-        Node x = ReductionOps.asFloat(call.builder(), call.input(0));
+        Node x = Types.asFloat(call.builder(), call.input(0));
         double limit = call.real("lambd", 0.5f);
         double bias = call.real("bias", 0);
         Node upper = math.where(math.above(x, limit), math.add(x, -bias), 0);

@@ -136,7 +136,7 @@ final class AttentionOps {
     }
 
     private static Node sharedHeads(GraphBuilder b, Node x, Node queries) {
-        return LayoutOps.repeatEach(b, x, HEADS, queries.dim(HEADS).floorDiv(x.dim(HEADS)));
+        return Reshaping.repeatEach(b, x, HEADS, queries.dim(HEADS).floorDiv(x.dim(HEADS)));
     }
 
     private static Node rotary(Call call) {

@@ -6,6 +6,8 @@ import dev.weft.internal.array.NdArrays;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
+import dev.weft.internal.ops.Creation;
+import dev.weft.internal.ops.Indexing;
 import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.Slicing;
 import dev.weft.internal.size.Size;
@@ -104,24 +106,14 @@ final class CreationOps {
         GraphBuilder b = call.builder();
         Node x = call.input(0);
         call.require(x.rank() == 2, "the input must be a matrix");
-        Node onDiagonal = call.math().apply(Fn.EQ, diagonals(b, x), Size.of(call.integer("k", 0)));
+        Node onDiagonal = call.math().apply(Fn.EQ, Creation.diagonals(b, x), Size.of(call.integer("k", 0)));
         return b.cast(onDiagonal, call.type("dtype", x.dtype()));
     }
 
     private static Node trilu(Call call) {
-        Arithmetic math = call.math();
-        Node x = call.input(0, 2);
-        Node diagonals = diagonals(call.builder(), x);
-        Node limit = call.hasInput(1) ? call.scalarInput(1) : math.number(diagonals, 0);
-        Node kept =
-                call.flag("upper", true) ? math.apply(Fn.LE, limit, diagonals) : math.apply(Fn.LE, diagonals, limit);
-        return math.where(kept, x, 0);
-    }
-
-    /** Returns, for each place in the last two axes, how far it lies above the main diagonal. */
-    private static Node diagonals(GraphBuilder b, Node x) {
-        List<Size> matrix = List.of(x.dim(-2), x.dim(-1));
-        return b.map(Fn.SUB, b.iota(matrix, 1), b.iota(matrix, 0));
+        GraphBuilder b = call.builder();
+        Node diagonal = call.hasInput(1) ? call.scalarInput(1) : b.size(Size.ZERO);
+        return Creation.triangle(b, call.input(0, 2), call.flag("upper", true), diagonal);
     }
 
     /** Unlike elsewhere, an index out of range is allowed here, and selects nothing. */
@@ -134,7 +126,7 @@ final class CreationOps {
                 .map(value -> Size.of(value.getLong(0)))
                 .orElseGet(() -> call.sizes(1).get(0));
         if (call.opset() >= 11) {
-            indices = IndexingOps.fromStart(call, indices, depth);
+            indices = Indexing.fromStart(b, indices, depth);
         }
         int rank = indices.rank() + 1;
         int axis = call.resolveAxis(call.integer("axis", -1), rank);

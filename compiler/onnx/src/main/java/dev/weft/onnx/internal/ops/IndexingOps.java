@@ -1,6 +1,5 @@
 package dev.weft.onnx.internal.ops;
 
-import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
@@ -12,7 +11,6 @@ import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.Indexing;
 import dev.weft.internal.ops.Slicing;
 import dev.weft.internal.size.Size;
-import dev.weft.onnx.internal.lower.Arithmetic;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.OperatorTable;
 import java.util.ArrayList;
@@ -30,12 +28,6 @@ final class IndexingOps {
         table.add("Scatter", IndexingOps::scatterElements);
         table.add("ScatterElements", IndexingOps::scatterElements);
         table.add("ScatterND", IndexingOps::scatterNd);
-    }
-
-    /** Turns i64 indices that count from the end into ones that count from the start. */
-    static Node fromStart(Call call, Node indices, Size length) {
-        Arithmetic math = call.math();
-        return math.where(math.below(indices, 0), math.apply(Fn.ADD, indices, length), indices);
     }
 
     private static Node gather(Call call) {
@@ -158,7 +150,7 @@ final class IndexingOps {
 
     private static Node checked(Call call, Node indices, Size length) {
         Indexing.check(call.builder(), call.operator(), indices, length);
-        return fromStart(call, call.builder().cast(indices, DType.I64), length);
+        return Indexing.fromStart(call.builder(), indices, length);
     }
 
     private static Node rowMajor(Call call, List<Node> coordinates, List<Size> shape) {

@@ -33,11 +33,6 @@ final class LayoutOps {
         table.add("SpaceToDepth", LayoutOps::spaceToDepth);
     }
 
-    /** Repeats each position along an axis so many times in a row. */
-    static Node repeatEach(GraphBuilder b, Node x, int axis, Size times) {
-        return repeat(b, x, axis, axis + 1, times);
-    }
-
     private static Node reshape(Call call) {
         Node x = call.input(0);
         List<Size> shape = new ArrayList<>(call.has("shape") ? call.sizes("shape", 1) : call.shape(1));
@@ -99,19 +94,10 @@ final class LayoutOps {
         List<Size> repeats = call.shape(1);
         call.require(repeats.size() == x.rank(), "there must be one repeat count for each axis");
         for (int axis = 0; axis < repeats.size(); axis++) {
-            x = repeat(call.builder(), x, axis, axis, repeats.get(axis));
+            x = Reshaping.tile(call.builder(), x, axis, repeats.get(axis));
             Sizes.requireManageable(x.shape());
         }
         return x;
-    }
-
-    /** Broadcasts along a new axis next to the given one, and merges the two. */
-    private static Node repeat(GraphBuilder b, Node x, int axis, int newAxis, Size times) {
-        if (times.is(1)) {
-            return x;
-        }
-        Node spread = Reshaping.unsqueeze(b, x, newAxis);
-        return Reshaping.flatten(b, b.expand(spread, Axes.with(spread.shape(), newAxis, times)), axis, axis + 1);
     }
 
     private static Node concat(Call call) {

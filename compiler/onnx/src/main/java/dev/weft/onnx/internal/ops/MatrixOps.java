@@ -5,6 +5,7 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.Einsum;
 import dev.weft.internal.ops.MatrixProducts;
+import dev.weft.internal.ops.Types;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.OperatorTable;
 
@@ -37,6 +38,6 @@ final class MatrixOps {
 
     private static Node scaled(Call call, Node x, double factor) {
         GraphBuilder b = call.builder();
-        return factor == 1 ? x : b.cast(call.math().mul(ReductionOps.asFloat(b, x), factor), x.dtype());
+        return factor == 1 ? x : b.cast(call.math().mul(Types.asFloat(b, x), factor), x.dtype());
     }
 }

@@ -7,6 +7,7 @@ import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.MatrixProducts;
+import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Arithmetic;
@@ -71,7 +72,7 @@ final class QuantisationOps {
             return Broadcasting.to(b, call.operator(), call.math().along(parameter, axis, x.rank()), x.shape());
         }
         call.require(parameter.rank() == x.rank(), "blocked scales need the data's rank");
-        Node repeated = LayoutOps.repeatEach(b, parameter, axis, Size.of(call.positive("block_size")));
+        Node repeated = Reshaping.repeatEach(b, parameter, axis, Size.of(call.positive("block_size")));
         return b.slice(repeated, axis, Size.ZERO, 1, x.dim(axis));
     }
 

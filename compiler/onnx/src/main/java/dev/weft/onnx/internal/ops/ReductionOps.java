@@ -1,6 +1,5 @@
 package dev.weft.onnx.internal.ops;
 
-import dev.weft.array.DType;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
@@ -26,21 +25,16 @@ final class ReductionOps {
         add(table, "ReduceProd", Reductions::prod);
         add(table, "ReduceMax", (b, x, axes) -> b.reduce(Combiner.MAX, x, axes));
         add(table, "ReduceMin", (b, x, axes) -> b.reduce(Combiner.MIN, x, axes));
-        add(table, "ReduceMean", (b, x, axes) -> Reductions.mean(b, asFloat(b, x), axes));
+        add(table, "ReduceMean", (b, x, axes) -> Reductions.mean(b, Types.asFloat(b, x), axes));
         add(table, "ReduceL1", (b, x, axes) -> Reductions.sum(b, b.map(Fn.ABS, x), axes));
         add(table, "ReduceSumSquare", (b, x, axes) -> sumOfSquares(b, Types.widen(b, x), axes));
-        add(table, "ReduceL2", (b, x, axes) -> b.map(Fn.SQRT, sumOfSquares(b, asFloat(b, x), axes)));
-        add(table, "ReduceLogSum", (b, x, axes) -> b.map(Fn.LOG, Reductions.sum(b, asFloat(b, x), axes)));
-        add(table, "ReduceLogSumExp", (b, x, axes) -> Reductions.logsumexp(b, asFloat(b, x), axes));
+        add(table, "ReduceL2", (b, x, axes) -> b.map(Fn.SQRT, sumOfSquares(b, Types.asFloat(b, x), axes)));
+        add(table, "ReduceLogSum", (b, x, axes) -> b.map(Fn.LOG, Reductions.sum(b, Types.asFloat(b, x), axes)));
+        add(table, "ReduceLogSumExp", (b, x, axes) -> Reductions.logsumexp(b, Types.asFloat(b, x), axes));
         table.add("ArgMax", call -> position(call, (b, x, axes) -> Reductions.argmax(b, x, axes.get(0))));
         table.add("ArgMin", call -> position(call, (b, x, axes) -> Reductions.argmin(b, x, axes.get(0))));
         table.add("CumSum", call -> scan(call, Combiner.SUM)).withStaticInputs(1);
         table.add("CumProd", call -> scan(call, Combiner.PRODUCT)).withStaticInputs(1);
-    }
-
-    /** Returns the values in the float type in which a formula on them is computed. */
-    static Node asFloat(GraphBuilder b, Node x) {
-        return x.dtype().isInteger() ? b.cast(x, DType.F64) : Types.widen(b, x);
     }
 
     static Node sumOfSquares(GraphBuilder b, Node x, List<Integer> axes) {

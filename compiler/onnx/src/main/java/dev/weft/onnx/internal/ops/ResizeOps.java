@@ -4,6 +4,7 @@ import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Axes;
+import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.NotStaticException;
@@ -38,7 +39,7 @@ final class ResizeOps {
                 .isPresent();
         List<Resampler.Target> targets = bySizes ? fromSizes(call, lengths) : fromScales(call, lengths);
         Resampler resampler = new Resampler(call);
-        Node x = resampler.interpolates() ? ReductionOps.asFloat(b, input) : input;
+        Node x = resampler.interpolates() ? Types.asFloat(b, input) : input;
         for (int i = 0; i < axes.size(); i++) {
             x = resampler.resize(x, axes.get(i), targets.get(i), i, axes.size());
         }
