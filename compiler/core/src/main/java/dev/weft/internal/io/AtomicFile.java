@@ -35,7 +35,7 @@ public final class AtomicFile {
         }
     }
 
-    /** Writes to a temporary file beside the target, and renames that. A symbolic link stays a link. */
+    /** Writes to a temporary file beside the target, and renames that. A symbolic link to a file stays a link. */
     public static void write(Path path, Contents contents) throws IOException {
         checkTarget(path);
         try {

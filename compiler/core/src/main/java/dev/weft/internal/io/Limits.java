@@ -21,6 +21,12 @@ public final class Limits {
 
     private Limits() {}
 
+    public static void checkNodes(int nodes) {
+        if (nodes > MAX_NODES) {
+            throw new InvalidInputException("the graph has " + nodes + " nodes, and the limit is " + MAX_NODES);
+        }
+    }
+
     public static void checkRank(int rank) {
         if (rank > MAX_RANK) {
             throw new InvalidInputException("a shape has " + rank + " axes, and the limit is " + MAX_RANK);

@@ -44,10 +44,7 @@ final class GraphDecoder {
                 .list(json -> newState.apply(json.get("name").asString(), takeState(json))));
         document.get("guards").list(GraphDecoder::guard).forEach(builder.guards()::require);
         List<JsonValue> listed = document.get("nodes").list(Function.identity());
-        if (listed.size() > Limits.MAX_NODES) {
-            throw new InvalidInputException(
-                    "the graph has " + listed.size() + " nodes, and the limit is " + Limits.MAX_NODES);
-        }
+        Limits.checkNodes(listed.size());
         listed.forEach(this::addNode);
         document.get("checks").list(this::check).forEach(builder::addCheck);
         Map<String, Node> outputs = new LinkedHashMap<>();

@@ -3,7 +3,6 @@ package dev.weft.internal.io.graph;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
-import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.IndexCheck;
 import dev.weft.internal.graph.IrGraph;
@@ -35,10 +34,7 @@ final class GraphEncoder {
 
     private void addSections(IrGraph graph, Members document) {
         List<Node> nodes = graph.nodes();
-        if (nodes.size() > Limits.MAX_NODES) {
-            throw new InvalidInputException(
-                    "the graph has " + nodes.size() + " nodes, and the limit is " + Limits.MAX_NODES);
-        }
+        Limits.checkNodes(nodes.size());
         List<Object> encoded = new ArrayList<>();
         for (Node node : nodes) {
             ids.put(node, ids.size());
