@@ -10,7 +10,6 @@ import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Var;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -63,9 +62,7 @@ final class AttentionEmitter implements Emitter {
 
     /** Returns the loops that the grid runs. */
     private List<Var> tiles() {
-        List<Var> tiles = new ArrayList<>(kernel.batch());
-        tiles.add(new Var(tiles.size() + 4, kernel.m().extent().ceilDiv(multiplier.queries())));
-        return tiles;
+        return Loops.extend(kernel, kernel.batch(), kernel.m().extent().ceilDiv(multiplier.queries()));
     }
 
     @Override
@@ -128,14 +125,14 @@ final class AttentionEmitter implements Emitter {
         List<Var> tiles = tiles();
         block.declareCounters(tiles, "(idx) blockIdx.x");
         Var tile = tiles.get(tiles.size() - 1);
-        String keyCount = Sizes.print(kernel.n().extent());
+        String keyCount = SizePrinter.print(kernel.n().extent());
         if (kernel.options().causal()) {
             code.add(
                     """
                     // Late queries see the most keys, so they go first. Tiles after the last query are skipped.
                     const idx m_start = ($ - $) * $;
                     const idx n_end = least($, m_start + $);""",
-                    Sizes.print(tile.extent().plus(-1)),
+                    SizePrinter.print(tile.extent().plus(-1)),
                     Scope.name(tile),
                     multiplier.queries(),
                     keyCount,
@@ -189,7 +186,7 @@ final class AttentionEmitter implements Emitter {
         Scope scope = block.inner();
         scope.declare(
                 kernel.m(),
-                fill("least($, $)", row(), Sizes.print(kernel.m().extent().plus(-1))));
+                fill("least($, $)", row(), SizePrinter.print(kernel.m().extent().plus(-1))));
         code.add("$ largest = peak[i];", type);
         String score = openColumns(code, "score", multiplier.scoreRuns(), multiplier.scoreRun());
         scope.declare(kernel.n(), fill("n_start + $ + lane", column(multiplier.scoreRun())));
@@ -236,8 +233,8 @@ final class AttentionEmitter implements Emitter {
         code.add(
                 "const idx column = $;\nif (row < $ && column < $) {",
                 column(run),
-                Sizes.print(kernel.m().extent()),
-                Sizes.print(kernel.e().extent()));
+                SizePrinter.print(kernel.m().extent()),
+                SizePrinter.print(kernel.e().extent()));
         Scope scope = block.inner();
         scope.define(kernel.m(), "row");
         String mean = fill("(empty ? 0 : sum[j][$] / weight)", run == 1 ? "i" : "i * " + run + " + lane");

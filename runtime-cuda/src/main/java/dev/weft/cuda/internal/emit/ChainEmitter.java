@@ -7,7 +7,6 @@ import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ChainKernel.Band;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Var;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -33,7 +32,7 @@ final class ChainEmitter implements Emitter {
         type = kernel.accumulator();
         tile = type == DType.F64 ? 2 * SIDE : 4 * SIDE;
         rowsPerThread = tile / SIDE;
-        columnsPerThread = (int) Emitter.ceilDiv(kernel.n().extent().constant(), SIDE);
+        columnsPerThread = (int) Counts.ceilDiv(kernel.n().extent().constant(), SIDE);
     }
 
     @Override
@@ -47,10 +46,7 @@ final class ChainEmitter implements Emitter {
     }
 
     private List<Var> tiles() {
-        List<Var> tiles = new ArrayList<>(kernel.batch());
-        int unused = kernel.nests().stream().mapToInt(List::size).sum();
-        tiles.add(new Var(unused, kernel.m().extent().ceilDiv(tile)));
-        return tiles;
+        return Loops.extend(kernel, kernel.batch(), kernel.m().extent().ceilDiv(tile));
     }
 
     @Override
@@ -75,7 +71,7 @@ final class ChainEmitter implements Emitter {
         code.add(
                 "for (idx k_start = $; k_start < $$; k_start += $) {",
                 kernel.band() == Band.UPPER ? "m_start" : "0",
-                Sizes.print(kernel.k().extent()),
+                SizePrinter.print(kernel.k().extent()),
                 kernel.band() == Band.LOWER ? " && k_start <= m_start" : "",
                 tile);
         for (int number = 1; number <= kernel.links().size(); number++) {
@@ -98,7 +94,7 @@ final class ChainEmitter implements Emitter {
         code.add("$ link$[$][$] = {};", type, number, rowsPerThread, rowsPerThread);
         code.add(
                 "for (int first = 0; first < $; first += $) {",
-                Sizes.print(link.depth().extent()),
+                SizePrinter.print(link.depth().extent()),
                 DEPTH);
         Side depth = new Side(link.depth(), DEPTH);
         stage(
@@ -199,9 +195,9 @@ final class ChainEmitter implements Emitter {
                 .add(
                         "if ($ < $ && $ < $) {",
                         rowAt,
-                        Sizes.print(kernel.m().extent()),
+                        SizePrinter.print(kernel.m().extent()),
                         columnAt,
-                        Sizes.print(column.extent()));
+                        SizePrinter.print(column.extent()));
         Scope scope = block.inner();
         scope.declare(kernel.m(), rowAt);
         scope.declare(column, columnAt);

@@ -5,7 +5,6 @@ import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -58,11 +57,11 @@ final class ContractionEmitter implements Emitter {
 
     /** Returns the loops that the grid runs. */
     private List<Var> tiles() {
-        List<Var> tiles = new ArrayList<>(kernel.batch());
-        int unused = tiles.size() + 3;
-        tiles.add(new Var(unused, kernel.m().extent().ceilDiv(multiplier.tile())));
-        tiles.add(new Var(unused + 1, kernel.n().extent().ceilDiv(multiplier.tile())));
-        return tiles;
+        return Loops.extend(
+                kernel,
+                kernel.batch(),
+                kernel.m().extent().ceilDiv(multiplier.tile()),
+                kernel.n().extent().ceilDiv(multiplier.tile()));
     }
 
     @Override
@@ -90,11 +89,12 @@ final class ContractionEmitter implements Emitter {
 
     private void writeSteps(Scope block) {
         Code code = block.code();
+        String steps = SizePrinter.print(kernel.k().extent().ceilDiv(multiplier.depth()));
         code.paragraph("Step s fetches tiles s and multiplies tiles s - 1, which hides the latency of the loads.");
         code.add("""
                 const idx steps = $;
                 for (idx step = 0; step <= steps; step++) {
-                    const int filling = step & 1, ready = filling ^ 1;""", Sizes.print(kernel.k().extent().ceilDiv(multiplier.depth())));
+                    const int filling = step & 1, ready = filling ^ 1;""", steps);
         left.loader().declareRegisters(code);
         right.loader().declareRegisters(code);
         code.add("if (step < steps) {\nconst idx k_start = step * $;", multiplier.depth());
@@ -126,8 +126,8 @@ final class ContractionEmitter implements Emitter {
                 if (row < $ && column < $) {""",
                 multiplier.rowOfRun(),
                 multiplier.columnOfRun(),
-                Sizes.print(kernel.m().extent()),
-                Sizes.print(kernel.n().extent()));
+                SizePrinter.print(kernel.m().extent()),
+                SizePrinter.print(kernel.n().extent()));
         Scope scope = block.inner();
         scope.define(kernel.m(), "row");
         String position = "[run * " + run + " + lane]";

@@ -61,7 +61,7 @@ final class ContractionPlanner {
             return ROWS;
         }
         Predicate<Integer> fills = tile -> Math.min(m, n) > tile / 2
-                && (double) batch * Emitter.ceilDiv(m, tile) * Emitter.ceilDiv(n, tile) >= Emitter.ENOUGH_BLOCKS;
+                && (double) batch * Counts.ceilDiv(m, tile) * Counts.ceilDiv(n, tile) >= Emitter.ENOUGH_BLOCKS;
         if (allowsLargeTile && k <= LARGE_TILE_MOST_STEPS && fills.test(LARGE_TILE)) {
             return new Choice(LARGE_TILE, false);
         }

@@ -33,7 +33,7 @@ record DepthSplitter(ContractionKernel kernel) implements Splitter {
     @Override
     public Stages.Split split(int slotCount, int sizeCount) {
         IntFunction<Size> argument = position -> Size.symbol(Kernel.sizeName(sizeCount + position));
-        Var chunk = new Var(unusedId(), argument.apply(1));
+        Var chunk = new Var(Loops.unusedId(kernel), argument.apply(1));
         Var withinChunk = new Var(kernel.k().id(), argument.apply(2));
         Var everyChunk = new Var(kernel.k().id(), argument.apply(3));
         Buffer partials = new Buffer(slotCount, kernel.accumulator());
@@ -68,8 +68,8 @@ record DepthSplitter(ContractionKernel kernel) implements Splitter {
         Exprs exprs = new Exprs();
         return new ContractionKernel(
                 results(),
-                new Var(unusedId(), Size.ONE),
-                new Var(unusedId() + 1, Size.ONE),
+                new Var(Loops.unusedId(kernel), Size.ONE),
+                new Var(Loops.unusedId(kernel) + 1, Size.ONE),
                 everyChunk,
                 exprs.load(partials, partial(Index.of(everyChunk))),
                 exprs.constant(kernel.accumulator(), 1),
@@ -84,9 +84,5 @@ record DepthSplitter(ContractionKernel kernel) implements Splitter {
 
     private Index partial(Index chunk) {
         return chunk.times(Var.count(results())).plus(Layouts.flatten(results()));
-    }
-
-    private int unusedId() {
-        return results().size() + 1;
     }
 }

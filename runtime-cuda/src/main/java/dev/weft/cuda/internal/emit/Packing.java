@@ -103,7 +103,7 @@ record Packing(Var loop, int width) {
             return;
         }
         if (isRagged()) {
-            code.add("const int count = (int) least($ - $, $);", Sizes.print(loop.extent()), start, width);
+            code.add("const int count = (int) least($ - $, $);", SizePrinter.print(loop.extent()), start, width);
         }
         List<Expr> roots = Access.roots(results, stores);
         Variation variation = new Variation(roots, List.of(loop));

@@ -3,7 +3,6 @@ package dev.weft.cuda.internal.emit;
 import dev.weft.internal.kernel.PointwiseKernel;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -51,16 +50,16 @@ final class PointwiseEmitter implements Emitter {
     @Override
     public long blocks(Sizes sizes) {
         return crosswise == null
-                ? Emitter.ceilDiv(sizes.count(packing.packed(kernel.loops())), THREADS)
+                ? Counts.ceilDiv(sizes.count(packing.packed(kernel.loops())), THREADS)
                 : sizes.count(tiles(crosswise));
     }
 
     private List<Var> tiles(Var rows) {
-        List<Var> tiles = new ArrayList<>(outer);
-        int unused = kernel.loops().size();
-        tiles.add(new Var(unused, rows.extent().ceilDiv(TILE_ROWS)));
-        tiles.add(new Var(unused + 1, packing.packs().extent().ceilDiv(TILE_PACKS)));
-        return tiles;
+        return Loops.extend(
+                kernel,
+                outer,
+                rows.extent().ceilDiv(TILE_ROWS),
+                packing.packs().extent().ceilDiv(TILE_PACKS));
     }
 
     @Override
@@ -77,7 +76,7 @@ final class PointwiseEmitter implements Emitter {
                 const idx pack = (idx) blockIdx.x * $ + threadIdx.x;
                 if (pack >= $) {
                     return;
-                }""", THREADS, Sizes.print(packs));
+                }""", THREADS, SizePrinter.print(packs));
         return packing.locate(scope, kernel.loops(), "pack");
     }
 
@@ -96,8 +95,8 @@ final class PointwiseEmitter implements Emitter {
                     return;
                 }""",
                         Scope.name(rows),
-                        Sizes.print(rows.extent()),
-                        Sizes.print(packing.packs().extent()));
+                        SizePrinter.print(rows.extent()),
+                        SizePrinter.print(packing.packs().extent()));
         return "pack * " + packing.width();
     }
 }

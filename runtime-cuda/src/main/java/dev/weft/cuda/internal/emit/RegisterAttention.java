@@ -11,8 +11,8 @@ record RegisterAttention(DType type, int rows, int keys, int depth, int width) i
     private static final int TEAM = 16;
 
     RegisterAttention {
-        depth = Emitter.roundUp(depth, Packing.widest(type));
-        width = Emitter.roundUp(width, TEAM);
+        depth = Counts.roundUp(depth, Packing.widest(type));
+        width = Counts.roundUp(width, TEAM);
     }
 
     @Override

@@ -66,7 +66,7 @@ final class RowEmitter implements Emitter {
 
     @Override
     public long blocks(Sizes sizes) {
-        return Emitter.ceilDiv(sizes.count(kernel.rows()), THREADS / layout.teamSize(sizes));
+        return Counts.ceilDiv(sizes.count(kernel.rows()), THREADS / layout.teamSize(sizes));
     }
 
     @Override
@@ -117,8 +117,8 @@ final class RowEmitter implements Emitter {
                 THREADS,
                 THREADS,
                 interleaved ? "teams" : "1",
-                Sizes.print(Var.count(kernel.rows())),
-                Sizes.print(Var.count(layout.packLoops())),
+                SizePrinter.print(Var.count(kernel.rows())),
+                SizePrinter.print(Var.count(layout.packLoops())),
                 interleaved ? "threadIdx.x % teams" : "threadIdx.x / team_size");
         code.offerIndex("row", "live ? wanted_row : rows - 1");
         code.offerIndex("trips", "(packs + team_size - 1) / team_size");

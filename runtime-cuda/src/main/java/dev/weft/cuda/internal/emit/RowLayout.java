@@ -71,7 +71,7 @@ final class RowLayout {
 
     /** Returns how many packs of a row one thread takes at most. */
     long trips(Sizes sizes) {
-        return Emitter.ceilDiv(sizes.count(packLoops()), teamSize(sizes));
+        return Counts.ceilDiv(sizes.count(packLoops()), teamSize(sizes));
     }
 
     /** Returns the threads per row. It depends on sizes alone, never on the device, and so does the order of a sum. */
@@ -79,14 +79,14 @@ final class RowLayout {
         long packs = sizes.count(packLoops());
         if (!interleaved) {
             return Math.max(
-                    Emitter.powerOfTwoFor(packs, Emitter.WARP),
-                    Emitter.powerOfTwoFor(Emitter.ceilDiv(packs, PACKS_PER_THREAD), Emitter.THREADS));
+                    Counts.powerOfTwoFor(packs, Emitter.WARP),
+                    Counts.powerOfTwoFor(Counts.ceilDiv(packs, PACKS_PER_THREAD), Emitter.THREADS));
         }
         long rows = sizes.count(kernel.rows());
         int rowsPerBlock = Math.max(
-                Emitter.powerOfTwoFor(rows, FEWEST_INTERLEAVED_ROWS),
-                Emitter.powerOfTwoFor(rows / ENOUGH_BLOCKS, Emitter.WARP));
-        return Emitter.powerOfTwoFor(
+                Counts.powerOfTwoFor(rows, FEWEST_INTERLEAVED_ROWS),
+                Counts.powerOfTwoFor(rows / ENOUGH_BLOCKS, Emitter.WARP));
+        return Counts.powerOfTwoFor(
                 sizes.count(kernel.columns()) / COLUMNS_PER_INTERLEAVED_THREAD, Emitter.THREADS / rowsPerBlock);
     }
 }

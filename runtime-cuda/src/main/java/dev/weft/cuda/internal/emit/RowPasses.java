@@ -42,7 +42,7 @@ final class RowPasses {
         List<Pass> keeping = keep(passes, new Variation(kernel.expressions(), kernel.columns()));
         long registersPerColumn = keeping.stream()
                 .flatMap(pass -> pass.saved().stream())
-                .mapToLong(expr -> Emitter.ceilDiv(expr.dtype().bytes(), Integer.BYTES))
+                .mapToLong(expr -> Counts.ceilDiv(expr.dtype().bytes(), Integer.BYTES))
                 .sum();
         return registersPerColumn <= REGISTER_BUDGET / columnsPerThread ? keeping : passes;
     }

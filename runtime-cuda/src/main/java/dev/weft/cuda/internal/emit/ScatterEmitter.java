@@ -36,7 +36,7 @@ final class ScatterEmitter implements Emitter {
     @Override
     public long blocks(Sizes sizes) {
         boolean empty = sizes.value(kernel.sequence().extent()) <= 0;
-        return empty ? 0 : Emitter.ceilDiv(sizes.count(kernel.lanes()) * owners(sizes), THREADS);
+        return empty ? 0 : Counts.ceilDiv(sizes.count(kernel.lanes()) * owners(sizes), THREADS);
     }
 
     @Override
@@ -47,12 +47,12 @@ final class ScatterEmitter implements Emitter {
     private int owners(Sizes sizes) {
         long useful = sizes.value(kernel.sequence().extent()) / FEWEST_UPDATES_PER_OWNER;
         long needed = ENOUGH_THREADS / Math.max(1, sizes.count(kernel.lanes()));
-        return Emitter.powerOfTwoFor(Math.min(useful, needed), MOST_OWNERS);
+        return Counts.powerOfTwoFor(Math.min(useful, needed), MOST_OWNERS);
     }
 
     @Override
     public void write(Code code) {
-        String lanes = Sizes.operand(Var.count(kernel.lanes()));
+        String lanes = SizePrinter.operand(Var.count(kernel.lanes()));
         code.add("""
                 const idx thread = (idx) blockIdx.x * $ + threadIdx.x;
                 const idx lanes = $;
@@ -65,10 +65,17 @@ final class ScatterEmitter implements Emitter {
 
         Var sequence = kernel.sequence();
         String step = Scope.name(sequence);
-        code.add("#pragma unroll 4\nfor (idx $ = 0; $ < $; $++) {", step, step, Sizes.print(sequence.extent()), step);
+        code.add(
+                "#pragma unroll 4\nfor (idx $ = 0; $ < $; $++) {",
+                step,
+                step,
+                SizePrinter.print(sequence.extent()),
+                step);
         scope.define(sequence, step);
         Store update = kernel.update();
-        code.add("const u32 hash = (u32) $ * 0x9e3779b1u >> 24;", Sizes.parenthesized(scope.index(movingPart(update))));
+        code.add(
+                "const u32 hash = (u32) $ * 0x9e3779b1u >> 24;",
+                SizePrinter.parenthesized(scope.index(movingPart(update))));
         code.add("if ((hash & (owners - 1)) == owner) {");
         DType type = update.buffer().dtype();
         String value = scope.value(update.value());

@@ -69,9 +69,9 @@ final class Scope {
     static String counterAt(List<Var> loops, int depth, String position) {
         Size extent = loops.get(depth).extent();
         Size stride = Var.count(loops.subList(depth + 1, loops.size()));
-        String quotient = stride.is(1) ? position : position + " / " + Sizes.operand(stride);
+        String quotient = stride.is(1) ? position : position + " / " + SizePrinter.operand(stride);
         boolean outermost = Var.count(loops.subList(0, depth)).is(1);
-        return extent.is(1) ? "0" : outermost ? quotient : quotient + " % " + Sizes.operand(extent);
+        return extent.is(1) ? "0" : outermost ? quotient : quotient + " % " + SizePrinter.operand(extent);
     }
 
     void declareCounters(List<Var> loops, String position) {
@@ -120,20 +120,22 @@ final class Scope {
     String index(Index index) {
         List<String> summands = new ArrayList<>();
         index.terms().forEach((part, weight) -> {
-            String factor = weight.isConstant() ? Sizes.print(weight) : Sizes.operand(weight);
-            summands.add(weight.is(1) ? part(part) : factor + " * " + Sizes.parenthesized(part(part)));
+            String factor = weight.isConstant() ? SizePrinter.print(weight) : SizePrinter.operand(weight);
+            summands.add(weight.is(1) ? part(part) : factor + " * " + SizePrinter.parenthesized(part(part)));
         });
-        index.offset().terms().forEach(term -> summands.add(Sizes.print(term.toSize())));
-        return Sizes.sum(summands);
+        index.offset().terms().forEach(term -> summands.add(SizePrinter.print(term.toSize())));
+        return SizePrinter.sum(summands);
     }
 
     private String part(Part part) {
         if (part instanceof Part.Division division) {
             String dividend = index(division.dividend());
             Size size = division.divisor();
-            String divisor = Size.ONE.isAtMost(size) ? Sizes.operand(size) : fill("greatest($, 1)", Sizes.print(size));
+            String divisor = Size.ONE.isAtMost(size)
+                    ? SizePrinter.operand(size)
+                    : fill("greatest($, 1)", SizePrinter.print(size));
             return division.dividend().isNonNegative()
-                    ? Sizes.parenthesized(dividend) + (division.remainder() ? " % " : " / ") + divisor
+                    ? SizePrinter.parenthesized(dividend) + (division.remainder() ? " % " : " / ") + divisor
                     : fill("floor_$<idx>($, $)", division.remainder() ? "mod" : "div", dividend, divisor);
         }
         return part instanceof Part.Lookup lookup ? "idx(" + value(lookup.position()) + ")" : counter((Var) part);
@@ -159,7 +161,7 @@ final class Scope {
                 fill(
                         "($) $",
                         expr.dtype(),
-                        Sizes.parenthesized(index(expr.indices().get(0))));
+                        SizePrinter.parenthesized(index(expr.indices().get(0))));
             case HOLDS -> holds(expr.indices());
             case APPLY ->
                 Scalars.apply(

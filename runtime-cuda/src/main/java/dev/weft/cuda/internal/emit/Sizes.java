@@ -6,12 +6,11 @@ import dev.weft.internal.kernel.Part;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Atom;
 import dev.weft.internal.size.Size;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 
-/** The values of a kernel's dynamic dimensions in one launch, and how sizes are written in C. */
+/** The values of a kernel's dynamic dimensions in one launch. */
 record Sizes(ToLongFunction<String> bindings) {
     /** Stands in for the real sizes where a choice is made before they are known. */
     static final Sizes TYPICAL = all(64);
@@ -72,60 +71,5 @@ record Sizes(ToLongFunction<String> bindings) {
             sum += magnitude(term.getValue()) * Math.max(1, part);
         }
         return sum;
-    }
-
-    /** Returns the size in C, in parentheses unless it is a number, a name or a call. */
-    static String operand(Size size) {
-        return parenthesized(print(size));
-    }
-
-    static String parenthesized(String expression) {
-        return expression.matches("[\\w.]+(<idx>)?(\\([^()]*\\))?") ? expression : "(" + expression + ")";
-    }
-
-    static String print(Size size) {
-        List<String> summands = new ArrayList<>();
-        for (Size.Term term : size.terms()) {
-            List<String> factors =
-                    new ArrayList<>(term.factors().stream().map(Sizes::print).toList());
-            if (term.coefficient() != 1 || factors.isEmpty()) {
-                factors.add(0, String.valueOf(term.coefficient()));
-            }
-            summands.add(String.join(" * ", factors));
-        }
-        return sum(summands);
-    }
-
-    static String sum(List<String> summands) {
-        StringBuilder text = new StringBuilder();
-        for (String summand : summands) {
-            if (summand.equals("0")) {
-                continue;
-            }
-            boolean negative = summand.startsWith("-");
-            text.append(text.isEmpty() ? (negative ? "-" : "") : negative ? " - " : " + ");
-            text.append(summand.substring(summand.startsWith("-1 * ") ? "-1 * ".length() : negative ? 1 : 0));
-        }
-        return text.isEmpty() ? "0" : text.toString();
-    }
-
-    private static String print(Atom atom) {
-        if (!(atom instanceof Atom.Compound compound)) {
-            return atom.toString();
-        }
-        boolean plain = compound.left().isNonNegative() && Size.ONE.isAtMost(compound.right());
-        String arguments = "(" + print(compound.left()) + ", " + print(compound.right()) + ")";
-        return switch (compound.operator()) {
-            case FLOOR_DIV ->
-                plain
-                        ? Code.fill("($ / $)", operand(compound.left()), operand(compound.right()))
-                        : "floor_div<idx>" + arguments;
-            case MOD ->
-                plain
-                        ? Code.fill("($ % $)", operand(compound.left()), operand(compound.right()))
-                        : "floor_mod<idx>" + arguments;
-            case MIN -> "least" + arguments;
-            case MAX -> "greatest" + arguments;
-        };
     }
 }

@@ -16,8 +16,8 @@ import java.util.function.BinaryOperator;
  */
 record TensorCoreAttention(DType type, int keys, int depth, int width) implements AttentionMultiplier {
     TensorCoreAttention {
-        depth = Emitter.roundUp(depth, PIECE);
-        width = Emitter.roundUp(width, PIECE);
+        depth = Counts.roundUp(depth, PIECE);
+        width = Counts.roundUp(width, PIECE);
     }
 
     @Override

@@ -46,15 +46,15 @@ final class TileLoader {
     void fetch(Scope block, String outerStart, String depthStart) {
         Code code = block.code();
         openPacks(code);
-        String outerFirst = Sizes.sum(List.of(outerStart, "outer"));
-        String depthFirst = Sizes.sum(List.of(depthStart, "depth"));
+        String outerFirst = SizePrinter.sum(List.of(outerStart, "outer"));
+        String depthFirst = SizePrinter.sum(List.of(depthStart, "depth"));
         code.add(
                 "$[i] = {};\nif ($ < $ && $ < $) {",
                 name,
                 outerFirst,
-                Sizes.print(outer.loop().extent()),
+                SizePrinter.print(outer.loop().extent()),
                 depthFirst,
-                Sizes.print(depth.loop().extent()));
+                SizePrinter.print(depth.loop().extent()));
         Scope scope = block.inner();
         scope.declare((packsAlongDepth ? outer : depth).loop(), packsAlongDepth ? outerFirst : depthFirst);
         code.add("$ fetched = {};", pack());
@@ -94,7 +94,7 @@ final class TileLoader {
     }
 
     private long packsPerThread() {
-        return Emitter.ceilDiv(packs(), Emitter.THREADS);
+        return Counts.ceilDiv(packs(), Emitter.THREADS);
     }
 
     private boolean leavesThreadsIdle() {
