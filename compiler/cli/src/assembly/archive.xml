@@ -13,6 +13,9 @@
     <file>
       <source>${weft.root}/LICENSE</source>
     </file>
+    <file>
+      <source>src/assembly/THIRD-PARTY.txt</source>
+    </file>
   </files>
   <fileSets>
     <fileSet>
