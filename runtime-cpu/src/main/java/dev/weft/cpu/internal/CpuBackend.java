@@ -3,8 +3,8 @@ package dev.weft.cpu.internal;
 import dev.weft.cpu.internal.emit.JavaSource;
 import dev.weft.cpu.internal.emit.KernelEmitter;
 import dev.weft.cpu.internal.launch.CpuLane;
+import dev.weft.cpu.internal.launch.Promotion;
 import dev.weft.cpu.internal.launch.ThreadPool;
-import dev.weft.cpu.internal.launch.TieredTile;
 import dev.weft.internal.exec.Backend;
 import dev.weft.internal.exec.HostMemory;
 import dev.weft.internal.exec.KernelSource;
@@ -52,7 +52,7 @@ public final class CpuBackend implements Backend {
 
     @Override
     public long provisionalRuns() {
-        return TieredTile.plainRuns();
+        return Promotion.plainRuns();
     }
 
     @Override

@@ -8,11 +8,14 @@ import dev.weft.cpu.internal.emit.JavaSource;
 import dev.weft.cpu.internal.emit.KernelEmitter;
 import dev.weft.cpu.internal.emit.PackerEmitter;
 import dev.weft.cpu.internal.emit.TileEmitter;
+import dev.weft.cpu.internal.emit.TransposerEmitter;
 import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.Multiplier;
 import dev.weft.cpu.internal.launch.Packer;
 import dev.weft.cpu.internal.launch.TieredTile;
+import dev.weft.cpu.internal.launch.TieredTransposer;
 import dev.weft.cpu.internal.launch.Tile;
+import dev.weft.cpu.internal.launch.Transposer;
 import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.launch.WorkerFactory;
 import dev.weft.cpu.internal.launch.Workload;
@@ -20,13 +23,16 @@ import dev.weft.cpu.internal.sweep.Target;
 import dev.weft.internal.exec.BoundedCache;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.KernelPrinter;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
  * Compiles and loads generated classes. They are cached for the whole JVM, so a second program gets kernels that the JIT
  * has already warmed.
  *
- * @param tiered whether vector tiles start as plain ones
+ * @param tiered whether vector tiles and transposers start as plain ones
  */
 record KernelCompiler(Target target, SourceCompiler compiler, boolean tiered) {
     private static final int CACHED_KERNELS = 512;
@@ -40,6 +46,9 @@ record KernelCompiler(Target target, SourceCompiler compiler, boolean tiered) {
 
     private static final BoundedCache<Key, Compiled> KERNELS = new BoundedCache<>(CACHED_KERNELS, dropped -> {});
     private static final BoundedCache<Key, Multiplier> MULTIPLIERS =
+            new BoundedCache<>(CACHED_MULTIPLIERS, dropped -> {});
+
+    private static final BoundedCache<Key, Function<DType, Transposer>> TRANSPOSERS =
             new BoundedCache<>(CACHED_MULTIPLIERS, dropped -> {});
 
     Compiled compile(Kernel kernel) {
@@ -65,6 +74,24 @@ record KernelCompiler(Target target, SourceCompiler compiler, boolean tiered) {
         return tiered && target.hasVectors() ? TieredTile.of(blocking, shape, generator) : generator.get();
     }
 
+    private Function<DType, Transposer> transposers() {
+        return TRANSPOSERS.get(new Key(this, Transposer.class), key -> {
+            Map<DType, Transposer> byType = new ConcurrentHashMap<>();
+            Function<DType, Transposer> generator = this::transposer;
+            return type -> byType.computeIfAbsent(type, generator);
+        });
+    }
+
+    private Transposer transposer(DType type) {
+        Supplier<Transposer> plain = () -> instantiate(TransposerEmitter.plain(target, type), Transposer.class);
+        Supplier<Transposer> inRegisters =
+                () -> instantiate(TransposerEmitter.inRegisters(target, type), Transposer.class);
+        if (!target.shuffles(type)) {
+            return plain.get();
+        }
+        return tiered ? new TieredTransposer(type, target.lanes(type), plain.get(), inRegisters) : inRegisters.get();
+    }
+
     /** Stages are sized by an estimate, so one that turns out too long for the JIT is emitted again in halves. */
     private Compiled emitAndLoad(Kernel kernel) {
         for (int capacity = KernelEmitter.STAGE_CAPACITY; ; capacity /= 2) {
@@ -73,7 +100,8 @@ record KernelCompiler(Target target, SourceCompiler compiler, boolean tiered) {
             GeneratedClasses classes = compile(source);
             if (classes.fitTheJit() || capacity <= SMALLEST_STAGE) {
                 return new Compiled(
-                        new WorkerFactory(classes.define(source.className(), Worker.class)), emitter.workload());
+                        new WorkerFactory(classes.define(source.className(), Worker.class), transposers()),
+                        emitter.workload());
             }
         }
     }

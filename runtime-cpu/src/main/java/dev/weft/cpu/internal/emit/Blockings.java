@@ -49,7 +49,8 @@ public final class Blockings {
         if (lanes(target, type) == 1) {
             return SCALAR;
         }
-        return target.arm() || target.isAvx512() ? WITH_32_REGISTERS : WITH_16_REGISTERS;
+        // Integers take two operations for each term, and C2 gives up inlining before the end of a larger tile of them.
+        return type.isFloat() && (target.arm() || target.isAvx512()) ? WITH_32_REGISTERS : WITH_16_REGISTERS;
     }
 
     private static Blocking blocking(Target target, DType type, Candidate tile) {

@@ -39,19 +39,13 @@ public final class PackerEmitter {
         }
         deal.addStatement("at += panelLength").endControlFlow();
 
-        MethodSpec.Builder interleave =
-                signature("interleaveColumns", type, "depth").beginControlFlow("for (int k = 0; k < depth; k++)");
-        for (int column = 0; column < width; column++) {
-            interleave.addStatement("to[at + k * $L + $L] = from[k + $L]", width, column, column * Blocking.LEFT_PITCH);
-        }
         return JavaSource.of(
                 CLASS_NAME,
                 TypeSpec.classBuilder(CLASS_NAME)
                         .addSuperinterface(Packer.class)
                         .addMethod(deal.build())
                         .addMethod(copyLines(target, type))
-                        .addMethod(addLines(target, type))
-                        .addMethod(interleave.endControlFlow().build()));
+                        .addMethod(addLines(target, type)));
     }
 
     private static MethodSpec addLines(Target target, DType type) {

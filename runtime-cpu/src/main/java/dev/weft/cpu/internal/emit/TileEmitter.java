@@ -2,6 +2,7 @@ package dev.weft.cpu.internal.emit;
 
 import com.palantir.javapoet.ClassName;
 import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.FieldSpec;
 import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeName;
 import com.palantir.javapoet.TypeSpec;
@@ -64,8 +65,14 @@ public final class TileEmitter {
         for (int panel = 1; panel < shape.panels(); panel++) {
             method.addStatement("int rightAt$L = rightAt + depth * $L", panel, panel * blocking.panelWidth());
         }
-        method.addStatement("$T zero = $L", register, broadcast("(" + JavaTypes.primitive(type) + ") 0"));
-        forEachSum(registers, (row, column) -> method.addStatement("$T sum$L_$L = zero", register, row, column));
+        forEachSum(
+                registers,
+                (row, column) -> method.addStatement(
+                        "$T sum$L_$L = $L",
+                        register,
+                        row,
+                        column,
+                        broadcast("ZEROS[" + (row * registers + column) + "]")));
 
         method.beginControlFlow("for (int k = 0; k < depth; k += $L)", Blocking.DEPTH_STEP);
         method.addStatement(
@@ -92,7 +99,18 @@ public final class TileEmitter {
         return TypeSpec.classBuilder(CLASS_NAME)
                 .addJavadoc("Multiplies a $L by $L tile of $L.\n", shape.rows(), registers * lanes, type)
                 .addSuperinterface(ClassName.get(Tile.class))
+                .addField(zeros(shape.rows() * registers))
                 .addMethod(method.addStatement("return seen").build());
+    }
+
+    /**
+     * Gives each sum a start of its own. Where they share a constant, JDK 17 copies or spills them in every step in about
+     * half of its compilations, and the tile then runs at half its speed.
+     */
+    private FieldSpec zeros(int count) {
+        return FieldSpec.builder(type.storageType().arrayType(), "ZEROS", Modifier.STATIC, Modifier.FINAL)
+                .initializer("new $L[$L]", JavaTypes.primitive(type), count)
+                .build();
     }
 
     private void addOperand(MethodSpec.Builder method, String name) {

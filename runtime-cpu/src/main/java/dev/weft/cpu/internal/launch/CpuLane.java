@@ -35,7 +35,7 @@ public final class CpuLane implements Lane {
 
     @Override
     public void finish() {
-        TieredTile.noteEndOfRun();
+        Promotion.noteEndOfRun();
     }
 
     /** Returns an array of at least this length that stays the caller's until the next call with the same number. */

@@ -40,8 +40,7 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
         if (worker.fetchesRightAlongDepth()) {
             for (int first = 0; first < columns; first += width) {
                 int count = Math.min(width, columns - first);
-                lines(worker, false, n + first, count, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
-                packer.interleaveColumns(scratch.lines, depth, panels, at + first * padded);
+                turnColumns(worker, scratch, k, depth, n + first, count, panels, at + first * padded);
             }
         } else if (runs != null) {
             for (int first = 0; first < columns; first += width) {
@@ -56,6 +55,27 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
         }
         for (int row = depth; row < padded; row++) {
             packer.dealRow(scratch.zeros, columns, panels, at + row * width, padded * width);
+        }
+    }
+
+    /** Makes a panel of columns that are lines. Where they lie in one run, it reads them in place. */
+    private void turnColumns(
+            ContractionWorker worker,
+            ProductScratch scratch,
+            long k,
+            int depth,
+            long n,
+            int count,
+            Object panel,
+            int at) {
+        Blocking blocking = multiplier.blocking();
+        Transposer transposer = worker.transposer(blocking.type());
+        if (runs != null && restOfRun(n, runs.lines(), count) == count && restOfRun(k, runs.length(), depth) == depth) {
+            int source = worker.locateRight(n, k);
+            transposer.transpose(worker.line, source, runs.pitch(), panel, at, blocking.panelWidth(), count, depth);
+        } else {
+            lines(worker, false, n, count, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
+            transposer.transpose(scratch.lines, 0, Blocking.LEFT_PITCH, panel, at, blocking.panelWidth(), count, depth);
         }
     }
 

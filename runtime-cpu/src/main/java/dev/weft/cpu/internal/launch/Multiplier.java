@@ -61,10 +61,5 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         public void addLines(Object source, int length, Object target, int at, int sourceAt, int lines) {
             generated.addLines(source, length, target, at, sourceAt, lines);
         }
-
-        @Override
-        public void interleaveColumns(Object columns, int depth, Object panel, int at) {
-            generated.interleaveColumns(columns, depth, panel, at);
-        }
     }
 }

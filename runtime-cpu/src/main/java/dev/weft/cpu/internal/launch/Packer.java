@@ -11,7 +11,4 @@ public interface Packer {
 
     /** Adds lines of sums to others. All are {@link Blocking#SUMS_PITCH} apart, and may change up to a whole vector. */
     void addLines(Object source, int length, Object target, int at, int sourceAt, int lines);
-
-    /** Turns a panel's columns, which lie {@link Blocking#LEFT_PITCH} apart, into the panel. */
-    void interleaveColumns(Object columns, int depth, Object panel, int at);
 }

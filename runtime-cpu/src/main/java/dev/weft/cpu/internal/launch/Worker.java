@@ -1,5 +1,7 @@
 package dev.weft.cpu.internal.launch;
 
+import dev.weft.array.DType;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -22,10 +24,19 @@ public abstract class Worker extends CacheLinePadding {
     protected Object[] buffers = {};
     protected long[] sizes = {};
 
+    /** Gives the transposer for an element type. */
+    Function<DType, Transposer> transposers = type -> {
+        throw new IllegalStateException("the worker has no factory");
+    };
+
     /** Points the worker at a launch's buffers and size arguments. */
     final void bind(Object[] launchBuffers, long[] launchSizes) {
         buffers = launchBuffers;
         sizes = launchSizes;
+    }
+
+    protected final Transposer transposer(DType type) {
+        return transposers.apply(type);
     }
 
     /** Shortens a segment so that an index with this first value and slope stays on one side of zero. */

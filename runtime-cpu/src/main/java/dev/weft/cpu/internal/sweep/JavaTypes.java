@@ -11,7 +11,8 @@ import java.util.Locale;
 public final class JavaTypes {
     private static final String VECTOR_PACKAGE = "jdk.incubator.vector";
 
-    static final ClassName MASK = ClassName.get(VECTOR_PACKAGE, "VectorMask");
+    public static final ClassName MASK = ClassName.get(VECTOR_PACKAGE, "VectorMask");
+    public static final ClassName SHUFFLE = ClassName.get(VECTOR_PACKAGE, "VectorShuffle");
     static final ClassName OPERATORS = ClassName.get(VECTOR_PACKAGE, "VectorOperators");
 
     private JavaTypes() {}

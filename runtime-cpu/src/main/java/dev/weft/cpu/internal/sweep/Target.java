@@ -29,6 +29,11 @@ public record Target(int vectorBits, boolean fusedMultiplyAdd, int jdk, boolean 
         return !arm;
     }
 
+    /** Tells whether lanes of the type can be rearranged without allocating. No JIT does that for two lanes. */
+    public boolean shuffles(DType type) {
+        return type.bits() >= Integer.SIZE && lanes(type) >= 4 && !(arm && type.bits() == Long.SIZE);
+    }
+
     /** Tells whether a mask can be stored as booleans without allocating. */
     boolean storesMasks() {
         return jdk >= 18;

@@ -106,10 +106,14 @@ public final class VectorOps {
         return CodeBlock.of("$L.lanewise($T.$L, $L)", x, OPERATORS, operator, count);
     }
 
-    /** Prints {@code x * y + z}, rounded once where the processor can. */
+    /**
+     * Prints {@code x * y + z}, rounded once where the processor can. A sum that a loop carries is best the receiver:
+     * JDK 17 learns an argument's class from a check that it leaves for later in a long method, and then boxes it.
+     */
     public CodeBlock multiplyAdd(DType type, Object x, Object y, Object z) {
-        return CodeBlock.of(
-                type.isFloat() && target.fusedMultiplyAdd() ? "$L.fma($L, $L)" : "$L.mul($L).add($L)", x, y, z);
+        return type.isFloat() && target.fusedMultiplyAdd()
+                ? CodeBlock.of("$L.fma($L, $L)", x, y, z)
+                : CodeBlock.of("$L.add($L.mul($L))", z, x, y);
     }
 
     /**

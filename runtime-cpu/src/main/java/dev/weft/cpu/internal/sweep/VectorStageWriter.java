@@ -214,7 +214,7 @@ final class VectorStageWriter extends StageWriter {
         Local running = new Local(newName("running"), type);
         String identity = JavaTypes.literal(type, fold.combiner().identity(type));
         beforeLoop.addStatement("$T $L = $L", JavaTypes.vector(type), running, ops.broadcast(type, identity));
-        inLoop.addStatement("$L = $L", running, ops.apply(fn, List.of(value(fold.value()), running)));
+        inLoop.addStatement("$L = $L", running, ops.apply(fn, List.of(running, value(fold.value()))));
 
         ScalarOps scalar = new ScalarOps(owner);
         String array = owner.scratchArray(JavaTypes.primitive(type) + "Lanes", type, lanes);

@@ -59,7 +59,7 @@ class TieredTileTest {
         assertThat(generations).hasValue(0);
 
         while (answer == 0) {
-            TieredTile.noteEndOfRun();
+            Promotion.noteEndOfRun();
             answer = tile.multiply(zeros, 0, zeros, 0, zeros, 0, Blocking.MAX_DEPTH, zeros, 0, 0);
         }
         assertThat(generations).hasValue(1);
