@@ -1,9 +1,11 @@
 package dev.weft.cpu.internal;
 
+import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.JavaSource;
 import dev.weft.cpu.internal.emit.KernelEmitter;
 import dev.weft.cpu.internal.launch.CpuLane;
 import dev.weft.cpu.internal.launch.Promotion;
+import dev.weft.cpu.internal.launch.Span;
 import dev.weft.cpu.internal.launch.ThreadPool;
 import dev.weft.internal.exec.Backend;
 import dev.weft.internal.exec.HostMemory;
@@ -25,6 +27,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Runs kernels as generated Java classes on heap arrays. */
 public final class CpuBackend implements Backend {
@@ -75,6 +79,11 @@ public final class CpuBackend implements Backend {
             PreparedStep step = Objects.requireNonNull(byKernel.get(request.kernel()));
             return step instanceof ContractionStep contraction ? contraction.with(request.constants(), packing) : step;
         });
+    }
+
+    @Override
+    public void arrange(@Nullable Object[] constants, IntFunction<DType> types) {
+        Span.alignSmall(constants, types);
     }
 
     @Override

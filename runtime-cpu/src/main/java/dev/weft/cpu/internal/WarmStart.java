@@ -6,6 +6,7 @@ import dev.weft.Device;
 import dev.weft.Graph;
 import dev.weft.Tensor;
 import dev.weft.cpu.internal.launch.TieredTile;
+import dev.weft.internal.pass.Pipeline;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 
@@ -19,7 +20,10 @@ final class WarmStart {
         if (Machine.vectorBits() > 0) {
             TieredTile.practisePlain();
         }
-        compileALayer();
+        // A dump is to show the user's graphs alone.
+        if (!Pipeline.isDumping()) {
+            compileALayer();
+        }
     }
 
     /** That loads and links the passes, the emitters, Janino and the Vector API. */

@@ -16,6 +16,7 @@ final class BufferTable {
 
     private final Plan plan;
     private final Memory memory;
+    private final Lane lane;
     private final @Nullable Object[] buffers;
     private final @Nullable Object[][] arguments;
 
@@ -28,10 +29,11 @@ final class BufferTable {
     private int wastefulRuns;
     private long version;
 
-    BufferTable(Plan plan, LoadedPlan loaded) {
+    BufferTable(Plan plan, LoadedPlan loaded, Lane lane) {
         List<Plan.Action> actions = plan.actions();
         this.plan = plan;
         this.memory = loaded.memory();
+        this.lane = lane;
         this.buffers = new Object[plan.slots().size()];
         this.arguments = actions.stream()
                 .map(action -> new Object[action.slots().size()])
@@ -99,7 +101,7 @@ final class BufferTable {
                 long roomy = ample ? Math.min(capacities[i] + capacities[i] / 4, memory.maxElements()) : 0;
                 long capacity = Math.max(binding.count(i), roomy);
                 free(i);
-                set(i, memory.allocate(slot.dtype(), capacity));
+                set(i, lane.allocate(memory, slot.dtype(), capacity));
                 capacities[i] = capacity;
                 heldBytes += bytes(i);
             }

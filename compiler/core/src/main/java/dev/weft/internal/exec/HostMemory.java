@@ -2,6 +2,7 @@ package dev.weft.internal.exec;
 
 import dev.weft.array.DType;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.array.Elements;
 import java.lang.reflect.Array;
 
 /** The Java heap. A buffer is an array of its element type's storage type. */
@@ -15,7 +16,7 @@ public enum HostMemory implements Memory {
 
     @Override
     public long maxElements() {
-        return Integer.MAX_VALUE - 8;
+        return Elements.MAX_ARRAY_LENGTH;
     }
 
     @Override

@@ -17,6 +17,11 @@ public interface Lane extends AutoCloseable {
         void close();
     }
 
+    /** Allocates, as the memory would, a buffer that only this lane's launches and copies will be given. */
+    default Object allocate(Memory memory, DType dtype, long count) {
+        return memory.allocate(dtype, count);
+    }
+
     /** Enqueues a copy of a whole Java array to the start of a buffer. The array stays as it is until finished. */
     default void upload(Object array, Object buffer) {
         HostMemory.INSTANCE.upload(array, buffer);

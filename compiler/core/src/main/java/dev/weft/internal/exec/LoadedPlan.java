@@ -33,6 +33,7 @@ final class LoadedPlan {
             runSetup();
             prepared.addAll(prepare(plan.actions(), true));
             freeUnreadConstants();
+            backend.arrange(constants, slot -> plan.slots().get(slot).dtype());
             loaded = true;
         } finally {
             if (!loaded) {

@@ -37,12 +37,13 @@ final class Workspace {
         this.states = new Object[plan.states().size()];
         this.plan = plan;
         this.onHost = loaded.memory().isHost();
-        this.table = new BufferTable(plan, loaded);
+
         this.extremes = plan.checks().stream()
                 .map(check -> check.indices() instanceof Check.InSlot slot ? NdArray.zeros(slot.dtype()) : null)
                 .toArray(NdArray[]::new);
         this.readsBack = Arrays.stream(extremes).anyMatch(Objects::nonNull);
         this.lane = loaded.openLane();
+        this.table = new BufferTable(plan, loaded, lane);
         this.compute = new Phase(lane, table, 0, computeLength, true);
         this.commit = new Phase(
                 lane, table, computeLength, computeLength + plan.commit().size(), false);

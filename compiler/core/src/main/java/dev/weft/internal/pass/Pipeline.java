@@ -53,9 +53,13 @@ public final class Pipeline {
         return graph;
     }
 
+    public static boolean isDumping() {
+        return Boolean.getBoolean("weft.dump");
+    }
+
     /** Prints a stage if the user asked to see them. */
     public static void dump(String stage, Supplier<String> text) {
-        if (Boolean.getBoolean("weft.dump")) {
+        if (isDumping()) {
             System.err.print("== " + stage + "\n" + text.get());
         }
     }

@@ -5,6 +5,7 @@ import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.Replacing.Slot;
 import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.lower.OrderKeys;
+import dev.weft.cpu.internal.math.ElementaryFunctions;
 import dev.weft.cpu.internal.sweep.JavaTypes;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Sweep;
@@ -71,7 +72,8 @@ final class AttentionEmitter {
         if (!kernel.mask().form().equals(new Form.Constant(0))) {
             score = exprs.apply(Fn.ADD, score, new Rewriter(exprs).rewrite(kernel.mask()));
         }
-        Expr ordered = type == DType.F32 ? OrderKeys.key(exprs, Combiner.MAX, score) : score;
+        // A NaN need not become the peak, as its own weight spoils the row.
+        Expr ordered = type == DType.F32 ? OrderKeys.keyOfNumber(exprs, score) : score;
         Fold peak = new Fold(Combiner.MAX, ordered, owner.field("peak", ordered.dtype()));
         Sweep sweep = new Sweep(kernel.n(), List.of(slot.store(score)), List.of(peak), causalRange());
         owner.override(lines.method("score", kernel.m(), sweep, reset(peak))
@@ -81,7 +83,8 @@ final class AttentionEmitter {
 
     private void weigh() {
         Var n = kernel.n();
-        Expr weight = exprs.apply(Fn.EXP, exprs.apply(Fn.SUB, lines.element(n).load(exprs), argument.load(exprs)));
+        Expr weight = ElementaryFunctions.softmaxWeight(
+                exprs, exprs.apply(Fn.SUB, lines.element(n).load(exprs), argument.load(exprs)));
         Var origin = owner.newVariable("weightsOrigin");
         Slot slot = new Slot(
                 owner.inheritedBuffer("weights", type), Index.of(origin).plus(Index.of(n)));

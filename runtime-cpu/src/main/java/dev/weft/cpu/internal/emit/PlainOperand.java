@@ -68,7 +68,10 @@ public record PlainOperand(int pitch, Size lines, Size length) {
                 .addStatement("$L = from", owner.variable(along))
                 .addStatement("line = $L", owner.array(load.buffer()))
                 .addStatement(
-                        "return (int) ($L)", new IndexPrinter(owner::variable, Object::toString).print(load.index())));
+                        "return $L",
+                        owner.place(
+                                load.buffer(),
+                                new IndexPrinter(owner::variable, Object::toString).print(load.index()))));
     }
 
     private static @Nullable Run run(Expr operand, Form.Load load, Var loop) {

@@ -182,7 +182,7 @@ final class TransposingEmitter {
         Index start = index.substitute(Map.of(axis, Index.of(firstColumn), across, Index.of(firstRow)));
         return new Matrix(
                 owner.array(buffer),
-                "(int) (" + new IndexPrinter(owner::variable, Object::toString).print(start) + ")",
+                owner.place(buffer, new IndexPrinter(owner::variable, Object::toString).print(start)),
                 "(int) " + IndexPrinter.factor(index.weight(loop)));
     }
 

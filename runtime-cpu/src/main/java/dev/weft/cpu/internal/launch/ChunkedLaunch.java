@@ -19,7 +19,5 @@ public record ChunkedLaunch(List<BoundStep> steps, int slots, List<Temporary> te
         for (BoundStep step : steps) {
             step.launch(lane, all);
         }
-        // Workers keep this array, and must not keep the caller's inputs alive through it.
-        Arrays.fill(all, lane);
     }
 }

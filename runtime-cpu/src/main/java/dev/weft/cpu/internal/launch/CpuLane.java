@@ -3,6 +3,7 @@ package dev.weft.cpu.internal.launch;
 import dev.weft.array.DType;
 import dev.weft.internal.exec.HostMemory;
 import dev.weft.internal.exec.Lane;
+import dev.weft.internal.exec.Memory;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,22 @@ public final class CpuLane implements Lane {
     public CpuLane(int threads) {
         this.seats = Stream.generate(Seat::new).limit(threads).toList();
         this.nextTasks = new AtomicLongArray((threads + 1) * COUNTER_PITCH);
+    }
+
+    @Override
+    public Object allocate(Memory memory, DType dtype, long count) {
+        return Span.allocate(dtype, count);
+    }
+
+    @Override
+    public void download(Object buffer, Object array) {
+        System.arraycopy(Span.arrayOf(buffer), Span.startOf(buffer), array, 0, Array.getLength(array));
+    }
+
+    @Override
+    public void copy(Object source, Object target, DType dtype, long count) {
+        System.arraycopy(
+                Span.arrayOf(source), Span.startOf(source), Span.arrayOf(target), Span.startOf(target), (int) count);
     }
 
     @Override
@@ -67,8 +84,12 @@ public final class CpuLane implements Lane {
         Seat seat = seats.get(0);
         Worker worker = seat.worker(next.workers);
         worker.bind(nextBuffers, next.sizes);
-        for (long task = 0; task < tasks; task++) {
-            next.runTask(worker, seat, task);
+        try {
+            for (long task = 0; task < tasks; task++) {
+                next.runTask(worker, seat, task);
+            }
+        } finally {
+            worker.unbind();
         }
     }
 
@@ -81,6 +102,14 @@ public final class CpuLane implements Lane {
         Seat seat = seats.get(seatNumber);
         Worker worker = seat.worker(current.workers);
         worker.bind(buffers, current.sizes);
+        try {
+            takeShares(current, worker, seat, seatNumber);
+        } finally {
+            worker.unbind();
+        }
+    }
+
+    private void takeShares(Launch current, Worker worker, Seat seat, int seatNumber) {
         for (int i = 0; i < shares; i++) {
             int share = (seatNumber + i) % shares;
             long end = firstTask(share + 1);

@@ -6,6 +6,10 @@ import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A part of a heap array that starts on a cache line, where that can be had. A 512-bit load from anywhere else touches
@@ -20,6 +24,8 @@ public record Span(Object array, int start, int length) {
     /** A program that needs no more than this should not have to clear a slab. */
     private static final int SMALLEST_ALIGNED_BYTES = 12 << 10;
 
+    private static final int LARGEST_COPIED_BYTES = 64 << 10;
+
     private static final long REGION_BYTES = VmOptions.isOn("UseG1GC")
             ? VmOptions.get("G1HeapRegionSize").map(Long::parseLong).orElse(0L)
             : 0;
@@ -30,19 +36,56 @@ public record Span(Object array, int start, int length) {
 
     private static final Map<DType, Slab> SLABS = new EnumMap<>(DType.class);
 
+    /** Returns the array of a buffer, which is a span or a plain array. */
+    static Object arrayOf(Object buffer) {
+        return buffer instanceof Span span ? span.array : buffer;
+    }
+
+    static int startOf(Object buffer) {
+        return buffer instanceof Span span ? span.start : 0;
+    }
+
+    /** Replaces the arrays that kernels read over and over, such as biases and filters, if they are worth a slab. */
+    public static void alignSmall(@Nullable Object[] arrays, IntFunction<DType> types) {
+        IntUnaryOperator bytes = i -> {
+            long size = arrays[i] == null
+                    ? 0
+                    : (long) Array.getLength(arrays[i]) * types.apply(i).bytes();
+            return size >= LINE_BYTES && size <= LARGEST_COPIED_BYTES ? (int) size : 0;
+        };
+        if (REGION_BYTES == 0
+                || IntStream.range(0, arrays.length).map(bytes).asLongStream().sum() < SMALLEST_ALIGNED_BYTES) {
+            return;
+        }
+        for (int i = 0; i < arrays.length; i++) {
+            if (bytes.applyAsInt(i) > 0) {
+                Span copy = cut(types.apply(i), Array.getLength(arrays[i]));
+                System.arraycopy(arrays[i], 0, copy.array, copy.start, copy.length);
+                arrays[i] = copy;
+            }
+        }
+    }
+
     /** Returns a span of zeros. */
     static Span allocate(DType type, long length) {
         long bytes = length * type.bytes();
-        if (REGION_BYTES == 0 || bytes < SMALLEST_ALIGNED_BYTES) {
+        if (REGION_BYTES == 0
+                || bytes < SMALLEST_ALIGNED_BYTES
+                || length > HostMemory.INSTANCE.maxElements() - LINE_BYTES) {
             return new Span(HostMemory.INSTANCE.allocate(type, length), 0, (int) length);
         }
-        int first = (LINE_BYTES - (COMPACT_HEADERS ? 12 : 16)) / type.bytes();
+        int first = firstAligned(type);
         return bytes > REGION_BYTES / 2
                 ? new Span(HostMemory.INSTANCE.allocate(type, first + length), first, (int) length)
-                : cut(type, first, (int) length);
+                : cut(type, (int) length);
     }
 
-    private static synchronized Span cut(DType type, int first, int length) {
+    private static int firstAligned(DType type) {
+        return (LINE_BYTES - (COMPACT_HEADERS ? 12 : 16)) / type.bytes();
+    }
+
+    private static synchronized Span cut(DType type, int length) {
+        int first = firstAligned(type);
         Slab slab = SLABS.get(type);
         Object array = slab == null ? null : slab.array.get();
         int start = slab == null ? first : slab.free;

@@ -1,9 +1,11 @@
 package dev.weft.cpu.internal.launch;
 
 import dev.weft.array.DType;
+import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The superclass of generated kernels. An instance serves one thread at a time and holds its loop state. */
 public abstract class Worker extends CacheLinePadding {
@@ -21,7 +23,9 @@ public abstract class Worker extends CacheLinePadding {
     protected static final int[] INT_STEPS = IntStream.range(0, STRIP).toArray();
     protected static final long[] LONG_STEPS = LongStream.range(0, STRIP).toArray();
 
-    protected Object[] buffers = {};
+    // Each of the launch's buffers is an array and the position in it where the buffer starts.
+    protected @Nullable Object[] buffers = {};
+    protected int[] starts = {};
     protected long[] sizes = {};
 
     /** Gives the transposer for an element type. */
@@ -31,8 +35,20 @@ public abstract class Worker extends CacheLinePadding {
 
     /** Points the worker at a launch's buffers and size arguments. */
     final void bind(Object[] launchBuffers, long[] launchSizes) {
-        buffers = launchBuffers;
+        if (buffers.length < launchBuffers.length) {
+            buffers = new Object[launchBuffers.length];
+            starts = new int[launchBuffers.length];
+        }
+        for (int i = 0; i < launchBuffers.length; i++) {
+            buffers[i] = Span.arrayOf(launchBuffers[i]);
+            starts[i] = Span.startOf(launchBuffers[i]);
+        }
         sizes = launchSizes;
+    }
+
+    /** Lets go of the buffers, some of which are the caller's. */
+    void unbind() {
+        Arrays.fill(buffers, null);
     }
 
     protected final Transposer transposer(DType type) {

@@ -18,7 +18,12 @@ public final class OrderKeys {
     /** Returns the key of a value, under which a NaN wins a maximum or a minimum. */
     public static Expr key(Exprs exprs, Combiner combiner, Expr x) {
         Expr winner = exprs.constant(I32, combiner == Combiner.MAX ? Integer.MAX_VALUE : Integer.MIN_VALUE);
-        return exprs.where(exprs.apply(Fn.NE, x, x), winner, reorder(exprs, exprs.bitcast(x, I32)));
+        return exprs.where(exprs.apply(Fn.NE, x, x), winner, keyOfNumber(exprs, x));
+    }
+
+    /** Returns the key of a value, under which a NaN is beyond the infinity of its sign. */
+    public static Expr keyOfNumber(Exprs exprs, Expr x) {
+        return reorder(exprs, exprs.bitcast(x, I32));
     }
 
     static Expr value(Exprs exprs, Expr key) {

@@ -39,6 +39,11 @@ public final class ElementaryFunctions {
                 : OptionalDouble.empty();
     }
 
+    /** Returns the weight that a softmax gives to a score this far from the largest, in fewer steps than {@code exp}. */
+    public static Expr softmaxWeight(Exprs exprs, Expr shortfall) {
+        return Exponentials.decay(new Real(exprs, shortfall)).expr();
+    }
+
     private static boolean isExpandable(DType dtype) {
         return dtype == DType.F32 || dtype == DType.F64;
     }

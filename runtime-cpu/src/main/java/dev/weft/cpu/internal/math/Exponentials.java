@@ -15,6 +15,19 @@ final class Exponentials {
         return boundedExp(x.atLeast(-reach(x)).atMost(reach(x)), false);
     }
 
+    /**
+     * For an argument of at most 0, and a result that is to be added to 1. It may give 0 for a subnormal number, and its
+     * error grows with the argument, as fast as that argument's own rounding makes it grow.
+     */
+    static Real decay(Real x) {
+        // At this bound the power of two has the biased exponent 0, and so is zero.
+        Real bounded = x.atLeast(-x.exponentBias() * LN2);
+        double shifter = x.shifter() + x.exponentBias();
+        Real shifted = bounded.fma(1 / LN2, shifter);
+        Real r = shifted.minus(shifter).fma(-LN2, bounded);
+        return r.polynomial(Coefficients.EXPM1).fma(r, 1).fma(r, 1).times(powerOfTwo(shifted));
+    }
+
     static Real expm1(Real x) {
         // Working with half the power of two keeps it finite up to the point where the result overflows.
         Reduced reduced = reduce(x.atLeast(-40).atMost(x.pick(89, 710)), 1, -1);

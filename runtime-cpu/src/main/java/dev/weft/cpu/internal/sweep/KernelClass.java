@@ -105,6 +105,11 @@ public final class KernelClass {
         return Objects.requireNonNull(storage.get(buffer.slot())).array;
     }
 
+    /** Returns the {@code int} expression for the place in a buffer's array of the element at a {@code long} index. */
+    public String place(Buffer buffer, String index) {
+        return (buffer.slot() < 0 ? "" : "starts[" + buffer.slot() + "] + ") + "(int) (" + index + ")";
+    }
+
     /** Returns the type of a buffer's elements in memory, which lowering may have hidden. */
     DType storedType(Buffer buffer) {
         return Objects.requireNonNull(storage.get(buffer.slot())).type;

@@ -104,7 +104,8 @@ final class ScalarStageWriter extends StageWriter {
             Address address = address(load.buffer(), load.index(), load.guards());
             return widening + address.array() + "[" + address.position() + "]";
         }
-        String element = widening + array(load.buffer()) + "[(int) (" + atElement.print(load.index()) + ")]";
+        String element =
+                widening + array(load.buffer()) + "[" + owner.place(load.buffer(), atElement.print(load.index())) + "]";
         String zero = type.isFloat() ? JavaTypes.literal(type, 0.0) : JavaTypes.literal(type, 0L);
         return load.guards().isEmpty()
                 ? element
@@ -121,7 +122,7 @@ final class ScalarStageWriter extends StageWriter {
 
     private String place(Store store) {
         if (plan.slopes().of(store.index()) == null) {
-            return array(store.buffer()) + "[(int) (" + atElement.print(store.index()) + ")]";
+            return array(store.buffer()) + "[" + owner.place(store.buffer(), atElement.print(store.index())) + "]";
         }
         Address address = address(store.buffer(), store.index(), List.of());
         return address.array() + "[" + address.position() + "]";

@@ -95,7 +95,7 @@ abstract class StageWriter {
         long offset = guards.isEmpty() && shift.isConstant() && Math.abs(shift.constant()) < LARGEST_OFFSET
                 ? shift.constant()
                 : 0;
-        String start = "(int) (" + atStart.print(index.plus(Size.of(-offset))) + ")";
+        String start = owner.place(buffer, atStart.print(index.plus(Size.of(-offset))));
         String stride = slope.isConstant()
                 ? JavaTypes.literal(DType.I32, slope.constant())
                 : "(int) " + IndexPrinter.factor(slope);

@@ -47,6 +47,11 @@ public final class VectorOps {
         return CodeBlock.of("(($T) $L.vectorType().cast($L))", JavaTypes.vector(type), species(type), vector);
     }
 
+    /** Combines the lanes of an integer vector that a loop has carried. */
+    CodeBlock reduceLanes(Fn fn, Local vector) {
+        return CodeBlock.of("$L.reduceLanes($T.$L)", afterLoop(vector.lanes, vector), OPERATORS, fn.name());
+    }
+
     /** Loads bytes or shorts into 32-bit lanes, extending the sign. */
     CodeBlock loadNarrow(DType stored, String array, String offset) {
         return CodeBlock.of(

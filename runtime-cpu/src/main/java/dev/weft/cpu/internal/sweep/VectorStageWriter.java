@@ -207,7 +207,6 @@ final class VectorStageWriter extends StageWriter {
         inLoop.addStatement("$L.intoArray($L, $L)", vector, at.array(), at.position());
     }
 
-    /** Lanes are combined as a tree of scalars, because {@code reduceLanes} has no defined order. */
     private void fold(Sweep.Fold fold) {
         DType type = fold.value().dtype();
         Fn fn = fold.combiner().fn();
@@ -216,6 +215,17 @@ final class VectorStageWriter extends StageWriter {
         beforeLoop.addStatement("$T $L = $L", JavaTypes.vector(type), running, ops.broadcast(type, identity));
         inLoop.addStatement("$L = $L", running, ops.apply(fn, List.of(running, value(fold.value()))));
 
+        String total = newName("total");
+        Object lanesCombined =
+                type == DType.I32 && fn != Fn.MUL ? ops.reduceLanes(fn, running) : combineLanes(fn, running);
+        afterLoop.addStatement("$L $L = $L", JavaTypes.primitive(type), total, lanesCombined);
+        afterLoop.addStatement(
+                "$L = $L", fold.field(), new ScalarOps(owner).apply(fn, type, List.of(fold.field(), total)));
+    }
+
+    /** Combines the lanes as a tree of scalars, because {@code reduceLanes} has no defined order. */
+    private String combineLanes(Fn fn, Local running) {
+        DType type = running.lanes();
         ScalarOps scalar = new ScalarOps(owner);
         String array = owner.scratchArray(JavaTypes.primitive(type) + "Lanes", type, lanes);
         afterLoop.addStatement("$L.intoArray($L, 0)", ops.afterLoop(type, running), array);
@@ -229,8 +239,7 @@ final class VectorStageWriter extends StageWriter {
             afterLoop.addStatement("$L $L = $L", JavaTypes.primitive(type), pair, combined);
             parts.add(pair);
         }
-        afterLoop.addStatement(
-                "$L = $L", fold.field(), scalar.apply(fn, type, List.of(fold.field(), parts.get(parts.size() - 1))));
+        return parts.get(parts.size() - 1);
     }
 
     private Local define(Expr expr, DType laneType, CodeBlock code) {
