@@ -141,6 +141,7 @@ public final class ContractionLaunch extends Launch {
         }
         Span unfinished = scratch.sums(onlyBlock ? 0 : rows);
         Object sums = unfinished.array();
+        boolean readsSums = k > 0 && ahead.isIdle();
         long rowWork = (long) columns * depth;
         Runs runs = inPlace != null && depth == steps && inPlaceTile.tile.offer(rows * rowWork) ? inPlace : null;
         SizedTile shortTile = rows % blocking.tileRows() > 0 && lastTile.tile.offer(blocking.tileRows() * rowWork)
@@ -154,7 +155,12 @@ public final class ContractionLaunch extends Launch {
             int sumsAt = unfinished.start() + (onlyBlock ? 0 : row * Blocking.SUMS_PITCH);
             Span products = k == 0 ? unfinished : scratch.part();
             int productsAt = k == 0 ? sumsAt : products.start();
-            for (int column = 0; column < columns; column += tile.columns) {
+            for (int column = 0, line = 0; column < columns; column += tile.columns, line++) {
+                if (readsSums && line < height) {
+                    ahead.follow(unfinished, sumsAt + line * Blocking.SUMS_PITCH, columns, steps);
+                } else if (readsSums) {
+                    ahead.rest();
+                }
                 tile.tile.multiply(
                         left,
                         leftAt,

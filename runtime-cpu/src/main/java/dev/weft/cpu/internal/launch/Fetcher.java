@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
 
+    /** So many rows go to all panels before the next ones do: few enough for the processor to prefetch along each. */
+    private static final int BAND_ROWS = 16;
+
     /** Fetches a block of a left operand whose lines are rows. */
     void rows(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
         lines(worker, true, m, rows, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
@@ -43,9 +46,21 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
                 turnColumns(worker, scratch, k, depth, n + first, count, panels, at + first * padded);
             }
         } else if (runs != null) {
-            for (int first = 0; first < columns; first += width) {
-                int count = Math.min(width, columns - first);
-                lines(worker, false, k, depth, n + first, count, panels, at + first * padded, width);
+            for (int row = 0; row < depth; row += BAND_ROWS) {
+                int height = Math.min(BAND_ROWS, depth - row);
+                for (int first = 0; first < columns; first += width) {
+                    int count = Math.min(width, columns - first);
+                    lines(
+                            worker,
+                            false,
+                            k + row,
+                            height,
+                            n + first,
+                            count,
+                            panels,
+                            at + first * padded + row * width,
+                            width);
+                }
             }
         } else {
             for (int row = 0; row < depth; row++) {

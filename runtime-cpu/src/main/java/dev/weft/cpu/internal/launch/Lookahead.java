@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Brings the next block of constant weights into one thread's cache while tiles multiply by the current one. Java has no
  * prefetch instruction, so the tiles read through that block at an even pace, which the processor's own prefetcher
- * follows. The next block is taken to be whichever followed the last time, in the same kernel or another.
+ * follows. The next block is taken to be whichever followed the last time, in the same kernel or another. Tiles that
+ * have no such block to read bring in the earlier sums that their products will be added to.
  */
 final class Lookahead {
     /** Reads that skip cache lines are not followed by the prefetcher, and then each of them stalls a tile. */
@@ -44,6 +45,18 @@ final class Lookahead {
         target = block.successor.panels;
         position = target.start();
         stride = (int) Math.min(longestStride, target.length() / Math.max(1, steps / Blocking.DEPTH_STEP));
+    }
+
+    /** Tells whether the tiles have so many steps that the next block hardly needs them. */
+    boolean isIdle() {
+        return stride <= 1;
+    }
+
+    /** Has the next tile, of this depth, read along a line instead. */
+    void follow(Span span, int at, int length, int depth) {
+        target = span;
+        position = at;
+        stride = Math.min(longestStride, length / Math.max(1, depth / Blocking.DEPTH_STEP));
     }
 
     /** Leaves the tiles reading one element over and over. */
