@@ -13,6 +13,7 @@ import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,8 @@ import java.util.Map;
  * sums. The blocking and the multiplying are shared by all of them.
  */
 final class Lines {
+    private static final Size SHORTEST_RUN = Size.of(3);
+
     private final KernelClass owner;
     private final DType type;
 
@@ -54,10 +57,14 @@ final class Lines {
         PlainOperand.emitLocator(owner, "locate" + name, operand, fixed, along);
     }
 
+    /** Even short runs, as of an image's patches, are copied faster than strided lines are swept. */
     static boolean liesAlongDepth(Expr operand, Var outer, Var depth) {
-        return new Axes(Expr.postOrder(List.of(operand)), List.of())
-                .best(List.of(outer, depth))
-                .equals(depth);
+        Axes axes = new Axes(Expr.postOrder(List.of(operand)), List.of());
+        return axes.best(List.of(outer, depth)).equals(depth)
+                || (PlainOperand.of(operand, depth, outer).isEmpty()
+                        && PlainOperand.of(operand, outer, depth)
+                                .filter(plain -> SHORTEST_RUN.isAtMost(plain.length()))
+                                .isPresent());
     }
 
     /** Tells the launch, by a boolean expression, whether an operand's lines run along its depth. */

@@ -51,9 +51,7 @@ public final class PackerEmitter {
     private static MethodSpec addLines(Target target, DType type) {
         int lanes = Blockings.lanes(target, type);
         VectorOps vectors = new VectorOps(target);
-        return signature("addLines", type, "length")
-                .addParameter(int.class, "sourceAt")
-                .addParameter(int.class, "lines")
+        return linesSignature("addLines", type)
                 .beginControlFlow(EACH_LINE)
                 .beginControlFlow("for (int i = 0; i < length; i += $L)", lanes)
                 .addStatement(
@@ -64,8 +62,8 @@ public final class PackerEmitter {
                                         vectors.load(type, "from", "sourceAt + i"),
                                         vectors.load(type, "to", "at + i")))
                 .endControlFlow()
-                .addStatement("at += $L", Blocking.SUMS_PITCH)
-                .addStatement("sourceAt += $L", Blocking.SUMS_PITCH)
+                .addStatement("at += pitch")
+                .addStatement("sourceAt += sourcePitch")
                 .endControlFlow()
                 .build();
     }
@@ -73,8 +71,7 @@ public final class PackerEmitter {
     /** The last vector of a line overlaps the one before it, which spares a scalar tail. */
     private static MethodSpec copyLines(Target target, DType type) {
         int lanes = target.lanes(type);
-        MethodSpec.Builder copy = signature("copyLines", type, "length");
-        List.of("pitch", "sourceAt", "sourcePitch", "lines").forEach(name -> copy.addParameter(int.class, name));
+        MethodSpec.Builder copy = linesSignature("copyLines", type);
         if (lanes > 1) {
             copy.beginControlFlow("if (length >= $L)", lanes)
                     .addStatement("int last = length - $L", lanes)
@@ -105,6 +102,12 @@ public final class PackerEmitter {
             strip.addStatement("$L.intoArray(to, at + line * pitch + $L)", value, offset);
         }
         return strip.endControlFlow().endControlFlow().build();
+    }
+
+    private static MethodSpec.Builder linesSignature(String name, DType type) {
+        MethodSpec.Builder method = signature(name, type, "length");
+        List.of("pitch", "sourceAt", "sourcePitch", "lines").forEach(each -> method.addParameter(int.class, each));
+        return method;
     }
 
     private static MethodSpec.Builder signature(String name, DType type, String count) {

@@ -123,25 +123,23 @@ public final class ContractionLaunch extends Launch {
             ContractionWorker worker, ProductScratch scratch, long m, int rows, long n, int columns, long k) {
         int depth = depthFrom(k);
         int steps = Blocking.padded(depth);
-        boolean onlyBlock = size.depth() <= blockDepth;
+        int tileCalls = (int) Blocking.ceilDiv(columns, blocking.panelWidth());
         Lookahead ahead = scratch.lookahead;
         Span panels;
         if (packed != null) {
             Lookahead.Block block = packed[(int) (n / partition.columns())][(int) (k / blockDepth)];
-            ahead.begin(
-                    block,
-                    Blocking.ceilDiv(rows, blocking.tileRows())
-                            * Blocking.ceilDiv(columns, blocking.panelWidth())
-                            * steps);
+            ahead.begin(block, Blocking.ceilDiv(rows, blocking.tileRows()) * tileCalls * steps);
             panels = block.panels;
         } else {
             ahead.rest();
             panels = scratch.panels((int) blocking.packedLength(depth, columns));
             rightFetcher.pack(worker, scratch, k, depth, n, columns, panels.array(), panels.start());
         }
-        Span unfinished = scratch.sums(onlyBlock ? 0 : rows);
-        Object sums = unfinished.array();
-        boolean readsSums = k > 0 && ahead.isIdle();
+        // Earlier sums lie without gaps, so that they are one stream to read ahead in.
+        int pitch = tileCalls * blocking.panelWidth();
+        Span earlier = scratch.sums(size.depth() <= blockDepth ? 0 : rows, pitch);
+        Span products = scratch.part();
+        boolean readsSums = size.depth() > blockDepth && ahead.isIdle();
         long rowWork = (long) columns * depth;
         Runs runs = inPlace != null && depth == steps && inPlaceTile.tile.offer(rows * rowWork) ? inPlace : null;
         SizedTile shortTile = rows % blocking.tileRows() > 0 && lastTile.tile.offer(blocking.tileRows() * rowWork)
@@ -152,33 +150,58 @@ public final class ContractionLaunch extends Launch {
             int leftAt = provideLeft(worker, scratch, runs, m, row, rows, k, depth);
             Object left = worker.line;
             SizedTile tile = left != scratch.lines ? inPlaceTile : height == blocking.tileRows() ? fullTile : shortTile;
-            int sumsAt = unfinished.start() + (onlyBlock ? 0 : row * Blocking.SUMS_PITCH);
-            Span products = k == 0 ? unfinished : scratch.part();
-            int productsAt = k == 0 ? sumsAt : products.start();
-            for (int column = 0, line = 0; column < columns; column += tile.columns, line++) {
-                if (readsSums && line < height) {
-                    ahead.follow(unfinished, sumsAt + line * Blocking.SUMS_PITCH, columns, steps);
-                } else if (readsSums) {
-                    ahead.rest();
-                }
+            int earlierAt = earlier.start() + row * pitch;
+            if (readsSums) {
+                ahead.follow(earlier, earlierAt, height * pitch, tileCalls * steps);
+            }
+            for (int column = 0; column < columns; column += tile.columns) {
                 tile.tile.multiply(
                         left,
                         leftAt,
                         panels.array(),
                         panels.start() + column * steps,
                         products.array(),
-                        productsAt + column,
+                        products.start() + column,
                         steps,
                         ahead.array(),
                         ahead.take(steps),
                         ahead.stride());
             }
-            if (k > 0) {
-                multiplier.packer().addLines(products.array(), columns, sums, sumsAt, productsAt, height);
-            }
-            if (k + depth == size.depth()) {
-                worker.line = sums;
-                worker.finishRows(m + row, n, columns, sumsAt, height);
+            Packer packer = multiplier.packer();
+            if (k + depth < size.depth()) {
+                if (k == 0)
+                    packer.copyLines(
+                            products.array(),
+                            pitch,
+                            earlier.array(),
+                            earlierAt,
+                            pitch,
+                            products.start(),
+                            Blocking.SUMS_PITCH,
+                            height);
+                else
+                    packer.addLines(
+                            products.array(),
+                            pitch,
+                            earlier.array(),
+                            earlierAt,
+                            pitch,
+                            products.start(),
+                            Blocking.SUMS_PITCH,
+                            height);
+            } else {
+                if (k > 0)
+                    packer.addLines(
+                            earlier.array(),
+                            pitch,
+                            products.array(),
+                            products.start(),
+                            Blocking.SUMS_PITCH,
+                            earlierAt,
+                            pitch,
+                            height);
+                worker.line = products.array();
+                worker.finishRows(m + row, n, columns, products.start(), height);
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.launch;
 
+import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,9 +124,21 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
             for (int j = 0; j < length; j += width) {
                 width = restOfRun(from + j, runs.length(), length - j);
                 int source = left ? worker.locateLeft(line + i, from + j) : worker.locateRight(line + i, from + j);
+                // A short piece of a row goes as whole vectors. What follows it is written later, or never read.
+                boolean widens = width < Blocking.ALIGNMENT
+                        && pitch == Blocking.LEFT_PITCH
+                        && source + (height - 1L) * runs.pitch() + Blocking.ALIGNMENT <= Array.getLength(worker.line);
                 multiplier
                         .packer()
-                        .copyLines(worker.line, width, target, at + i * pitch + j, pitch, source, runs.pitch(), height);
+                        .copyLines(
+                                worker.line,
+                                widens ? Blocking.ALIGNMENT : width,
+                                target,
+                                at + i * pitch + j,
+                                pitch,
+                                source,
+                                runs.pitch(),
+                                height);
             }
         }
     }

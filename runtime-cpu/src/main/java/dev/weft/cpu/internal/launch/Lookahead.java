@@ -52,11 +52,13 @@ final class Lookahead {
         return stride <= 1;
     }
 
-    /** Has the next tile, of this depth, read along a line instead. */
-    void follow(Span span, int at, int length, int depth) {
+    /** Has tiles that take this many steps read through a stretch of a span instead. They never pass its end. */
+    void follow(Span span, int at, int length, int steps) {
+        int reads = Math.max(1, steps / Blocking.DEPTH_STEP);
         target = span;
         position = at;
-        stride = Math.min(longestStride, length / Math.max(1, depth / Blocking.DEPTH_STEP));
+        stride = Math.min(
+                Math.min(longestStride, (length + reads - 1) / reads), (span.start() + span.length() - at) / reads);
     }
 
     /** Leaves the tiles reading one element over and over. */

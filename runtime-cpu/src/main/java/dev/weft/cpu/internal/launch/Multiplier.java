@@ -40,7 +40,15 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         }
         Span part = scratch.part();
         tile.multiply(scratch.lines, leftAt, panels, panel, part.array(), part.start(), depth);
-        packer.addLines(part.array(), blocking.panelWidth(), sums, at, part.start(), blocking.tileRows());
+        packer.addLines(
+                part.array(),
+                blocking.panelWidth(),
+                sums,
+                at,
+                Blocking.SUMS_PITCH,
+                part.start(),
+                Blocking.SUMS_PITCH,
+                blocking.tileRows());
     }
 
     private record PlainPacker(Packer generated, int width) implements Packer {
@@ -58,8 +66,9 @@ public record Multiplier(Blocking blocking, Packer packer, Function<Tile.Shape, 
         }
 
         @Override
-        public void addLines(Object source, int length, Object target, int at, int sourceAt, int lines) {
-            generated.addLines(source, length, target, at, sourceAt, lines);
+        public void addLines(
+                Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines) {
+            generated.addLines(source, length, target, at, pitch, sourceAt, sourcePitch, lines);
         }
     }
 }

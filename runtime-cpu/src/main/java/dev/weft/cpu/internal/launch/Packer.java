@@ -9,6 +9,7 @@ public interface Packer {
     void copyLines(
             Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines);
 
-    /** Adds lines of sums to others. All are {@link Blocking#SUMS_PITCH} apart, and may change up to a whole vector. */
-    void addLines(Object source, int length, Object target, int at, int sourceAt, int lines);
+    /** Like {@link #copyLines}, but adds to the target, where a line may change up to a whole vector. */
+    void addLines(
+            Object source, int length, Object target, int at, int pitch, int sourceAt, int sourcePitch, int lines);
 }

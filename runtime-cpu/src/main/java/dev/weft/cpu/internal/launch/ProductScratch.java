@@ -42,7 +42,11 @@ final class ProductScratch {
     }
 
     Span sums(int rows) {
-        sums = atLeast(sums, (rows + Blocking.MOST_TILE_ROWS) * Blocking.SUMS_PITCH);
+        return sums(rows, Blocking.SUMS_PITCH);
+    }
+
+    Span sums(int rows, int pitch) {
+        sums = atLeast(sums, (rows + Blocking.MOST_TILE_ROWS) * pitch);
         return sums;
     }
 

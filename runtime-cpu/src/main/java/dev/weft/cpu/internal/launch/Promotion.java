@@ -21,11 +21,11 @@ public final class Promotion<T> {
     /** Takes about as long as generating a routine and compiling it take. */
     private static final long PLAIN_WORK = 1L << 30;
 
-    /** A routine that only saves another some time waits for this much work, so that the JIT sees to others first. */
-    private static final long OFFERED_WORK = 1L << 31;
-
     /** A routine with less work is promoted when a later run uses it, this long after the first. */
     private static final long PLAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** A routine that only saves another some time waits this many times as long, so the JIT sees to others first. */
+    private static final int PATIENCE_WITH_OFFERS = 4;
 
     /** Enough to pass C2's threshold with four rounds of a loop in each, unless the JIT is busy and has raised it. */
     private static final int PRACTICE_CALLS = 3500;
@@ -78,7 +78,7 @@ public final class Promotion<T> {
     T take(long work) {
         T form = current;
         if (form == plain) {
-            notePlainUse(work);
+            notePlainUse(work, 1);
         }
         return form;
     }
@@ -88,28 +88,20 @@ public final class Promotion<T> {
         if (current != plain) {
             return true;
         }
-        if (plainWork.addAndGet(work) > OFFERED_WORK) {
-            plainInUse = true;
-            start();
-        }
+        notePlainUse(work, PATIENCE_WITH_OFFERS);
         return false;
     }
 
-    private void notePlainUse(long work) {
+    private void notePlainUse(long work, int patience) {
         plainInUse = true;
         long now = System.nanoTime();
         if (firstUse == 0) {
             firstRun = plainRuns();
             firstUse = now;
         }
-        boolean recurring = plainRuns() > firstRun && now - firstUse > PLAIN_NANOS;
-        if (plainWork.addAndGet(work) > PLAIN_WORK || recurring) {
-            start();
-        }
-    }
-
-    private void start() {
-        if (!started.getAndSet(true)) {
+        boolean recurring = plainRuns() > firstRun && now - firstUse > patience * PLAIN_NANOS;
+        boolean due = plainWork.addAndGet(work) > patience * PLAIN_WORK || recurring;
+        if (due && !started.getAndSet(true)) {
             Daemon.start("weft-promotion", this::promote);
         }
     }
