@@ -158,6 +158,13 @@ public final class Index {
         return false;
     }
 
+    /** Tells whether the loop occurs in no division, so that its {@link #weight} is all of its effect. */
+    public boolean isAffineIn(Var loop) {
+        return terms.keySet().stream()
+                .noneMatch(part ->
+                        part instanceof Division division && division.dividend().hasLeaf(loop::equals));
+    }
+
     /** Tells whether no weight, offset or divisor in this index is dynamic. */
     public boolean isStatic() {
         return offset.isConstant()

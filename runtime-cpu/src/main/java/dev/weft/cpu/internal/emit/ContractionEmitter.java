@@ -1,6 +1,5 @@
 package dev.weft.cpu.internal.emit;
 
-import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Sweep.Range;
@@ -19,11 +18,7 @@ final class ContractionEmitter {
         lines.fetch("Right", kernel.right(), kernel.n(), kernel.k());
 
         lines.finish(kernel, kernel.m(), kernel.n());
-        owner.override(Lines.signature("finishRows")
-                .addParameter(int.class, "rows")
-                .beginControlFlow("for (int row = 0; row < rows; row++)")
-                .addStatement("finish(fixed + row, from, length, at + row * $L)", Blocking.SUMS_PITCH)
-                .endControlFlow());
+
         Size sums = Var.count(kernel.batch())
                 .times(kernel.m().extent())
                 .times(kernel.n().extent());

@@ -1,6 +1,8 @@
 package dev.weft.cpu.internal.emit;
 
+import com.palantir.javapoet.CodeBlock;
 import dev.weft.array.DType;
+import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.sweep.IndexPrinter;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.internal.kernel.Expr;
@@ -22,8 +24,8 @@ import java.util.Set;
  */
 final class Interior extends Rewriter {
     private static final int FEWEST_GUARDED_LOADS = 4;
-    private static final Size LONGEST_LINE = Size.of(192);
-    private static final Size FEWEST_LINES = Size.of(512);
+    private static final Size LONGEST_LINE = Size.of(Worker.STRIP);
+    private static final Size FEWEST_LINES = Size.of(100);
 
     private final Set<Index> guards;
 
@@ -48,9 +50,35 @@ final class Interior extends Rewriter {
         return pays ? Optional.of(new Interior(guards)) : Optional.empty();
     }
 
-    /** Returns the test for a line that this form can compute. */
-    String condition(KernelClass owner) {
-        return new IndexPrinter(owner::variable, Object::toString).printGuards(List.copyOf(guards));
+    /** Returns code that takes the first way for a line that this form can compute, and otherwise the second. */
+    CodeBlock choose(KernelClass owner, CodeBlock inside, CodeBlock border) {
+        return CodeBlock.builder()
+                .beginControlFlow("if ($L)", printer(owner).printGuards(List.copyOf(guards)))
+                .add(inside)
+                .nextControlFlow("else")
+                .add(border)
+                .endControlFlow()
+                .build();
+    }
+
+    boolean isAffineIn(Var loop) {
+        return guards.stream().allMatch(guard -> guard.isAffineIn(loop));
+    }
+
+    /** Shortens the variable {@code lines}, which counts steps of the loop, so that all are inside or none. */
+    CodeBlock cutLines(KernelClass owner, Var loop) {
+        CodeBlock.Builder code = CodeBlock.builder();
+        guards.stream()
+                .filter(guard -> !guard.weight(loop).is(0))
+                .forEach(guard -> code.addStatement(
+                        "lines = whileSignStays(lines, $L, $L)",
+                        printer(owner).print(guard),
+                        IndexPrinter.print(guard.weight(loop))));
+        return code.build();
+    }
+
+    private static IndexPrinter printer(KernelClass owner) {
+        return new IndexPrinter(owner::variable, Object::toString);
     }
 
     @Override

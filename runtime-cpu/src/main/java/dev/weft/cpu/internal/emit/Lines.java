@@ -4,6 +4,7 @@ import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.Replacing.Slot;
+import dev.weft.cpu.internal.launch.Blocking;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Sweep;
 import dev.weft.cpu.internal.sweep.Sweep.Range;
@@ -80,14 +81,25 @@ final class Lines {
                 name, fixed, new Sweep(along, List.of(element(along).store(operand)), fetched), CodeBlock.of(""));
     }
 
-    /** Runs the kernel's stores on a line of finished sums. */
+    /** Runs the kernel's stores on rows of finished sums. */
     void finish(Kernel kernel, Var row, Var column) {
+        Slot first = element(column);
+        Slot sum = new Slot(first.buffer(), first.index().plus(Index.of(row).times(Size.of(Blocking.SUMS_PITCH))));
         Map<Expr, Slot> sums = new HashMap<>();
         kernel.expressions().stream()
                 .filter(expr -> expr.tag() == Form.Tag.PRODUCT)
-                .forEach(product -> sums.put(product, element(column)));
+                .forEach(product -> sums.put(product, sum));
         Sweep sweep = new Sweep(column, new Replacing(sums).rewriteAll(kernel.stores()), Range.ALIGNED);
-        owner.override(method("finish", row, sweep, CodeBlock.of("")));
+        CodeBlock rows = SweepWriter.writeSheet(owner, "finishRows", sweep, row)
+                .map(sheet -> Loops.callSheet(sheet, "from", "from + length"))
+                .orElseGet(() -> Loops.eachLine(
+                        owner.variable(row),
+                        Loops.call(SweepWriter.write(owner, "finishLine", sweep), "from", "from + length")));
+        owner.override(signature("finish")
+                .addParameter(int.class, "lines")
+                .addStatement("$L = fixed", owner.variable(row))
+                .addStatement("$L = at - from - fixed * $L", owner.variable(origin), Blocking.SUMS_PITCH)
+                .addCode(rows));
     }
 
     /** Returns the current line's element at a loop's position. */

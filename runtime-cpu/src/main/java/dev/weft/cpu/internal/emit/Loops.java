@@ -74,8 +74,42 @@ final class Loops {
                 .build());
     }
 
+    /**
+     * Implements {@code run} with one unit for each iteration of the loops, in runs along the last. The body may shorten
+     * the variable {@code lines}, and handles so many from the current iteration on.
+     */
+    void runLines(List<Var> loops, int mostLines, CodeBlock body) {
+        Var last = loops.get(loops.size() - 1);
+        implementRun(CodeBlock.builder()
+                .beginControlFlow("while (from < to)")
+                .add(select(loops, "from"))
+                .addStatement(
+                        "int lines = (int) Math.min(Math.min(to - from, $LL), $L - $L)",
+                        mostLines,
+                        IndexPrinter.factor(last.extent()),
+                        owner.variable(last))
+                .add(body)
+                .addStatement("from += lines")
+                .endControlFlow()
+                .build());
+    }
+
     static CodeBlock call(String sweep, String from, String to) {
         return CodeBlock.builder().addStatement("$L($L, $L)", sweep, from, to).build();
+    }
+
+    /** Calls a sheet on as many lines as the variable {@code lines} says. */
+    static CodeBlock callSheet(String sheet, String from, String to) {
+        return call(sheet, from, to + ", lines");
+    }
+
+    /** Runs the body as many times as the variable {@code lines} says, and advances a loop's variable meanwhile. */
+    static CodeBlock eachLine(String variable, CodeBlock body) {
+        return CodeBlock.builder()
+                .beginControlFlow("for (int done = 0; done < lines; done++, $L++)", variable)
+                .add(body)
+                .endControlFlow()
+                .build();
     }
 
     static CodeBlock callOverAll(String sweep, Var loop) {

@@ -2,6 +2,7 @@ package dev.weft.cpu.internal.emit;
 
 import com.palantir.javapoet.CodeBlock;
 import dev.weft.cpu.internal.launch.Workload;
+import dev.weft.cpu.internal.sweep.IndexPrinter;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Sweep;
 import dev.weft.cpu.internal.sweep.Sweep.Range;
@@ -9,9 +10,17 @@ import dev.weft.cpu.internal.sweep.SweepWriter;
 import dev.weft.internal.kernel.PointwiseKernel;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
+import java.util.List;
+import java.util.Optional;
 
 /** Emits a pointwise kernel: one sweep, in tiles if an operand is transposed. */
 final class PointwiseEmitter {
+
+    /** With fewer lines, threads would have too few to share. */
+    private static final int FEWEST_LINES = 32;
+
+    /** A sheet goes down its lines again for each vector, so they should stay in the cache meanwhile. */
+    private static final int SHEET_LINES = 32;
 
     private final KernelClass owner;
     private final PointwiseKernel kernel;
@@ -27,11 +36,47 @@ final class PointwiseEmitter {
 
     static Workload emit(KernelClass owner, PointwiseKernel kernel) {
         PointwiseEmitter emitter = new PointwiseEmitter(owner, kernel);
-        return TransposingEmitter.emit(owner, kernel, emitter.axis).orElseGet(emitter::emitLines);
+        return TransposingEmitter.emit(owner, kernel, emitter.axis)
+                .or(emitter::emitSheets)
+                .orElseGet(emitter::emitLines);
+    }
+
+    private Optional<Workload> emitSheets() {
+        List<Var> outer = Axes.without(kernel.loops(), axis);
+        if (Axes.guess(Var.count(outer)) < FEWEST_LINES) {
+            return Optional.empty();
+        }
+        Var down = outer.get(outer.size() - 1);
+        Optional<Interior> interior = Interior.of(kernel, axis).filter(inside -> inside.isAffineIn(down));
+        Sweep sweep = interior.map(this::sweepInside).orElseGet(this::sweep);
+        return SweepWriter.writeSheet(owner, "computeSheet", sweep, down).map(name -> {
+            CodeBlock sheet = Loops.callSheet(name, "0L", IndexPrinter.print(axis.extent()));
+            loops.runLines(
+                    outer,
+                    SHEET_LINES,
+                    interior.map(inside -> either(inside, down, sheet)).orElse(sheet));
+            return Workload.ofBlocks(Var.count(outer), axis.extent().times(Costs.perElement(kernel)));
+        });
+    }
+
+    private CodeBlock either(Interior interior, Var down, CodeBlock sheet) {
+        CodeBlock border = Loops.callOverAll(SweepWriter.write(owner, "compute", sweep()), axis);
+        return CodeBlock.builder()
+                .add(interior.cutLines(owner, down))
+                .add(interior.choose(owner, sheet, Loops.eachLine(owner.variable(down), border)))
+                .build();
+    }
+
+    private Sweep sweep() {
+        return new Sweep(axis, kernel.stores(), Range.ALIGNED);
+    }
+
+    private Sweep sweepInside(Interior interior) {
+        return new Sweep(axis, kernel.stores().stream().map(interior::rewrite).toList(), Range.ALIGNED);
     }
 
     private Workload emitLines() {
-        String sweep = SweepWriter.write(owner, "compute", new Sweep(axis, kernel.stores(), Range.ALIGNED));
+        String sweep = SweepWriter.write(owner, "compute", sweep());
         CodeBlock line = Loops.call(sweep, "start", "end");
         loops.runAlong(
                 kernel.loops(),
@@ -44,14 +89,7 @@ final class PointwiseEmitter {
     }
 
     private CodeBlock either(Interior interior, CodeBlock border) {
-        Sweep sweep =
-                new Sweep(axis, kernel.stores().stream().map(interior::rewrite).toList(), Range.ALIGNED);
-        return CodeBlock.builder()
-                .beginControlFlow("if ($L)", interior.condition(owner))
-                .add(Loops.call(SweepWriter.write(owner, "computeInterior", sweep), "start", "end"))
-                .nextControlFlow("else")
-                .add(border)
-                .endControlFlow()
-                .build();
+        String inside = SweepWriter.write(owner, "computeInterior", sweepInside(interior));
+        return interior.choose(owner, Loops.call(inside, "start", "end"), border);
     }
 }

@@ -193,9 +193,7 @@ final class TransposingEmitter {
     }
 
     private static boolean isAffine(Index index, Var axis, Var across) {
-        return index.withDividends().stream()
-                .skip(1)
-                .noneMatch(dividend -> dividend.hasLeaf(leaf -> leaf.equals(axis) || leaf.equals(across)));
+        return index.isAffineIn(axis) && index.isAffineIn(across);
     }
 
     private static int atMost(Var loop, int limit) {

@@ -96,7 +96,9 @@ public final class AttentionLaunch extends Launch {
             } else {
                 worker.rescale(first + row, 0, width, sumsAt(sums, row), 1 / scratch.totals[row]);
             }
-            worker.finish(first + row, 0, width, sumsAt(sums, row));
+        }
+        for (int row = 0; row < queries; row += GROUP) {
+            worker.finish(first + row, 0, width, sumsAt(sums, row), Math.min(GROUP, queries - row));
         }
     }
 

@@ -110,7 +110,7 @@ public final class ChainLaunch extends Launch {
             } else if (folds) {
                 ((double[]) sums.array())[resultAt(sums, row)] = scratch.totals[row];
             }
-            worker.finish(first + row, 0, width, resultAt(sums, row));
+            worker.finish(first + row, 0, width, resultAt(sums, row), 1);
         }
     }
 

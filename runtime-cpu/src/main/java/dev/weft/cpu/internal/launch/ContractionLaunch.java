@@ -201,7 +201,7 @@ public final class ContractionLaunch extends Launch {
                             pitch,
                             height);
                 worker.line = products.array();
-                worker.finishRows(m + row, n, columns, products.start(), height);
+                worker.finish(m + row, n, columns, products.start(), height);
             }
         }
     }

@@ -29,13 +29,6 @@ public abstract class ContractionWorker extends Worker {
 
     public abstract void fetchRight(long fixed, long from, int length, int at);
 
-    /** Runs the epilogue on a row of finished sums. */
-    public abstract void finish(long fixed, long from, int length, int at);
-
-    /** Finishes a tile's rows. A generated class repeats this loop, so that the JIT inlines its own epilogue there. */
-    public void finishRows(long fixed, long from, int length, int at, int rows) {
-        for (int row = 0; row < rows; row++) {
-            finish(fixed + row, from, length, at + row * Blocking.SUMS_PITCH);
-        }
-    }
+    /** Runs the epilogue on so many rows of finished sums, which lie {@link Blocking#SUMS_PITCH} apart. */
+    public abstract void finish(long fixed, long from, int length, int at, int rows);
 }

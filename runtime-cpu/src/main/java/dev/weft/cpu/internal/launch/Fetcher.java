@@ -16,8 +16,12 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
     void rows(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k, int depth) {
         lines(worker, true, m, rows, k, depth, scratch.lines, 0, Blocking.LEFT_PITCH);
         int padding = Blocking.padded(depth) - depth;
-        for (int i = 0; padding > 0 && i < rows; i++) {
-            System.arraycopy(scratch.zeros, 0, scratch.lines, i * Blocking.LEFT_PITCH + depth, padding);
+        if (padding > 0) {
+            // A whole vector of zeros is the cheapest copy, and every line has room for it.
+            multiplier
+                    .packer()
+                    .copyLines(
+                            scratch.zeros, Blocking.ALIGNMENT, scratch.lines, depth, Blocking.LEFT_PITCH, 0, 0, rows);
         }
     }
 

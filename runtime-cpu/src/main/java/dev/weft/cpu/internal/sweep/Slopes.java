@@ -70,6 +70,10 @@ public final class Slopes {
         return varying.contains(expr);
     }
 
+    boolean hasCuts() {
+        return !signCuts.isEmpty() || !quotientCuts.isEmpty();
+    }
+
     /** Returns the indices at whose change of sign a segment ends, with their slopes. */
     public Map<Index, Size> signCuts() {
         return signCuts;

@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.sweep;
 
+import dev.weft.array.DType;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Store;
 import java.util.ArrayList;
@@ -17,6 +18,10 @@ final class Stage {
 
         static Unit vector(int laneBits) {
             return laneBits == Long.SIZE ? VECTOR_64 : VECTOR_32;
+        }
+
+        int lanes(Target target) {
+            return target.lanes(this == VECTOR_64 ? DType.I64 : DType.I32);
         }
 
         boolean isVector() {

@@ -2,9 +2,9 @@ package dev.weft.cpu.internal.sweep;
 
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
-import dev.weft.array.DType;
 import dev.weft.cpu.internal.lower.TypeLowering;
 import dev.weft.cpu.internal.sweep.Stage.Unit;
+import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,22 +20,47 @@ public final class SweepWriter {
     private final StagePlan plan;
     private final Spills spills;
 
-    private SweepWriter(KernelClass owner, Sweep sweep) {
+    private SweepWriter(KernelClass owner, Sweep sweep, StagePlan plan) {
         this.owner = owner;
         this.sweep = sweep;
-        this.plan = new StagePlan(sweep, owner);
+        this.plan = plan;
         this.spills = new Spills(plan, owner);
     }
 
     /** Adds the sweep to the class and returns the name of its method, which takes {@code (long from, long to)}. */
     public static String write(KernelClass owner, String purpose, Sweep sweep) {
+        Sweep lowered = lower(sweep);
+        return new SweepWriter(owner, lowered, new StagePlan(lowered, owner)).write(purpose);
+    }
+
+    /**
+     * Adds the sweep as a {@link Sheet}, if it suits one, and returns the name of a method that also takes {@code int
+     * lines}: the number of steps of the other loop, from its current one.
+     */
+    public static Optional<String> writeSheet(KernelClass owner, String purpose, Sweep sweep, Var lines) {
+        Sweep lowered = lower(sweep);
+        StagePlan plan = new StagePlan(lowered, owner);
+        return Sheet.of(lowered, plan, lines, owner.target())
+                .map(sheet -> new SweepWriter(owner, lowered, plan).write(purpose, sheet));
+    }
+
+    private static Sweep lower(Sweep sweep) {
         TypeLowering lowering = new TypeLowering();
         List<Sweep.Fold> folds = sweep.folds().stream()
                 .map(fold -> new Sweep.Fold(fold.combiner(), lowering.rewrite(fold.value()), fold.field()))
                 .toList();
-        Sweep lowered = new Sweep(
+        return new Sweep(
                 sweep.loop(), sweep.stores().stream().map(lowering::lower).toList(), folds, sweep.range());
-        return new SweepWriter(owner, lowered).write(purpose);
+    }
+
+    private String write(String purpose, Sheet sheet) {
+        Stage stage = plan.stages().get(0);
+        CodeBlock.Builder code = CodeBlock.builder()
+                .addStatement("$L = from", owner.variable(sweep.loop()))
+                .addStatement("int count = (int) (to - from)")
+                .add(new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage), sheet)
+                        .writeSheet(hasTail(stage)));
+        return owner.addMethod(overRange(purpose).addParameter(int.class, "lines"), code.build());
     }
 
     private String write(String purpose) {
@@ -64,16 +89,19 @@ public final class SweepWriter {
                 MethodSpec.Builder signature = MethodSpec.methodBuilder("copy").addParameter(int.class, "count");
                 code.addStatement("$L(count)", owner.addMethod(signature, copy.get()));
             } else if (stage.unit.isVector()) {
-                code.addStatement("$L(count)", vectorMethod(stage, !cuts.isEmpty()));
+                code.addStatement("$L(count)", vectorMethod(stage));
             } else if (stage.unit == Unit.SCALAR) {
                 code.addStatement("$L(0, count)", scalarMethod(stage));
             }
         }
         code.addStatement("from += count").endControlFlow();
-        MethodSpec.Builder signature = MethodSpec.methodBuilder(purpose)
+        return owner.addMethod(overRange(purpose), code.build());
+    }
+
+    private static MethodSpec.Builder overRange(String purpose) {
+        return MethodSpec.methodBuilder(purpose)
                 .addParameter(long.class, "from")
                 .addParameter(long.class, "to");
-        return owner.addMethod(signature, code.build());
     }
 
     private List<CodeBlock> cuts() {
@@ -99,14 +127,17 @@ public final class SweepWriter {
         return cuts;
     }
 
-    private String vectorMethod(Stage stage, boolean cut) {
-        int lanes = owner.target().lanes(stage.unit == Unit.VECTOR_64 ? DType.I64 : DType.I32);
-        boolean hasTail = cut
+    private boolean hasTail(Stage stage) {
+        return plan.slopes().hasCuts()
                 || sweep.range() != Sweep.Range.ALIGNED
-                || !sweep.loop().extent().mod(lanes).is(0);
+                || !sweep.loop().extent().mod(stage.unit.lanes(owner.target())).is(0);
+    }
+
+    private String vectorMethod(Stage stage) {
+        int lanes = stage.unit.lanes(owner.target());
         boolean isShort = sweep.loop().extent().isAtMost(Size.of((long) SHORT_LOOP_VECTORS * lanes));
-        CodeBlock body =
-                new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage)).write(hasTail, isShort);
+        CodeBlock body = new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage), null)
+                .write(hasTail(stage), isShort);
         return owner.addMethod(MethodSpec.methodBuilder("vectors").addParameter(int.class, "count"), body);
     }
 

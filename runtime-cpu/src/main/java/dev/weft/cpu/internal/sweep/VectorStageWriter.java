@@ -5,6 +5,7 @@ import dev.weft.array.DType;
 import dev.weft.cpu.internal.lower.Expansion;
 import dev.weft.cpu.internal.sweep.VectorOps.Local;
 import dev.weft.internal.graph.Fn;
+import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a stage as a loop over full vectors, and leaves the rest of its {@code count} elements to the scalar form.
@@ -26,32 +28,34 @@ import java.util.function.Supplier;
 final class VectorStageWriter extends StageWriter {
     private final VectorOps ops;
     private final Supplier<String> scalarForm;
+    private final @Nullable Sheet sheet;
+
+    /** The loads that the lines of a sheet share. */
+    private final CodeBlock.Builder beforeLines = CodeBlock.builder();
+
     private final DType integers;
     private final int lanes;
     private final Map<Expr, Local> locals = new HashMap<>();
 
     /** Creates a writer that gets the name of the stage's scalar method, if it needs one, from the supplier. */
-    VectorStageWriter(KernelClass owner, StagePlan plan, Spills spills, Stage stage, Supplier<String> scalarForm) {
+    VectorStageWriter(
+            KernelClass owner,
+            StagePlan plan,
+            Spills spills,
+            Stage stage,
+            Supplier<String> scalarForm,
+            @Nullable Sheet sheet) {
         super(owner, plan, spills, stage);
         this.ops = new VectorOps(owner.target());
         this.scalarForm = scalarForm;
+        this.sheet = sheet;
         this.integers = stage.unit == Stage.Unit.VECTOR_64 ? DType.I64 : DType.I32;
         this.lanes = owner.target().lanes(integers);
     }
 
     /** A short loop ends on {@code !=}, so that C2 does not wrap it in the checks and extra loops that suit a long one. */
     CodeBlock write(boolean hasTail, boolean isShort) {
-        for (Expr expr : stage.values) {
-            value(expr);
-        }
-        // Values are all read before any is written, since a store or a spill may reuse the place of one.
-        List<Local> stored =
-                stage.stores.stream().map(store -> value(store.value())).toList();
-        stage.folds.forEach(this::fold);
-        stage.values.stream().filter(spills::has).forEach(this::spill);
-        for (int i = 0; i < stored.size(); i++) {
-            store(stage.stores.get(i), stored.get(i));
-        }
+        writeBody();
         CodeBlock.Builder code = CodeBlock.builder()
                 .add(beforeLoop.build())
                 .addStatement("int whole = count & -$L", lanes)
@@ -65,6 +69,52 @@ final class VectorStageWriter extends StageWriter {
                     .endControlFlow();
         }
         return code.build();
+    }
+
+    CodeBlock writeSheet(boolean hasTail) {
+        writeBody();
+        CodeBlock.Builder code = CodeBlock.builder()
+                .add(beforeLoop.build())
+                .addStatement("int whole = count & -$L", lanes)
+                .beginControlFlow("for (int i = 0; i != whole; i += $L)", lanes)
+                .add(beforeLines.build())
+                .beginControlFlow("for (int down = 0; down != lines; down++)")
+                .add(inLoop.build())
+                .endControlFlow()
+                .endControlFlow();
+        if (hasTail) {
+            code.beginControlFlow(
+                            "for (; whole < count && lines > 0; lines--, $L++)",
+                            owner.variable(Objects.requireNonNull(sheet).lines()))
+                    .addStatement("$L(whole, count)", scalarForm.get())
+                    .endControlFlow();
+        }
+        return code.build();
+    }
+
+    private void writeBody() {
+        for (Expr expr : stage.values) {
+            value(expr);
+        }
+        // Values are all read before any is written, since a store or a spill may reuse the place of one.
+        List<Local> stored =
+                stage.stores.stream().map(store -> value(store.value())).toList();
+        stage.folds.forEach(this::fold);
+        stage.values.stream().filter(spills::has).forEach(this::spill);
+        for (int i = 0; i < stored.size(); i++) {
+            store(stage.stores.get(i), stored.get(i));
+        }
+    }
+
+    private Address addressInLine(Buffer buffer, Index index, List<Index> guards) {
+        Address at = address(buffer, index, guards);
+        Size pitch =
+                sheet == null ? Size.ZERO : Objects.requireNonNull(sheet.down().of(index));
+        if (pitch.is(0)) {
+            return at;
+        }
+        String step = "down * " + hoist("int", "pitch", "(int) " + IndexPrinter.factor(pitch));
+        return new Address(at.array(), at.start(), at.step() + " + " + step, at.offset());
     }
 
     private Local value(Expr expr) {
@@ -85,7 +135,7 @@ final class VectorStageWriter extends StageWriter {
 
     private Local compute(Expr expr) {
         if (expr.form() instanceof Form.Load load) {
-            Address at = address(load.buffer(), load.index(), load.guards());
+            Address at = addressInLine(load.buffer(), load.index(), load.guards());
             return load(expr, owner.storedType(load.buffer()), at);
         }
         if (expr.form() instanceof Form.Position position) {
@@ -202,7 +252,7 @@ final class VectorStageWriter extends StageWriter {
 
     private void store(Store store, Local value) {
         DType stored = owner.storedType(store.buffer());
-        Address at = address(store.buffer(), store.index(), List.of());
+        Address at = addressInLine(store.buffer(), store.index(), List.of());
         Object vector = stored != DType.BOOL && stored.bits() < Integer.SIZE ? ops.narrow(stored, value) : value;
         inLoop.addStatement("$L.intoArray($L, $L)", vector, at.array(), at.position());
     }
@@ -244,8 +294,14 @@ final class VectorStageWriter extends StageWriter {
 
     private Local define(Expr expr, DType laneType, CodeBlock code) {
         Local local = new Local(newName(expr), laneType);
-        inLoop.addStatement(
-                "$T $L = $L", expr.dtype() == DType.BOOL ? JavaTypes.MASK : JavaTypes.vector(laneType), local, code);
+        boolean shared =
+                sheet != null && expr.tag() == Form.Tag.LOAD && !sheet.down().varies(expr);
+        (shared ? beforeLines : inLoop)
+                .addStatement(
+                        "$T $L = $L",
+                        expr.dtype() == DType.BOOL ? JavaTypes.MASK : JavaTypes.vector(laneType),
+                        local,
+                        code);
         return local;
     }
 }
