@@ -74,6 +74,16 @@ class AllocationTest {
         assertSettles(graph, inputs);
     }
 
+    @Test
+    void transposesAndSheetsAndIntegerTilesStayInRegisters() {
+        Graph graph = new Graph();
+        Tensor x = graph.input("x", F32, 40, 48);
+        graph.output("turned", x.transpose().add(graph.input("y", F32, 48, 40)));
+        graph.output("biased", x.add(graph.input("bias", F32, 48)));
+        graph.output("product", x.cast(DType.I32).matmul(x.cast(DType.I32).transpose()));
+        assertSettles(graph, RandomInputs.of(graph));
+    }
+
     @TestFactory
     Stream<DynamicTest> operations() {
         List<DynamicTest> tests = new ArrayList<>();

@@ -1,40 +1,26 @@
 package dev.weft.conformance.cpu;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.weft.ConvOptions;
-import dev.weft.Graph;
 import dev.weft.Program;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
-import dev.weft.array.NdArray;
 import dev.weft.conformance.random.Values;
-import dev.weft.cpu.internal.CpuOptions;
-import dev.weft.internal.graph.IrGraph;
-import dev.weft.internal.reference.Interpreter;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Products with more work than the random graphs have: several blocks of depth and of columns, and a left operand that
- * tiles read in place. The values are small, so no sum rounds and the results must equal the reference's.
+ * tiles read in place.
  */
-class LargeProductTest {
+class LargeProductTest extends ExactGraphs {
     /** Even, as reading in place demands, and three blocks of which the last is short. */
     private static final int DEPTH = 790;
 
     /** The fewest multiply-adds for which the left operand is read in place. */
     private static final int IN_PLACE_WORK = 1 << 20;
-
-    private final Graph graph = new Graph();
-    private final Map<String, NdArray> inputs = new HashMap<>();
-    private final SplittableRandom random = new SplittableRandom(1);
 
     /** The columns choose the full tile, and what is left of the rows chooses the last one. */
     @ParameterizedTest
@@ -84,30 +70,12 @@ class LargeProductTest {
         assertAgreesOn(threaded(bits));
     }
 
-    private static CpuOptions threaded(int bits) {
-        return CpuOptions.defaults().withVectorBits(bits).withThreads(3).withWorkPerThread(1);
-    }
-
-    private Tensor input(DType type, long... shape) {
-        String name = "x" + inputs.size();
-        inputs.put(name, Values.SMALL.draw(random, type, shape));
-        return graph.input(name, type, shape);
-    }
-
-    private Tensor constant(DType type, long... shape) {
-        return graph.constant(Values.SMALL.draw(random, type, shape));
-    }
-
-    private void assertAgreesOn(CpuOptions options) {
-        try (Program program = graph.compile(CpuDevices.of(options))) {
-            assertAgrees(program);
-        }
-    }
-
-    /** Only a second run knows which block of constants comes next, and reads ahead in it. */
-    private void assertAgrees(Program program) {
-        Map<String, NdArray> expected = Interpreter.run((IrGraph) graph.source(), inputs);
-        assertThat(program.run(inputs)).isEqualTo(expected);
-        assertThat(program.run(inputs)).isEqualTo(expected);
+    /** Runs of 9 and of 3 are copied as whole vectors, except at the very end of the image. */
+    @ParameterizedTest
+    @CsvSource({"512, F32, 3", "256, F64, 1", "0, F32, 3"})
+    void shortRunsAreFetchedWhole(int bits, DType type, int channels) {
+        Tensor image = input(type, 2, 21, 31, channels).permute(0, 3, 1, 2);
+        graph.output("y", image.conv(constant(type, 20, channels, 3, 3)));
+        assertAgreesOn(threaded(bits));
     }
 }
