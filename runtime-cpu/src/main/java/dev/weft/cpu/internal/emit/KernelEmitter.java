@@ -33,8 +33,8 @@ import javax.lang.model.element.Modifier;
 /** Writes a kernel of any shape as one Java class. */
 public final class KernelEmitter {
     /**
-     * C2 inlines about 70 vector operations as it parses, and defers the rest. Whether those stay in registers then
-     * depends on the type profiles that other kernels have left in the Vector API.
+     * C2 inlines 60 to 70 vector operations as it parses, and defers the rest. Before JDK 25, an operation of which it
+     * defers only a part may lose its constants or its operands' classes, and then allocates for good.
      */
     public static final int STAGE_CAPACITY = 56;
 

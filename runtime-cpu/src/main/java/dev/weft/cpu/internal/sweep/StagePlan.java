@@ -26,6 +26,9 @@ final class StagePlan {
     /** Up to this much vector work, moving strided data through scratch arrays costs more than it saves. */
     private static final int NOT_WORTH_A_STAGE = 2;
 
+    /** The Vector API's conversions take more inlining than its other operations. */
+    private static final int CONVERSION_WEIGHT = 2;
+
     private final Sweep sweep;
     private final Slopes slopes;
     private final Units units;
@@ -215,7 +218,9 @@ final class StagePlan {
     }
 
     private static int operations(Expr expr) {
-        return Expansion.of(expr).map(expansion -> expansion.steps().size()).orElse(1);
+        return Expansion.of(expr).map(Expansion::steps).orElse(List.of(expr)).stream()
+                .mapToInt(step -> step.tag() == Form.Tag.BITCAST || step.tag() == Form.Tag.CAST ? CONVERSION_WEIGHT : 1)
+                .sum();
     }
 
     /** Returns what an access costs beyond its one operation: its guards, and the divisions in them and in its index. */

@@ -7,6 +7,7 @@ import dev.weft.internal.kernel.Store;
 import dev.weft.internal.kernel.Var;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * The work of one innermost loop. Every other loop variable is a field that keeps its value meanwhile.
@@ -38,6 +39,13 @@ public record Sweep(Var loop, List<Store> stores, List<Fold> folds, Range range)
     /** Returns the type of the field that values are combined in. Long sums of f32 stay accurate in f64. */
     public static DType accumulator(Combiner combiner, DType values) {
         return combiner == Combiner.SUM && values == DType.F32 ? DType.F64 : values;
+    }
+
+    Sweep rewrite(UnaryOperator<Expr> onValues, UnaryOperator<Store> onStores) {
+        List<Fold> rewritten = folds.stream()
+                .map(fold -> new Fold(fold.combiner, onValues.apply(fold.value), fold.field))
+                .toList();
+        return new Sweep(loop, stores.stream().map(onStores).toList(), rewritten, range);
     }
 
     /** Returns every expression, each after its dependencies. */

@@ -2,6 +2,7 @@ package dev.weft.cpu.internal.sweep;
 
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
+import dev.weft.cpu.internal.lower.LongExpansions;
 import dev.weft.cpu.internal.lower.TypeLowering;
 import dev.weft.cpu.internal.sweep.Stage.Unit;
 import dev.weft.internal.kernel.Var;
@@ -14,6 +15,9 @@ import java.util.Optional;
 public final class SweepWriter {
     private static final int CUTS_PER_METHOD = 24;
     private static final int SHORT_LOOP_VECTORS = 4;
+
+    /** What a stage needs for a function's argument and result, and for the dearer steps among its own. */
+    private static final int ROOM_BESIDE_A_FUNCTION = 10;
 
     private final KernelClass owner;
     private final Sweep sweep;
@@ -29,7 +33,7 @@ public final class SweepWriter {
 
     /** Adds the sweep to the class and returns the name of its method, which takes {@code (long from, long to)}. */
     public static String write(KernelClass owner, String purpose, Sweep sweep) {
-        Sweep lowered = lower(sweep);
+        Sweep lowered = lower(owner, sweep);
         return new SweepWriter(owner, lowered, new StagePlan(lowered, owner)).write(purpose);
     }
 
@@ -38,19 +42,20 @@ public final class SweepWriter {
      * lines}: the number of steps of the other loop, from its current one.
      */
     public static Optional<String> writeSheet(KernelClass owner, String purpose, Sweep sweep, Var lines) {
-        Sweep lowered = lower(sweep);
+        Sweep lowered = lower(owner, sweep);
         StagePlan plan = new StagePlan(lowered, owner);
         return Sheet.of(lowered, plan, lines, owner.target())
                 .map(sheet -> new SweepWriter(owner, lowered, plan).write(purpose, sheet));
     }
 
-    private static Sweep lower(Sweep sweep) {
+    private static Sweep lower(KernelClass owner, Sweep sweep) {
         TypeLowering lowering = new TypeLowering();
-        List<Sweep.Fold> folds = sweep.folds().stream()
-                .map(fold -> new Sweep.Fold(fold.combiner(), lowering.rewrite(fold.value()), fold.field()))
-                .toList();
-        return new Sweep(
-                sweep.loop(), sweep.stores().stream().map(lowering::lower).toList(), folds, sweep.range());
+        Sweep lowered = sweep.rewrite(lowering::rewrite, lowering::lower);
+        if (!owner.target().hasVectors()) {
+            return lowered;
+        }
+        LongExpansions spelling = new LongExpansions(owner.stageCapacity() - ROOM_BESIDE_A_FUNCTION);
+        return lowered.rewrite(spelling::rewrite, spelling::rewrite);
     }
 
     private String write(String purpose, Sheet sheet) {
