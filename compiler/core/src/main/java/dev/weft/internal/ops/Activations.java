@@ -42,7 +42,10 @@ public final class Activations {
     public static Node softmax(GraphBuilder b, Node x, List<Integer> axes) {
         return Types.widened(b, "softmax", x, wide -> {
             Node weights = b.map(Fn.EXP, belowPeak(b, wide, axes));
-            return b.map(Fn.DIV, weights, b.unreduce(b.reduce(Combiner.SUM, weights, axes), axes, x.shape()));
+            // The total is at least 1, so its reciprocal is safe, and it spares a division for each element.
+            Node total = b.reduce(Combiner.SUM, weights, axes);
+            Node share = b.map(Fn.DIV, b.filledLike(total, 1), total);
+            return b.map(Fn.MUL, weights, b.unreduce(share, axes, x.shape()));
         });
     }
 

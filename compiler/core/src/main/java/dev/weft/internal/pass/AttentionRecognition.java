@@ -88,17 +88,16 @@ public final class AttentionRecognition {
     }
 
     private @Nullable Scores match(Node node) {
-        if (!isPlainProduct(node) || !isUsed(node.operand(0), Fn.DIV, 1)) {
+        if (!isPlainProduct(node) || !isNormalised(node.operand(0))) {
             return null;
         }
         Node weights = node.operand(0).operand(0);
-        if (!isUsed(weights, Fn.EXP, 2)
-                || !isRowStatistic(node.operand(0).operand(1), Combiner.SUM, weights)
-                || !isUsed(weights.operand(0), Fn.SUB, 1)) {
+        if (!isUsed(weights, Fn.EXP, 2) || !isUsed(weights.operand(0), Fn.SUB, 1)) {
+
             return null;
         }
         Node logits = weights.operand(0).operand(0);
-        if (uses(logits) != 2 || !isRowStatistic(weights.operand(0).operand(1), Combiner.MAX, logits)) {
+        if (uses(logits) != 2 || !isRowStatistic(perRow(weights.operand(0).operand(1)), Combiner.MAX, logits)) {
             return null;
         }
         Scores scores = scaled(logits, null);
@@ -125,22 +124,38 @@ public final class AttentionRecognition {
         return null;
     }
 
-    /** Tells whether the node is the reduction of each row of {@code rows}, repeated along that row. */
-    private boolean isRowStatistic(Node node, Combiner combiner, Node rows) {
-        Node kept = Splats.unexpanded(node);
-        int last = rows.rank() - 1;
-        if (kept.kind() != Kind.RESHAPE) {
+    /** Tells whether the node divides rows by their totals, or multiplies them by the reciprocals of those. */
+    private boolean isNormalised(Node node) {
+        if (!isUsed(node, Fn.DIV, 1) && !isUsed(node, Fn.MUL, 1)) {
             return false;
         }
-        Node statistic = kept.operand(0);
-        if (combiner == Combiner.MAX && statistic.kind() == Kind.STOP_GRADIENT && uses(statistic) == 1) {
-            statistic = statistic.operand(0);
+        Node total = perRow(node.operand(1));
+        if (node.is(Fn.MUL)) {
+            NdArray dividend = total != null && isUsed(total, Fn.DIV, 1) ? Splats.valueOf(total.operand(0)) : null;
+            total = total != null && dividend != null && dividend.getDouble(0) == 1 ? total.operand(1) : null;
         }
-        return kept.shape().subList(0, last).equals(rows.shape().subList(0, last))
-                && statistic.op().equals(new Op.Reduce(combiner, List.of(last)))
-                && statistic.operand(0).equals(rows)
+        return isRowStatistic(total, Combiner.SUM, node.operand(0));
+    }
+
+    /** Returns the value that the node, and nothing else, repeats along each row. */
+    private @Nullable Node perRow(Node node) {
+        Node kept = Splats.unexpanded(node);
+        int last = node.rank() - 1;
+        boolean repeats = kept.kind() == Kind.RESHAPE
+                && kept.shape().subList(0, last).equals(node.shape().subList(0, last))
                 && uses(node) == 1
-                && uses(kept) == 1
+                && uses(kept) == 1;
+        return repeats ? kept.operand(0) : null;
+    }
+
+    private boolean isRowStatistic(@Nullable Node node, Combiner combiner, Node rows) {
+        if (node == null) {
+            return false;
+        }
+        boolean stopped = combiner == Combiner.MAX && node.kind() == Kind.STOP_GRADIENT && uses(node) == 1;
+        Node statistic = stopped ? node.operand(0) : node;
+        return statistic.op().equals(new Op.Reduce(combiner, List.of(rows.rank() - 1)))
+                && statistic.operand(0).equals(rows)
                 && uses(statistic) == 1;
     }
 

@@ -5,7 +5,6 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.cpu.internal.emit.Replacing.Slot;
 import dev.weft.cpu.internal.launch.Workload;
-import dev.weft.cpu.internal.sweep.IndexPrinter;
 import dev.weft.cpu.internal.sweep.JavaTypes;
 import dev.weft.cpu.internal.sweep.KernelClass;
 import dev.weft.cpu.internal.sweep.Sweep;
@@ -103,11 +102,7 @@ final class RowEmitter {
     }
 
     private Slot newCache(DType type) {
-        Buffer cache = owner.scratchBuffer("row", type, 0);
-        String length = IndexPrinter.factor(Var.count(kernel.columns()));
-        code.beginControlFlow("if ($L.length < $L)", owner.array(cache), length)
-                .addStatement("$L = new $L[(int) $L]", owner.array(cache), JavaTypes.primitive(type), length)
-                .endControlFlow();
+        Buffer cache = owner.alignedBuffer("row", type, Var.count(kernel.columns()), code);
         List<Var> order = new ArrayList<>(outerColumns);
         order.add(axis);
         return new Slot(cache, Layouts.flatten(order));

@@ -30,8 +30,8 @@ import java.util.function.Predicate;
  */
 final class TransposingEmitter {
     // A tile stays in the second-level cache, and its lines are long enough for the processor to prefetch them.
-    private static final int TILE_ROWS = 128;
-    private static final int TILE_COLUMNS = 256;
+    private static final int TILE_ROWS = 512;
+    private static final int TILE_COLUMNS = 128;
 
     /** Spreads a tile's lines over all the sets of the cache. */
     private static final int LINE_PADDING = 16;
@@ -158,7 +158,7 @@ final class TransposingEmitter {
         int columns = atMost(axis, TILE_COLUMNS);
         int pitch = (byRows ? columns : rows) + LINE_PADDING;
         return new Slot(
-                owner.scratchBuffer("tile", type, pitch * (byRows ? rows : columns)),
+                owner.alignedBuffer("tile", type, Size.of((long) pitch * (byRows ? rows : columns)), code),
                 byRows
                         ? row.times(Size.of(pitch)).plus(column)
                         : column.times(Size.of(pitch)).plus(row));

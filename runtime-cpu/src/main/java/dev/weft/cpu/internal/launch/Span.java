@@ -24,6 +24,7 @@ public record Span(Object array, int start, int length) {
     /** A program that needs no more than this should not have to clear a slab. */
     private static final int SMALLEST_ALIGNED_BYTES = 12 << 10;
 
+    private static final int SMALLEST_ALIGNED_SCRATCH_BYTES = 1 << 10;
     private static final int LARGEST_COPIED_BYTES = 64 << 10;
 
     private static final long REGION_BYTES = VmOptions.isOn("UseG1GC")
@@ -64,6 +65,15 @@ public record Span(Object array, int start, int length) {
                 arrays[i] = copy;
             }
         }
+    }
+
+    /** Returns a span for what is read and written over and over, which pays for being aligned at a smaller size. */
+    static Span allocateScratch(DType type, long length) {
+        return allocate(
+                type,
+                length * type.bytes() < SMALLEST_ALIGNED_SCRATCH_BYTES
+                        ? length
+                        : Math.max(length, SMALLEST_ALIGNED_BYTES / type.bytes()));
     }
 
     /** Returns a span of zeros. */

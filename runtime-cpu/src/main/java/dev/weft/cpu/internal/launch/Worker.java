@@ -55,6 +55,11 @@ public abstract class Worker extends CacheLinePadding {
         return transposers.apply(type);
     }
 
+    /** Returns scratch memory of this length or more: the span itself, if it has that. */
+    protected static Span atLeast(@Nullable Span span, DType type, long length) {
+        return span != null && span.length() >= length ? span : Span.allocateScratch(type, length);
+    }
+
     /** Shortens a segment so that an index with this first value and slope stays on one side of zero. */
     protected static int whileSignStays(int count, long first, long slope) {
         if (first < 0 && slope > 0) {

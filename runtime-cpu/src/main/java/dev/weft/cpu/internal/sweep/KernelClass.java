@@ -7,6 +7,7 @@ import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeName;
 import com.palantir.javapoet.TypeSpec;
 import dev.weft.array.DType;
+import dev.weft.cpu.internal.launch.Span;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.Var;
@@ -20,13 +21,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import javax.lang.model.element.Modifier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The class of one kernel while it is written. Each thread has its own instance, so loop variables, accumulators and
  * scratch arrays are fields, and stages need no arguments.
  */
 public final class KernelClass {
-    private record Storage(DType type, String array) {}
+    /** Where a buffer's elements are: an expression for an array, and one for a position in it unless that is 0. */
+    private record Storage(
+            DType type, String array, @Nullable String start) {}
 
     private final Target target;
     private final int stageCapacity;
@@ -43,8 +47,10 @@ public final class KernelClass {
         List<Buffer> buffers = new ArrayList<>(kernel.reads());
         buffers.addAll(kernel.writes());
         for (Buffer buffer : buffers) {
+            String slot = "[" + buffer.slot() + "]";
             storage.put(
-                    buffer.slot(), new Storage(buffer.dtype(), cast(buffer.dtype(), "buffers[" + buffer.slot() + "]")));
+                    buffer.slot(),
+                    new Storage(buffer.dtype(), cast(buffer.dtype(), "buffers" + slot), "starts" + slot));
         }
     }
 
@@ -92,12 +98,21 @@ public final class KernelClass {
 
     /** Returns a buffer through which sweeps can reach a new scratch array. */
     public Buffer scratchBuffer(String stem, DType type, int length) {
-        return bufferFor(type, scratchArray(stem + storage.size(), type, length));
+        return bufferFor(type, scratchArray(stem + storage.size(), type, length), null);
+    }
+
+    /** Returns a buffer of scratch memory that starts on a cache line, and adds code that gives it this length. */
+    public Buffer alignedBuffer(String stem, DType type, Size length, CodeBlock.Builder code) {
+        String name = stem + storage.size();
+        fields.put(name, FieldSpec.builder(Span.class, name).build());
+        code.addStatement(
+                "$1L = atLeast($1L, $2T.$3L, $4L)", name, DType.class, type.name(), IndexPrinter.print(length));
+        return bufferFor(type, cast(type, name + ".array()"), name + ".start()");
     }
 
     /** Returns a buffer through which sweeps can reach an array that the superclass holds as an object. */
     public Buffer inheritedBuffer(String field, DType type) {
-        return bufferFor(type, cast(type, field));
+        return bufferFor(type, cast(type, field), null);
     }
 
     /** Returns the expression for a buffer's array. */
@@ -107,7 +122,8 @@ public final class KernelClass {
 
     /** Returns the {@code int} expression for the place in a buffer's array of the element at a {@code long} index. */
     public String place(Buffer buffer, String index) {
-        return (buffer.slot() < 0 ? "" : "starts[" + buffer.slot() + "] + ") + "(int) (" + index + ")";
+        String start = Objects.requireNonNull(storage.get(buffer.slot())).start;
+        return (start == null ? "" : start + " + ") + "(int) (" + index + ")";
     }
 
     /** Returns the type of a buffer's elements in memory, which lowering may have hidden. */
@@ -159,9 +175,9 @@ public final class KernelClass {
         return type.addFields(fields.values()).addMethods(ordered);
     }
 
-    private Buffer bufferFor(DType type, String array) {
+    private Buffer bufferFor(DType type, String array, @Nullable String start) {
         Buffer buffer = new Buffer(-1 - storage.size(), type);
-        storage.put(buffer.slot(), new Storage(type, array));
+        storage.put(buffer.slot(), new Storage(type, array, start));
         return buffer;
     }
 

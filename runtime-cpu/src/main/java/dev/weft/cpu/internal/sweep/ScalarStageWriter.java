@@ -3,6 +3,7 @@ package dev.weft.cpu.internal.sweep;
 import com.palantir.javapoet.CodeBlock;
 import dev.weft.array.DType;
 import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Fn;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
@@ -12,12 +13,21 @@ import dev.weft.internal.size.Size;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a stage as scalar code: a loop over elements {@code from} to {@code to}, or, if uniform, no loop at all. */
 final class ScalarStageWriter extends StageWriter {
+    private static final int SCAN_GROUP = 2;
+
+    /** A longer stage has enough else to do while it waits for a scan's additions. */
+    private static final int HEAVIEST_GROUPED_STAGE = 16;
+
     private final ScalarOps ops;
     private final boolean looping;
     private final Map<Expr, String> names = new HashMap<>();
+
+    /** The running sum of a scan that is taken in groups. */
+    private @Nullable String groupedSum;
 
     /** Prints an index at the current element. */
     private final IndexPrinter atElement;
@@ -50,11 +60,32 @@ final class ScalarStageWriter extends StageWriter {
         if (!looping) {
             return code.add(inLoop.build()).build();
         }
-        return code.beginControlFlow("for (int i = from; i < to; i++)")
-                .add(inLoop.build())
-                .endControlFlow()
-                .add(afterLoop.build())
-                .build();
+        if (groupedSum == null) {
+            code.beginControlFlow("for (int i = from; i < to; i++)")
+                    .add(inLoop.build())
+                    .endControlFlow();
+        } else {
+            code.addStatement("int i = from")
+                    .add(inGroups(SCAN_GROUP, groupedSum))
+                    .add(inGroups(1, groupedSum));
+        }
+        return code.add(afterLoop.build()).build();
+    }
+
+    /** Each group of a scan sums by itself and is then added to the running sum, so the additions of groups overlap. */
+    private CodeBlock inGroups(int size, String running) {
+        CodeBlock.Builder loop = CodeBlock.builder()
+                .beginControlFlow("for (; i < to - $L; i++)", size - 1)
+                .addStatement("double group = -0.0");
+        for (int element = 0; element < size; element++) {
+            loop.add(element == 0 ? "" : "i++;\n")
+                    .add("{\n")
+                    .indent()
+                    .add(inLoop.build())
+                    .unindent()
+                    .add("}\n");
+        }
+        return loop.addStatement("$1L = $1L + group", running).endControlFlow().build();
     }
 
     private String value(Expr expr) {
@@ -89,7 +120,7 @@ final class ScalarStageWriter extends StageWriter {
             case POSITION ->
                 CodeBlock.of("($L) ($L)", type, position(expr.indices().get(0)));
             case HOLDS -> CodeBlock.of("$L", atElement.printGuards(expr.indices()));
-            case SCAN -> CodeBlock.of("($L) $L", type, accumulate(expr.combiner(), expr.operand(0), Sweep.CARRY));
+            case SCAN -> CodeBlock.of("($L) $L", type, scan(expr));
             case APPLY, CAST, BITCAST ->
                 ops.print(expr, expr.operands().stream().map(this::value).toList());
             case CONSTANT, REDUCE, PRODUCT ->
@@ -128,12 +159,26 @@ final class ScalarStageWriter extends StageWriter {
         return address.array() + "[" + address.position() + "]";
     }
 
+    private String scan(Expr scan) {
+        if (scan.combiner() != Combiner.SUM || scan.dtype() != DType.F32 || stage.weight > HEAVIEST_GROUPED_STAGE) {
+            return accumulate(scan.combiner(), scan.operand(0), Sweep.CARRY);
+        }
+        groupedSum = copyOf(Sweep.CARRY, DType.F64);
+        inLoop.addStatement("group = $L", ops.apply(Fn.ADD, DType.F64, List.of("group", value(scan.operand(0)))));
+        return "(" + groupedSum + " + group)";
+    }
+
     /** Combines the value into a local copy of the field, and returns that copy's name. */
     private String accumulate(Combiner combiner, Expr value, String field) {
         DType type = Sweep.accumulator(combiner, value.dtype());
+        String running = copyOf(field, type);
+        inLoop.addStatement("$L = $L", running, ops.apply(combiner.fn(), type, List.of(running, value(value))));
+        return running;
+    }
+
+    private String copyOf(String field, DType type) {
         String running = newName("running");
         beforeLoop.addStatement("$L $L = $L", JavaTypes.primitive(type), running, field);
-        inLoop.addStatement("$L = $L", running, ops.apply(combiner.fn(), type, List.of(running, value(value))));
         afterLoop.addStatement("$L = $L", field, running);
         return running;
     }

@@ -16,9 +16,9 @@ class LargeLayoutTest extends ExactGraphs {
     @ParameterizedTest
     @CsvSource({"512, F32", "512, I64", "256, F64", "256, U8", "128, I32", "128, F64", "256, F16", "0, F32"})
     void operandsAndResultsAreTransposedByTiles(int bits, DType type) {
-        Tensor tall = input(type, 277, 131);
-        graph.output("operand", tall.transpose().add(input(type, 131, 277)));
-        graph.output("result", tall.maximum(input(type, 277, 131)).transpose());
+        Tensor tall = input(type, 131, 533);
+        graph.output("operand", tall.transpose().add(input(type, 533, 131)));
+        graph.output("result", tall.maximum(input(type, 131, 533)).transpose());
         graph.output("padded", input(type, 150, 140).pad(1, 2, 3).transpose().add(input(type, 145, 150)));
         graph.output("batched", input(type, 3, 33, 17).flip(0).permute(0, 2, 1));
         assertAgreesOn(threaded(bits));
@@ -32,7 +32,7 @@ class LargeLayoutTest extends ExactGraphs {
                 graph.input("x", type, Shape.of(Dim.dynamic("rows"), Dim.dynamic("columns")))
                         .transpose());
         try (Program program = graph.compile(CpuDevices.of(threaded(bits)))) {
-            for (long[] shape : new long[][] {{300, 129}, {16, 16}, {17, 3}, {1, 40}, {0, 5}}) {
+            for (long[] shape : new long[][] {{129, 530}, {16, 16}, {17, 3}, {1, 40}, {0, 5}}) {
                 inputs.put("x", Values.SMALL.draw(random, type, shape));
                 assertAgrees(program);
             }
