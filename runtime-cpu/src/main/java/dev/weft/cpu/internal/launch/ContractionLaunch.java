@@ -1,5 +1,7 @@
 package dev.weft.cpu.internal.launch;
 
+import static dev.weft.cpu.internal.launch.Blocking.SUMS_PITCH;
+
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -167,42 +169,24 @@ public final class ContractionLaunch extends Launch {
                         ahead.take(steps),
                         ahead.stride());
             }
-            Packer packer = multiplier.packer();
-            if (k + depth < size.depth()) {
-                if (k == 0)
-                    packer.copyLines(
-                            products.array(),
-                            pitch,
-                            earlier.array(),
-                            earlierAt,
-                            pitch,
-                            products.start(),
-                            Blocking.SUMS_PITCH,
-                            height);
-                else
-                    packer.addLines(
-                            products.array(),
-                            pitch,
-                            earlier.array(),
-                            earlierAt,
-                            pitch,
-                            products.start(),
-                            Blocking.SUMS_PITCH,
-                            height);
-            } else {
-                if (k > 0)
-                    packer.addLines(
-                            earlier.array(),
-                            pitch,
-                            products.array(),
-                            products.start(),
-                            Blocking.SUMS_PITCH,
-                            earlierAt,
-                            pitch,
-                            height);
+            boolean last = k + depth == size.depth();
+            combine(products, earlier.array(), earlierAt, pitch, height, k == 0, last);
+            if (last) {
                 worker.line = products.array();
                 worker.finish(m + row, n, columns, products.start(), height);
             }
+        }
+    }
+
+    /** Brings a block's products and the earlier sums together: in the products after the last block, else in the sums. */
+    private void combine(Span products, Object sums, int at, int pitch, int rows, boolean first, boolean last) {
+        Packer packer = multiplier.packer();
+        if (first && !last) {
+            packer.copyLines(products.array(), pitch, sums, at, pitch, products.start(), SUMS_PITCH, rows);
+        } else if (!last) {
+            packer.addLines(products.array(), pitch, sums, at, pitch, products.start(), SUMS_PITCH, rows);
+        } else if (!first) {
+            packer.addLines(sums, pitch, products.array(), products.start(), SUMS_PITCH, at, pitch, rows);
         }
     }
 

@@ -55,16 +55,8 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
                 int height = Math.min(BAND_ROWS, depth - row);
                 for (int first = 0; first < columns; first += width) {
                     int count = Math.min(width, columns - first);
-                    lines(
-                            worker,
-                            false,
-                            k + row,
-                            height,
-                            n + first,
-                            count,
-                            panels,
-                            at + first * padded + row * width,
-                            width);
+                    int band = at + first * padded + row * width;
+                    lines(worker, false, k + row, height, n + first, count, panels, band, width);
                 }
             }
         } else {
@@ -90,7 +82,7 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
             int at) {
         Blocking blocking = multiplier.blocking();
         Transposer transposer = worker.transposer(blocking.type());
-        if (runs != null && restOfRun(n, runs.lines(), count) == count && restOfRun(k, runs.length(), depth) == depth) {
+        if (runs != null && runs.holdsInOnePiece(n, count, k, depth)) {
             int source = worker.locateRight(n, k);
             transposer.transpose(worker.line, source, runs.pitch(), panel, at, blocking.panelWidth(), count, depth);
         } else {
@@ -121,33 +113,21 @@ record Fetcher(Multiplier multiplier, @Nullable Runs runs) {
             }
             return;
         }
+        Packer packer = multiplier.packer();
         int height;
         for (int i = 0; i < count; i += height) {
-            height = restOfRun(line + i, runs.lines(), count - i);
+            height = runs.linesFrom(line + i, count - i);
             int width;
             for (int j = 0; j < length; j += width) {
-                width = restOfRun(from + j, runs.length(), length - j);
+                width = runs.elementsFrom(from + j, length - j);
                 int source = left ? worker.locateLeft(line + i, from + j) : worker.locateRight(line + i, from + j);
                 // A short piece of a row goes as whole vectors. What follows it is written later, or never read.
                 boolean widens = width < Blocking.ALIGNMENT
                         && pitch == Blocking.LEFT_PITCH
                         && source + (height - 1L) * runs.pitch() + Blocking.ALIGNMENT <= Array.getLength(worker.line);
-                multiplier
-                        .packer()
-                        .copyLines(
-                                worker.line,
-                                widens ? Blocking.ALIGNMENT : width,
-                                target,
-                                at + i * pitch + j,
-                                pitch,
-                                source,
-                                runs.pitch(),
-                                height);
+                int copied = widens ? Blocking.ALIGNMENT : width;
+                packer.copyLines(worker.line, copied, target, at + i * pitch + j, pitch, source, runs.pitch(), height);
             }
         }
-    }
-
-    private static int restOfRun(long position, long run, int most) {
-        return (int) Math.min(most, run - (position < run ? position : position % run));
     }
 }

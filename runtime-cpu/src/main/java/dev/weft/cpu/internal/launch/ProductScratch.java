@@ -50,7 +50,7 @@ final class ProductScratch {
         return sums;
     }
 
-    /** Returns room for one row of tiles, whose products are to be added to earlier sums. */
+    /** Returns room for the products of one row of tiles. */
     Span part() {
         part = atLeast(part, Blocking.MOST_TILE_ROWS * Blocking.SUMS_PITCH);
         return part;

@@ -8,6 +8,7 @@ import dev.weft.conformance.random.Values;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -68,6 +69,21 @@ class LargeProductTest extends ExactGraphs {
         ConvOptions options = ConvOptions.defaults().padding(1).stride(1, stride);
         graph.output("y", image.conv(constant(type, 19, channels, 3, 3), options));
         assertAgreesOn(threaded(bits));
+    }
+
+    @Test
+    void aTransposedOperandServesEveryDepth() {
+        Shape shape = Shape.of(Dim.of(40), Dim.dynamic("depth"));
+        graph.output(
+                "y",
+                graph.input("a", DType.F32, shape)
+                        .matmul(graph.input("b", DType.F32, shape).transpose()));
+        try (Program program = graph.compile(CpuDevices.of(threaded(256)))) {
+            for (int depth : List.of(DEPTH, 9, 1, 0)) {
+                List.of("a", "b").forEach(name -> inputs.put(name, Values.SMALL.draw(random, DType.F32, 40, depth)));
+                assertAgrees(program);
+            }
+        }
     }
 
     /** Runs of 9 and of 3 are copied as whole vectors, except at the very end of the image. */
