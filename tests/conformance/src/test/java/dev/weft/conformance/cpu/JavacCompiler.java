@@ -1,8 +1,10 @@
 package dev.weft.conformance.cpu;
 
+import dev.weft.array.DType;
 import dev.weft.cpu.internal.compile.SourceCompiler;
 import dev.weft.cpu.internal.launch.Worker;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.OutputStream;
 import java.io.StringWriter;
 import java.net.URI;
@@ -47,7 +49,7 @@ final class JavacCompiler implements SourceCompiler {
                     }
                 };
         StringWriter messages = new StringWriter();
-        List<String> options = List.of("-proc:none", "--add-modules", "jdk.incubator.vector", "-cp", runtimeLocation());
+        List<String> options = List.of("-proc:none", "--add-modules", "jdk.incubator.vector", "-cp", classPath());
         if (!javac.getTask(messages, inMemory, null, options, null, List.of(unit))
                 .call()) {
             throw new IllegalStateException("javac refuses generated source: " + messages);
@@ -56,13 +58,14 @@ final class JavacCompiler implements SourceCompiler {
         return classes;
     }
 
-    /** Generated code names nothing outside the JDK and the CPU runtime, and a short class path is quick to search. */
-    private static String runtimeLocation() {
-        return Path.of(URI.create(Worker.class
-                        .getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toString()))
+    /** Generated code names nothing outside the JDK, the runtime and core, and a short class path is quick to search. */
+    private static String classPath() {
+        return location(Worker.class) + File.pathSeparator + location(DType.class);
+    }
+
+    private static String location(Class<?> type) {
+        return Path.of(URI.create(
+                        type.getProtectionDomain().getCodeSource().getLocation().toString()))
                 .toString();
     }
 
