@@ -9,7 +9,7 @@ import dev.weft.cpu.internal.compile.SourceCompiler;
  * @param vectorBits 128, 256 or 512, or 0 for scalar code
  * @param workPerThread the least work that is worth a further thread, in vector additions per element
  * @param fewestVectorElements the static size below which a kernel is scalar code
- * @param tiered whether a vector tile is used only once the JIT has compiled it
+ * @param tiered whether a vector tile or transposer is used only once the JIT has compiled it
  */
 public record CpuOptions(
         int threads,

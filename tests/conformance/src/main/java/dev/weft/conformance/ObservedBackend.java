@@ -1,5 +1,6 @@
 package dev.weft.conformance;
 
+import dev.weft.array.DType;
 import dev.weft.internal.exec.Backend;
 import dev.weft.internal.exec.BoundStep;
 import dev.weft.internal.exec.KernelSource;
@@ -13,7 +14,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A backend that notes what it is asked to compile and launch, so that a test can show what it reached. */
 final class ObservedBackend implements Backend {
@@ -64,6 +67,11 @@ final class ObservedBackend implements Backend {
         return IntStream.range(0, steps.size())
                 .<PreparedStep>mapToObj(i -> new ObservedStep(steps.get(i).kernel(), prepared.get(i)))
                 .toList();
+    }
+
+    @Override
+    public void arrange(@Nullable Object[] constants, IntFunction<DType> types) {
+        backend.arrange(constants, types);
     }
 
     @Override

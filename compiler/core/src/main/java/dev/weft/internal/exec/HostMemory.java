@@ -5,7 +5,7 @@ import dev.weft.error.InvalidInputException;
 import dev.weft.internal.array.Elements;
 import java.lang.reflect.Array;
 
-/** The Java heap. A buffer is an array of its element type's storage type. */
+/** The Java heap. A buffer from here is an array of its element type's storage type; a lane may use parts of one. */
 public enum HostMemory implements Memory {
     INSTANCE;
 

@@ -7,7 +7,7 @@ import dev.weft.array.DType;
  * Every method is thread-safe and has taken effect, for all lanes, when it returns.
  */
 public interface Memory {
-    /** Tells whether buffers are plain Java arrays, so that kernels can use the caller's arrays in place. */
+    /** Tells whether a plain Java array serves as a buffer, so that kernels can use the caller's arrays in place. */
     default boolean isHost() {
         return false;
     }

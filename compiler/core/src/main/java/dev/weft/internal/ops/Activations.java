@@ -40,13 +40,14 @@ public final class Activations {
     }
 
     public static Node softmax(GraphBuilder b, Node x, List<Integer> axes) {
-        return Types.widened(b, "softmax", x, wide -> {
-            Node weights = b.map(Fn.EXP, belowPeak(b, wide, axes));
-            // The total is at least 1, so its reciprocal is safe, and it spares a division for each element.
-            Node total = b.reduce(Combiner.SUM, weights, axes);
-            Node share = b.map(Fn.DIV, b.filledLike(total, 1), total);
-            return b.map(Fn.MUL, weights, b.unreduce(share, axes, x.shape()));
-        });
+        return Types.widened(b, "softmax", x, wide -> shares(b, b.map(Fn.EXP, belowPeak(b, wide, axes)), axes));
+    }
+
+    /** Divides weights by their total. The largest is 1, so a reciprocal is safe, and spares a division for each. */
+    public static Node shares(GraphBuilder b, Node weights, List<Integer> axes) {
+        Node total = b.reduce(Combiner.SUM, weights, axes);
+        Node reciprocal = b.map(Fn.DIV, b.filledLike(total, 1), total);
+        return b.map(Fn.MUL, weights, b.unreduce(reciprocal, axes, weights.shape()));
     }
 
     public static Node logSoftmax(GraphBuilder b, Node x, List<Integer> axes) {

@@ -9,6 +9,7 @@ import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.AttentionKernel;
+import dev.weft.internal.ops.Activations;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -51,9 +52,8 @@ public final class AttentionLowering {
         Node largest = builder.reduce(Combiner.MAX, scores, keyAxis);
         Node weights =
                 builder.map(Fn.EXP, builder.map(Fn.SUB, scores, builder.unreduce(largest, keyAxis, scores.shape())));
-        Node total = builder.unreduce(builder.reduce(Combiner.SUM, weights, keyAxis), keyAxis, scores.shape());
-        Node result =
-                builder.contract(builder.map(Fn.DIV, weights, total), builder.cast(operands.get(2), scores.dtype()));
+        Node result = builder.contract(
+                Activations.shares(builder, weights, keyAxis), builder.cast(operands.get(2), scores.dtype()));
         if (op.zeroMaskedRows()) {
             Node rowMax = builder.unreduce(largest, keyAxis, result.shape());
             Node masked = builder.map(Fn.EQ, rowMax, builder.filledLike(rowMax, Double.NEGATIVE_INFINITY));

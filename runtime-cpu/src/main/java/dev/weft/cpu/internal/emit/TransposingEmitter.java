@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Emits a pointwise kernel some of whose operands or results are transposed. It goes tile by tile, and a {@link Transposer}
+ * Emits a pointwise kernel some of whose operands or results are transposed. It goes tile by tile, and a transposer
  * turns those on their way in or out, so that the sweep between is contiguous.
  */
 final class TransposingEmitter {

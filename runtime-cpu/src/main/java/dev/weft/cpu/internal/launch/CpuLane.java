@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs launches on the calling thread, with help from the pool. It allocates nothing once it has seen a launch. */
 public final class CpuLane implements Lane {
     private static final int COUNTER_PITCH = 16;
+    private static final Object[] NO_BUFFERS = {};
 
     private final List<Seat> seats;
     private final ThreadPool.Job job = new ThreadPool.Job(this::takeTasks);
@@ -25,7 +26,7 @@ public final class CpuLane implements Lane {
 
     // The current launch. Offering the job publishes these to the pool's threads.
     private @Nullable Launch launch;
-    private Object[] buffers = {};
+    private Object[] buffers = NO_BUFFERS;
     private long tasks;
     private int shares;
 
@@ -37,6 +38,11 @@ public final class CpuLane implements Lane {
     @Override
     public Object allocate(Memory memory, DType dtype, long count) {
         return Span.allocate(dtype, count);
+    }
+
+    @Override
+    public void upload(Object array, Object buffer) {
+        System.arraycopy(array, 0, Span.arrayOf(buffer), Span.startOf(buffer), Array.getLength(array));
     }
 
     @Override
@@ -78,7 +84,12 @@ public final class CpuLane implements Lane {
             for (int share = 0; share < shares; share++) {
                 nextTasks.lazySet(counter(share), firstTask(share));
             }
-            ThreadPool.share(job, helpers);
+            try {
+                ThreadPool.share(job, helpers);
+            } finally {
+                // Some of the buffers are the caller's.
+                buffers = NO_BUFFERS;
+            }
             return;
         }
         Seat seat = seats.get(0);

@@ -5,9 +5,10 @@ import dev.weft.internal.exec.HostMemory;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,25 +47,29 @@ public record Span(Object array, int start, int length) {
         return buffer instanceof Span span ? span.start : 0;
     }
 
-    /** Replaces the arrays that kernels read over and over, such as biases and filters, if they are worth a slab. */
+    /** Replaces the arrays that kernels read over and over, such as biases and filters, if those of a type are worth its slab. */
     public static void alignSmall(@Nullable Object[] arrays, IntFunction<DType> types) {
-        IntUnaryOperator bytes = i -> {
-            long size = arrays[i] == null
-                    ? 0
-                    : (long) Array.getLength(arrays[i]) * types.apply(i).bytes();
-            return size >= LINE_BYTES && size <= LARGEST_COPIED_BYTES ? (int) size : 0;
-        };
-        if (REGION_BYTES == 0
-                || IntStream.range(0, arrays.length).map(bytes).asLongStream().sum() < SMALLEST_ALIGNED_BYTES) {
-            return;
-        }
-        for (int i = 0; i < arrays.length; i++) {
-            if (bytes.applyAsInt(i) > 0) {
-                Span copy = cut(types.apply(i), Array.getLength(arrays[i]));
-                System.arraycopy(arrays[i], 0, copy.array, copy.start, copy.length);
-                arrays[i] = copy;
+        Map<DType, List<Integer>> small = IntStream.range(0, arrays.length)
+                .filter(i -> REGION_BYTES > 0 && isSmall(arrays[i], types.apply(i)))
+                .boxed()
+                .collect(Collectors.groupingBy(types::apply));
+        small.forEach((type, positions) -> {
+            long length = positions.stream()
+                    .mapToLong(i -> Array.getLength(arrays[i]))
+                    .sum();
+            if (length * type.bytes() >= SMALLEST_ALIGNED_BYTES) {
+                for (int i : positions) {
+                    Span copy = cut(type, Array.getLength(arrays[i]));
+                    System.arraycopy(arrays[i], 0, copy.array, copy.start, copy.length);
+                    arrays[i] = copy;
+                }
             }
-        }
+        });
+    }
+
+    private static boolean isSmall(@Nullable Object array, DType type) {
+        long bytes = array == null ? 0 : (long) Array.getLength(array) * type.bytes();
+        return bytes >= LINE_BYTES && bytes <= LARGEST_COPIED_BYTES;
     }
 
     /** Returns a span for what is read and written over and over, which pays for being aligned at a smaller size. */

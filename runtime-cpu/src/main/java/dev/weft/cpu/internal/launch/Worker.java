@@ -1,6 +1,7 @@
 package dev.weft.cpu.internal.launch;
 
 import dev.weft.array.DType;
+import dev.weft.internal.exec.HostMemory;
 import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -47,7 +48,7 @@ public abstract class Worker extends CacheLinePadding {
     }
 
     /** Lets go of the buffers, some of which are the caller's. */
-    void unbind() {
+    final void unbind() {
         Arrays.fill(buffers, null);
     }
 
@@ -57,7 +58,12 @@ public abstract class Worker extends CacheLinePadding {
 
     /** Returns scratch memory of this length or more: the span itself, if it has that. */
     protected static Span atLeast(@Nullable Span span, DType type, long length) {
-        return span != null && span.length() >= length ? span : Span.allocateScratch(type, length);
+        if (span == null) {
+            return Span.allocateScratch(type, length);
+        }
+        // Sizes that creep up would otherwise cut a new span from a slab in every run.
+        long grown = Math.min(span.length() * 3L / 2, HostMemory.INSTANCE.maxElements());
+        return span.length() >= length ? span : Span.allocateScratch(type, Math.max(length, grown));
     }
 
     /** Shortens a segment so that an index with this first value and slope stays on one side of zero. */

@@ -16,7 +16,7 @@ public final class OrderKeys {
     private OrderKeys() {}
 
     /** Returns the key of a value, under which a NaN wins a maximum or a minimum. */
-    public static Expr key(Exprs exprs, Combiner combiner, Expr x) {
+    static Expr key(Exprs exprs, Combiner combiner, Expr x) {
         Expr winner = exprs.constant(I32, combiner == Combiner.MAX ? Integer.MAX_VALUE : Integer.MIN_VALUE);
         return exprs.where(exprs.apply(Fn.NE, x, x), winner, keyOfNumber(exprs, x));
     }

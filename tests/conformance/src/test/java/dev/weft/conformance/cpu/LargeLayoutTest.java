@@ -52,6 +52,23 @@ class LargeLayoutTest extends ExactGraphs {
         assertAgreesOn(threaded(bits));
     }
 
+    /** Together these constants are worth a slab, so none starts at the beginning of its array. */
+    @ParameterizedTest
+    @CsvSource({"512, F32", "256, I64", "0, F64", "256, U8", "512, F16"})
+    void everyKindOfAccessFindsAConstantInASlab(int bits, DType type) {
+        Tensor x = input(type, 70, 90);
+        Tensor rows = input(DType.I32, 33).abs();
+        graph.output("along", x.add(constant(type, 70, 90)));
+        graph.output("across", x.add(constant(type, 90, 70).transpose()));
+        graph.output("broadcast", x.maximum(constant(type, 70, 1)).minimum(constant(type, 90)));
+        graph.output("padded", x.add(constant(type, 70, 87).pad(1, 1, 2)));
+        graph.output("gathered", constant(type, 70, 90).gather(0, rows));
+        graph.output("chosen", Tensor.where(constant(DType.BOOL, 150, 90), input(type, 90), input(type, 150, 1)));
+        graph.output("product", constant(type, 20, 70).matmul(x));
+        graph.output("itself", constant(type, 70, 90));
+        assertAgreesOn(threaded(bits));
+    }
+
     /** The filters and the image between the two are large enough to be placed on cache lines. */
     @ParameterizedTest
     @CsvSource({"512, F32, 352, 1", "256, F32, 20, 2", "256, F64, 8, 1"})

@@ -134,6 +134,20 @@ class ServingTest {
         assertThat(program.run(Map.of("x", input))).hasSize(1);
     }
 
+    @Test
+    void anIdleProgramKeepsNoInputOfASumThatThreadsShared() {
+        Graph graph = new Graph();
+        graph.output("total", graph.input("x", F32, 1 << 10, 1 << 10).sum());
+        Program program = graph.compile(Device.cpu().threads(2));
+        NdArray input = random(1, 1 << 10, 1 << 10);
+        Map<String, NdArray> first = program.run(Map.of("x", input));
+        WeakReference<Object> storage = new WeakReference<>(input.data());
+        input = random(1, 1 << 10, 1 << 10);
+        System.gc();
+        assertThat(storage.get()).isNull();
+        assertThat(program.run(Map.of("x", input))).isEqualTo(first);
+    }
+
     /**
      * The exhaustive form drops 5,000 programs. Only its first half is long enough to fill the cache of kernel classes,
      * after which metaspace must stay level too.

@@ -14,8 +14,10 @@ import dev.weft.Tensor;
 import dev.weft.Tensor2;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
+import dev.weft.internal.pass.Pipeline;
 import dev.weft.internal.reference.Interpreter;
 import dev.weft.shape.Dim;
 import java.util.EnumSet;
@@ -72,6 +74,19 @@ class DifferentiationTest {
         Tensor first = weights.div(weights.sum(0, true)).select(0, 0);
         assertThat(valueOf(g.grad(first, weights)))
                 .containsExactly(new double[] {5 / 36.0, -1 / 36.0, -1 / 36.0}, within(1e-12));
+    }
+
+    @Test
+    void theGradientOfASoftmaxReadsNoExponential() {
+        g.output("gradient", g.grad(x.softmax(0).sin().sum(), x));
+        assertOnlyTheSoftmaxReadsItsExponentials();
+    }
+
+    @Test
+    void aShortAttentionAndItsGradientShareOneSoftmax() {
+        Tensor q = g.input("q", F64, 2, 8, 4);
+        g.output("gradient", g.grad(q.attention(q.sin(), q.cos()).square().sum(), q));
+        assertOnlyTheSoftmaxReadsItsExponentials();
     }
 
     @Test
@@ -134,6 +149,13 @@ class DifferentiationTest {
         assertThat(valueOf(g.grad(constant.prod(), constant))).containsExactly(0, 10, 0);
         refuses(constant.mul(g.constant(values)).sum(), constant, "recorded twice");
         refuses(x.add(1).sum(), g.ones(F64, 3), "plain numbers");
+    }
+
+    /** One sums them and one scales them. Any other reader would have them stored. */
+    private void assertOnlyTheSoftmaxReadsItsExponentials() {
+        assertThat(Pipeline.run((IrGraph) g.source(), Pipeline.trustingPasses()).nodes())
+                .filteredOn(node -> node.operands().stream().anyMatch(operand -> operand.is(Fn.EXP)))
+                .hasSize(2);
     }
 
     private void refuses(Tensor loss, Tensor target, String message) {
