@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Emits a pointwise kernel some of whose operands or results are transposed. It goes tile by tile, and a transposer
@@ -32,6 +33,11 @@ final class TransposingEmitter {
     // A tile stays in the second-level cache, and its lines are long enough for the processor to prefetch them.
     private static final int TILE_ROWS = 512;
     private static final int TILE_COLUMNS = 128;
+
+    /** A matrix of this many elements comes from memory, where longer lines repay tiles that fill that cache. */
+    private static final long LARGE_MATRIX = 1 << 21;
+
+    private static final int LARGE_TILES_BYTES = 1 << 20;
 
     /** Spreads a tile's lines over all the sets of the cache. */
     private static final int LINE_PADDING = 16;
@@ -46,6 +52,7 @@ final class TransposingEmitter {
     private final PointwiseKernel kernel;
     private final Var axis;
     private final Var across;
+    private final int tileColumns;
     private final Var firstRow;
     private final Var firstColumn;
     private final CodeBlock.Builder code = CodeBlock.builder();
@@ -58,11 +65,12 @@ final class TransposingEmitter {
         }
     }
 
-    private TransposingEmitter(KernelClass owner, PointwiseKernel kernel, Var axis, Var across) {
+    private TransposingEmitter(KernelClass owner, PointwiseKernel kernel, Var axis, Var across, List<DType> turned) {
         this.owner = owner;
         this.kernel = kernel;
         this.axis = axis;
         this.across = across;
+        this.tileColumns = tileColumns(Axes.guess(axis.extent().times(across.extent())), turned);
         this.firstRow = owner.newVariable("firstRow");
         this.firstColumn = owner.newVariable("firstColumn");
     }
@@ -84,17 +92,27 @@ final class TransposingEmitter {
                     .filter(store -> transposed.test(store.index()) && isAffine(store.index(), axis, across))
                     .limit(MOST_TILES - loads.size())
                     .toList();
-            if (loads.size() + stores.size() > 0
+            List<DType> turned = Stream.concat(
+                            loads.stream().map(Expr::dtype),
+                            stores.stream().map(store -> store.buffer().dtype()))
+                    .toList();
+            if (!turned.isEmpty()
                     && Math.min(Axes.guess(across.extent()), Axes.guess(axis.extent())) >= SHORTEST_LOOP) {
-                return Optional.of(new TransposingEmitter(owner, kernel, axis, across).emit(loads, stores));
+                return Optional.of(new TransposingEmitter(owner, kernel, axis, across, turned).emit(loads, stores));
             }
         }
         return Optional.empty();
     }
 
+    private static int tileColumns(long elements, List<DType> turned) {
+        int columnBytes = TILE_ROWS * turned.stream().mapToInt(DType::bits).sum() / Byte.SIZE;
+        int fitting = Integer.highestOneBit(LARGE_TILES_BYTES / columnBytes);
+        return elements < LARGE_MATRIX ? TILE_COLUMNS : Math.max(TILE_COLUMNS, Math.min(TILE_ROWS, fitting));
+    }
+
     private Workload emit(List<Expr> loads, List<Store> transposedStores) {
         Var rowBlock = startBlock(firstRow, "row", TILE_ROWS, across);
-        Var columnBlock = startBlock(firstColumn, "column", TILE_COLUMNS, axis);
+        Var columnBlock = startBlock(firstColumn, "column", tileColumns, axis);
         Map<Expr, Slot> tiles = new HashMap<>();
         for (Expr load : loads) {
             Slot tile = newTile(load.dtype(), true);
@@ -123,7 +141,7 @@ final class TransposingEmitter {
         List<Var> units = new ArrayList<>(Axes.without(Axes.without(kernel.loops(), axis), across));
         units.addAll(List.of(rowBlock, columnBlock));
         new Loops(owner).runEach(units, code.add(turnResults.build()).build());
-        Size tile = across.extent().min(Size.of(TILE_ROWS)).times(axis.extent().min(Size.of(TILE_COLUMNS)));
+        Size tile = across.extent().min(Size.of(TILE_ROWS)).times(axis.extent().min(Size.of(tileColumns)));
         return Workload.ofBlocks(Var.count(units), tile.times(Costs.perElement(kernel)));
     }
 
@@ -155,7 +173,7 @@ final class TransposingEmitter {
         Index row = Index.of(across).minus(Index.of(firstRow));
         Index column = Index.of(axis).minus(Index.of(firstColumn));
         int rows = atMost(across, TILE_ROWS);
-        int columns = atMost(axis, TILE_COLUMNS);
+        int columns = atMost(axis, tileColumns);
         int pitch = (byRows ? columns : rows) + LINE_PADDING;
         return new Slot(
                 owner.alignedBuffer("tile", type, Size.of((long) pitch * (byRows ? rows : columns)), code),

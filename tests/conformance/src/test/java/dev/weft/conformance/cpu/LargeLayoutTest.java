@@ -25,6 +25,13 @@ class LargeLayoutTest extends ExactGraphs {
     }
 
     @ParameterizedTest
+    @CsvSource({"512, F32", "256, F64"})
+    void aLargeMatrixIsTransposedByWiderTiles(int bits, DType type) {
+        graph.output("y", input(type, 1043, 2021).transpose().add(input(type, 1043)));
+        assertAgreesOn(threaded(bits));
+    }
+
+    @ParameterizedTest
     @CsvSource({"512, F32", "256, I64"})
     void oneTranspositionServesEverySize(int bits, DType type) {
         graph.output(
