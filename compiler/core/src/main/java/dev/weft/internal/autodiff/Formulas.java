@@ -112,13 +112,4 @@ abstract class Formulas {
         Node padded = b.pad(x, axis, before, after, b.constant(NdArray.scalar(x.dtype(), 0L)));
         return b.slice(padded, axis, before.minus(offset), 1, length);
     }
-
-    /** Follows each element along the axis with {@code step - 1} zeros. */
-    final Node spread(Node x, int axis, long step) {
-        if (step == 1) {
-            return x;
-        }
-        Node column = Reshaping.unsqueeze(b, x, axis + 1);
-        return mergeWithNext(place(column, axis + 1, Size.ZERO, Size.of(step)), axis);
-    }
 }

@@ -3,6 +3,7 @@ package dev.weft.internal.autodiff;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ final class ViewGradients extends Formulas {
         Size lowest = backwards ? slice.start().plus(slice.length().minus(1).times(slice.step())) : slice.start();
         long step = slice.length().is(1) ? 1 : Math.abs(slice.step());
         return place(
-                spread(backwards ? b.flip(g, axis) : g, axis, step),
+                Reshaping.spread(b, backwards ? b.flip(g, axis) : g, axis, step),
                 axis,
                 lowest,
                 node.operand(0).dim(axis));

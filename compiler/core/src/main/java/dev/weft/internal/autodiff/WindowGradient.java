@@ -4,6 +4,7 @@ import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.ops.Axes;
+import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.size.Size;
 import java.util.List;
 import java.util.Objects;
@@ -52,7 +53,8 @@ final class WindowGradient extends Formulas {
      * much later than the row before, which is where their tap lies.
      */
     private Node byTaps(Node g) {
-        Node rows = place(spread(g, axis + 1, window.stride()), axis + 1, Size.ZERO, length.plus(window.dilation()));
+        Node rows = place(
+                Reshaping.spread(b, g, axis + 1, window.stride()), axis + 1, Size.ZERO, length.plus(window.dilation()));
         Node line = b.slice(mergeWithNext(rows, axis), axis, Size.ZERO, 1, length.times(window.size()));
         return sum(b.reshape(line, Axes.with(g.shape(), axis + 1, length)), List.of(axis));
     }

@@ -1,5 +1,6 @@
 package dev.weft.internal.ops;
 
+import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
@@ -75,6 +76,16 @@ public final class Reshaping {
     /** Repeats each position along the axis so many times in a row. */
     public static Node repeatEach(GraphBuilder b, Node x, int axis, Size times) {
         return repeat(b, x, axis, axis + 1, times);
+    }
+
+    /** Follows each element along the axis with {@code step - 1} zeros. */
+    public static Node spread(GraphBuilder b, Node x, int axis, long step) {
+        if (step == 1) {
+            return x;
+        }
+        Node zero = b.constant(NdArray.scalar(x.dtype(), 0L));
+        Node followed = b.pad(unsqueeze(b, x, axis + 1), axis + 1, Size.ZERO, Size.of(step - 1), zero);
+        return flatten(b, followed, axis, axis + 1);
     }
 
     /** Broadcasts along a new axis next to the given one, and merges the two. */

@@ -5,6 +5,7 @@ import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,7 +59,8 @@ public final class Patches {
         for (int i = 0; i < op.axes().size(); i++) {
             ConvolutionAxis walk = op.axes().get(i);
             int axis = first + i;
-            x = spread(builder, x, axis, walk.inputDilation());
+            // The zeros after the last element are padding, or else cropped.
+            x = Reshaping.spread(builder, x, axis, walk.inputDilation());
             x = builder.pad(
                     x, axis, walk.padBefore().max(Size.ZERO), walk.padAfter().max(Size.ZERO), zero(builder, x));
             Size cropped = walk.padBefore().negate().max(Size.ZERO);
@@ -70,20 +72,6 @@ public final class Patches {
                     new Op.Window(first + i, weights.dim(FIRST_SPATIAL_AXIS + i), walk.stride(), walk.dilation()), x);
         }
         return x;
-    }
-
-    /** Follows each element with zeros. The extra ones after the last are padding, or else cropped. */
-    private static Node spread(GraphBuilder builder, Node x, int axis, long distance) {
-        if (distance == 1) {
-            return x;
-        }
-        List<Size> apart = new ArrayList<>(x.shape());
-        apart.add(axis + 1, Size.ONE);
-        List<Size> merged = new ArrayList<>(x.shape());
-        merged.set(axis, x.dim(axis).times(distance));
-        Node followed =
-                builder.pad(builder.reshape(x, apart), axis + 1, Size.ZERO, Size.of(distance - 1), zero(builder, x));
-        return builder.reshape(followed, merged);
     }
 
     private static Node zero(GraphBuilder builder, Node x) {
