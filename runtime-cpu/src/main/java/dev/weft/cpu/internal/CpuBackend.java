@@ -44,8 +44,8 @@ public final class CpuBackend implements Backend {
 
     @Override
     public KernelSource source(Kernel kernel) {
-        JavaSource source =
-                new KernelEmitter(kernel, compilerFor(kernel).target(), KernelEmitter.STAGE_CAPACITY).listing();
+        JavaSource source = KernelEmitter.of(kernel, compilerFor(kernel).target(), KernelEmitter.STAGE_CAPACITY)
+                .listing();
         return new KernelSource(source.className() + ".java", source.text());
     }
 

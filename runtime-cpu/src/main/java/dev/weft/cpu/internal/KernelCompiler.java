@@ -38,7 +38,6 @@ record KernelCompiler(Target target, SourceCompiler compiler, boolean tiered) {
     private static final int CACHED_KERNELS = 512;
     private static final int CACHED_MULTIPLIERS = 64;
     private static final int CACHED_TILES = 128;
-    private static final int SMALLEST_STAGE = 8;
 
     record Compiled(WorkerFactory workers, Workload workload) {}
 
@@ -95,10 +94,10 @@ record KernelCompiler(Target target, SourceCompiler compiler, boolean tiered) {
     /** Stages are sized by an estimate, so one that turns out too long for the JIT is emitted again in halves. */
     private Compiled emitAndLoad(Kernel kernel) {
         for (int capacity = KernelEmitter.STAGE_CAPACITY; ; capacity /= 2) {
-            KernelEmitter emitter = new KernelEmitter(kernel, target, capacity);
+            KernelEmitter emitter = KernelEmitter.of(kernel, target, capacity);
             JavaSource source = emitter.source();
             GeneratedClasses classes = compile(source);
-            if (classes.fitTheJit() || capacity <= SMALLEST_STAGE) {
+            if (classes.fitTheJit() || capacity <= KernelEmitter.SMALLEST_STAGE) {
                 return new Compiled(
                         new WorkerFactory(classes.define(source.className(), Worker.class), transposers()),
                         emitter.workload());

@@ -2,6 +2,7 @@ package dev.weft.cpu;
 
 import static dev.weft.array.DType.F32;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -84,6 +85,23 @@ class AllocationTest {
         assertSettles(graph, RandomInputs.of(graph));
     }
 
+    /**
+     * Products of many types make the JIT's guesses in the Vector API fail, after which it inlines less. The others have
+     * long stages, carried sums or several short stages. A low {@code -XX:PerMethodTrapLimit} makes that state certain.
+     */
+    @Test
+    void kernelsStayUnboxedOnceTheJitDistrustsItsGuesses() {
+        for (String name : List.of("matmul", "einsum", "tanh", "var", "logSoftmax", "attention")) {
+            Operation operation = Catalog.all().stream()
+                    .filter(candidate -> candidate.name().equals(name))
+                    .findFirst()
+                    .orElseThrow();
+            Stream.of(DType.I16, DType.I64, DType.F16, F32, DType.F64)
+                    .filter(operation::supports)
+                    .forEach(type -> check(operation, type));
+        }
+    }
+
     @TestFactory
     Stream<DynamicTest> operations() {
         List<DynamicTest> tests = new ArrayList<>();
@@ -115,7 +133,9 @@ class AllocationTest {
             return graph.input(name, request.type(), request.lengths());
         });
         graph.output("y", operation.recipe().apply(operands));
-        assertSettles(graph, inputs);
+        assertThatCode(() -> assertSettles(graph, inputs))
+                .as("%s on %s", operation.name(), type)
+                .doesNotThrowAnyException();
     }
 
     private static void assertSettles(Graph graph, Map<String, NdArray> inputs) {

@@ -22,6 +22,10 @@ public final class Blockings {
             new Candidate(6, 4, 0.9), new Candidate(8, 3, 0.87), new Candidate(12, 2, 0.8), new Candidate(12, 1, 0.45));
     private static final List<Candidate> WITH_16_REGISTERS =
             List.of(new Candidate(6, 2, 0.9), new Candidate(8, 1, 0.55));
+
+    /** With a product and a sum for each term, a larger tile is more than C2 inlines whole. */
+    private static final List<Candidate> UNFUSED = List.of(new Candidate(4, 2, 0.9), new Candidate(8, 1, 0.7));
+
     private static final List<Candidate> SCALAR = List.of(new Candidate(4, 2, 1));
 
     private Blockings() {}
@@ -49,8 +53,10 @@ public final class Blockings {
         if (lanes(target, type) == 1) {
             return SCALAR;
         }
-        // Integers take two operations for each term, and C2 gives up inlining before the end of a larger tile of them.
-        return type.isFloat() && (target.arm() || target.isAvx512()) ? WITH_32_REGISTERS : WITH_16_REGISTERS;
+        if (!type.isFloat() || !target.fusedMultiplyAdd()) {
+            return UNFUSED;
+        }
+        return target.arm() || target.isAvx512() ? WITH_32_REGISTERS : WITH_16_REGISTERS;
     }
 
     private static Blocking blocking(Target target, DType type, Candidate tile) {

@@ -32,17 +32,17 @@ import javax.lang.model.element.Modifier;
 
 /** Writes a kernel of any shape as one Java class. */
 public final class KernelEmitter {
-    /**
-     * C2 inlines 60 to 70 vector operations as it parses, and defers the rest. Before JDK 25, an operation of which it
-     * defers only a part may lose its constants or its operands' classes, and then allocates for good.
-     */
+    /** About as many vector operations and constants as C2 inlines while it parses a method. */
     public static final int STAGE_CAPACITY = 56;
+
+    public static final int SMALLEST_STAGE = 8;
+    private static final int CAPACITY_STEP = 6;
 
     private final Kernel kernel;
     private final KernelClass owner;
     private final Workload workload;
 
-    public KernelEmitter(Kernel kernel, Target target, int stageCapacity) {
+    private KernelEmitter(Kernel kernel, Target target, int stageCapacity) {
         this.kernel = kernel;
         this.owner = new KernelClass(kernel, target, stageCapacity);
         this.workload = switch (kernel.shape()) {
@@ -53,6 +53,14 @@ public final class KernelEmitter {
             case CHAIN -> ChainEmitter.emit(owner, (ChainKernel) kernel);
             case CONTRACTION -> ContractionEmitter.emit(owner, (ContractionKernel) kernel);
         };
+    }
+
+    /** Emits the kernel in the longest stages, up to the capacity, whose vector code the JIT inlines whole. */
+    public static KernelEmitter of(Kernel kernel, Target target, int stageCapacity) {
+        KernelEmitter emitter = new KernelEmitter(kernel, target, stageCapacity);
+        return emitter.owner.isInlinedWhole() || stageCapacity - CAPACITY_STEP < SMALLEST_STAGE
+                ? emitter
+                : of(kernel, target, stageCapacity - CAPACITY_STEP);
     }
 
     public Workload workload() {

@@ -30,6 +30,9 @@ public final class TileEmitter {
     private final int lanes;
     private final TypeName register;
 
+    /** Steps of the depth in one round of the loop. Two with a product and a sum for each term are more than C2 inlines. */
+    private final int steps;
+
     private TileEmitter(Target target, Blocking blocking, Tile.Shape shape) {
         this.type = blocking.type();
         this.blocking = blocking;
@@ -38,6 +41,7 @@ public final class TileEmitter {
         this.fused = type.isFloat() && target.fusedMultiplyAdd();
         this.lanes = Blockings.lanes(target, type);
         this.register = lanes == 1 ? TypeName.get(type.storageType()) : JavaTypes.vector(type);
+        this.steps = fused || lanes == 1 ? Blocking.DEPTH_STEP : 1;
     }
 
     public static JavaSource emit(Target target, Blocking blocking, Tile.Shape shape) {
@@ -74,14 +78,14 @@ public final class TileEmitter {
                         column,
                         broadcast("ZEROS[" + (row * registers + column) + "]")));
 
-        method.beginControlFlow("for (int k = 0; k < depth; k += $L)", Blocking.DEPTH_STEP);
+        method.beginControlFlow("for (int k = 0; k < depth; k += $L)", steps);
         method.addStatement(
                         "seen = seen | $L(ahead[aheadAt])",
                         type == DType.F32
                                 ? "Float.floatToRawIntBits"
                                 : type == DType.F64 ? "Double.doubleToRawLongBits" : "")
-                .addStatement("aheadAt = aheadAt + aheadStride");
-        for (int step = 0; step < Blocking.DEPTH_STEP; step++) {
+                .addStatement("aheadAt = aheadAt + aheadStride$L", steps == 1 ? " * (k & 1)" : "");
+        for (int step = 0; step < steps; step++) {
             addStep(method, registers, step);
         }
         method.endControlFlow();
@@ -93,7 +97,7 @@ public final class TileEmitter {
             if (lanes == 1) {
                 method.addStatement("sums[sumsAt + $L] = $L", offset, sum);
             } else {
-                method.addStatement("$L.intoArray(sums, sumsAt + $L)", vectors.afterLoop(type, sum), offset);
+                method.addStatement("$L.intoArray(sums, sumsAt + $L)", vectors.carried(type, sum), offset);
             }
         });
         return TypeSpec.classBuilder(CLASS_NAME)
@@ -139,7 +143,7 @@ public final class TileEmitter {
                 method.addStatement("$L = $L", sum, multiplyAdd(a, "b" + step + "_" + column, sum));
             }
             boolean lastRow = row == shape.rows() - 1;
-            if (lastRow ? step < Blocking.DEPTH_STEP - 1 : row % ROWS_BETWEEN_FENCES == ROWS_BETWEEN_FENCES - 1) {
+            if (lastRow ? step < steps - 1 : row % ROWS_BETWEEN_FENCES == ROWS_BETWEEN_FENCES - 1) {
                 addFence(method, step * shape.rows() + row);
             }
         }
@@ -174,7 +178,7 @@ public final class TileEmitter {
 
     private CodeBlock multiplyAdd(String x, String y, String sum) {
         if (lanes > 1) {
-            return vectors.multiplyAdd(type, x, y, sum);
+            return vectors.multiplyAdd(type, x, y, fused ? sum : vectors.carried(type, sum));
         }
         return CodeBlock.of(fused ? "Math.fma($L, $L, $L)" : "$L * $L + $L", x, y, sum);
     }

@@ -39,6 +39,7 @@ public final class KernelClass {
     private final Map<String, FieldSpec> fields = new LinkedHashMap<>();
     private final Map<String, MethodSpec> methods = new LinkedHashMap<>();
     private final Map<String, String> methodsByText = new HashMap<>();
+    private boolean inlinedWhole = true;
 
     /** Starts a class for the kernel, with at most {@code stageCapacity} operations in each stage. */
     public KernelClass(Kernel kernel, Target target, int stageCapacity) {
@@ -160,6 +161,18 @@ public final class KernelClass {
                             .build());
             return stem + number;
         });
+    }
+
+    /** Adds a method of vector code, which has a variable {@code count}. */
+    String addVectorMethod(MethodSpec.Builder signature, CodeBlock body) {
+        InliningBudget budget = new InliningBudget(target, body);
+        inlinedWhole &= budget.isKept();
+        return addMethod(signature, budget.separateBody());
+    }
+
+    /** Tells whether every vector method is within the {@link InliningBudget}. */
+    public boolean isInlinedWhole() {
+        return inlinedWhole;
     }
 
     void addOnce(String name, Supplier<MethodSpec> method) {

@@ -40,16 +40,16 @@ public final class VectorOps {
     }
 
     /**
-     * Names a vector that a loop has carried. JDK 17 knows its class only from a profile that all vector code shares, and
-     * when that fails it boxes the vector in every step of the loop. A cast to a constant class needs no profile.
+     * Names a vector that a loop has carried. JDK 17 knows its class only by a guess, from a profile that all vector code
+     * shares, and once it distrusts such guesses it boxes the vector in every step. A cast to a constant class is no guess.
      */
-    public CodeBlock afterLoop(DType type, Object vector) {
+    public CodeBlock carried(DType type, Object vector) {
         return CodeBlock.of("(($T) $L.vectorType().cast($L))", JavaTypes.vector(type), species(type), vector);
     }
 
     /** Combines the lanes of an integer vector that a loop has carried. */
     CodeBlock reduceLanes(Fn fn, Local vector) {
-        return CodeBlock.of("$L.reduceLanes($T.$L)", afterLoop(vector.lanes, vector), OPERATORS, fn.name());
+        return CodeBlock.of("$L.reduceLanes($T.$L)", carried(vector.lanes, vector), OPERATORS, fn.name());
     }
 
     /** Loads bytes or shorts into 32-bit lanes, extending the sign. */

@@ -263,7 +263,8 @@ final class VectorStageWriter extends StageWriter {
         Local running = new Local(newName("running"), type);
         String identity = JavaTypes.literal(type, fold.combiner().identity(type));
         beforeLoop.addStatement("$T $L = $L", JavaTypes.vector(type), running, ops.broadcast(type, identity));
-        inLoop.addStatement("$L = $L", running, ops.apply(fn, List.of(running, value(fold.value()))));
+        Local soFar = new Local(ops.carried(type, running).toString(), type);
+        inLoop.addStatement("$L = $L", running, ops.apply(fn, List.of(soFar, value(fold.value()))));
 
         String total = newName("total");
         Object lanesCombined =
@@ -278,7 +279,7 @@ final class VectorStageWriter extends StageWriter {
         DType type = running.lanes();
         ScalarOps scalar = new ScalarOps(owner);
         String array = owner.scratchArray(JavaTypes.primitive(type) + "Lanes", type, lanes);
-        afterLoop.addStatement("$L.intoArray($L, 0)", ops.afterLoop(type, running), array);
+        afterLoop.addStatement("$L.intoArray($L, 0)", ops.carried(type, running), array);
         List<String> parts = new ArrayList<>();
         for (int lane = 0; lane < lanes; lane++) {
             parts.add(array + "[" + lane + "]");
