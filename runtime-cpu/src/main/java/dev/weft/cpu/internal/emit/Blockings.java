@@ -53,7 +53,7 @@ public final class Blockings {
         if (lanes(target, type) == 1) {
             return SCALAR;
         }
-        if (!type.isFloat() || !target.fusedMultiplyAdd()) {
+        if (!target.fuses(type)) {
             return UNFUSED;
         }
         return target.arm() || target.isAvx512() ? WITH_32_REGISTERS : WITH_16_REGISTERS;

@@ -38,7 +38,7 @@ public final class TileEmitter {
         this.blocking = blocking;
         this.shape = shape;
         this.vectors = new VectorOps(target);
-        this.fused = type.isFloat() && target.fusedMultiplyAdd();
+        this.fused = target.fuses(type);
         this.lanes = Blockings.lanes(target, type);
         this.register = lanes == 1 ? TypeName.get(type.storageType()) : JavaTypes.vector(type);
         this.steps = fused || lanes == 1 ? Blocking.DEPTH_STEP : 1;

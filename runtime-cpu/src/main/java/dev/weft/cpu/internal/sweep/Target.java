@@ -24,6 +24,11 @@ public record Target(int vectorBits, boolean fusedMultiplyAdd, int jdk, boolean 
         return Math.max(1, vectorBits / type.bits());
     }
 
+    /** Tells whether a product and a sum of the type are one instruction. */
+    public boolean fuses(DType type) {
+        return type.isFloat() && fusedMultiplyAdd;
+    }
+
     /** Tells whether 64-bit integers multiply in vectors. NEON has no such instruction. */
     public boolean multipliesLongs() {
         return !arm;

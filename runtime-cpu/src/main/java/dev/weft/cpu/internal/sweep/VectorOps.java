@@ -116,7 +116,7 @@ public final class VectorOps {
      * JDK 17 learns an argument's class from a check that it leaves for later in a long method, and then boxes it.
      */
     public CodeBlock multiplyAdd(DType type, Object x, Object y, Object z) {
-        return type.isFloat() && target.fusedMultiplyAdd()
+        return target.fuses(type)
                 ? CodeBlock.of("$L.fma($L, $L)", x, y, z)
                 : CodeBlock.of("$L.add($L.mul($L))", z, x, y);
     }
