@@ -76,6 +76,25 @@ class AllocationTest {
     }
 
     @Test
+    void aFunctionThatCannotBeDividedLeavesOtherStagesLong() {
+        assumeTrue(VECTOR_BITS > 0, "needs a processor with vectors");
+        Graph graph = new Graph();
+        Tensor y = graph.input("x", DType.F64, 128).sin();
+        for (int i = 0; i < 6; i++) {
+            y = y.square().add(i + 0.5);
+        }
+        graph.output("y", y);
+        Map<String, NdArray> inputs = RandomInputs.of(graph);
+        try (Program program = graph.compile(DEVICE)) {
+            assertThat(program.profile(inputs))
+                    .map(launch -> DEVICE.backend().source(launch.kernel()).text())
+                    .singleElement(STRING)
+                    .contains("vectors0(")
+                    .doesNotContain("vectors2(");
+        }
+    }
+
+    @Test
     void transposesAndSheetsAndIntegerTilesStayInRegisters() {
         Graph graph = new Graph();
         Tensor x = graph.input("x", F32, 40, 48);

@@ -58,9 +58,9 @@ public final class KernelEmitter {
     /** Emits the kernel in the longest stages, up to the capacity, whose vector code the JIT inlines whole. */
     public static KernelEmitter of(Kernel kernel, Target target, int stageCapacity) {
         KernelEmitter emitter = new KernelEmitter(kernel, target, stageCapacity);
-        return emitter.owner.isInlinedWhole() || stageCapacity - CAPACITY_STEP < SMALLEST_STAGE
-                ? emitter
-                : of(kernel, target, stageCapacity - CAPACITY_STEP);
+        return emitter.owner.needsShorterStages() && stageCapacity - CAPACITY_STEP >= SMALLEST_STAGE
+                ? of(kernel, target, stageCapacity - CAPACITY_STEP)
+                : emitter;
     }
 
     public Workload workload() {

@@ -4,11 +4,11 @@ import com.palantir.javapoet.CodeBlock;
 import java.util.regex.Pattern;
 
 /**
- * Weighs a method of vector code as C2 does. It inlines as it parses until its graph has 18,000 nodes, and defers the rest. Before
- * JDK 25, an operation of which it defers only a part may lose its constants or its operands' classes, and then allocates
- * for good.
+ * Weighs a method of vector code as C2 does. It inlines as it parses until its graph has 18,000 nodes, and defers the
+ * rest. Before JDK 25, an operation of which it defers only a part may lose its constants or its operands' classes, and
+ * then allocates for good.
  *
- * <p>The weights are measured on JDK 17 in its worst state. It adds up the failed type guesses of every method that it
+ * <p>The weights are estimates for JDK 17 in its worst state. It adds up the failed type guesses of every method that it
  * inlines, so a few in the Vector API make it guard each later call with a slow path, which takes a fifth more nodes.
  */
 final class InliningBudget {

@@ -39,7 +39,7 @@ public final class KernelClass {
     private final Map<String, FieldSpec> fields = new LinkedHashMap<>();
     private final Map<String, MethodSpec> methods = new LinkedHashMap<>();
     private final Map<String, String> methodsByText = new HashMap<>();
-    private boolean inlinedWhole = true;
+    private boolean needsShorterStages;
 
     /** Starts a class for the kernel, with at most {@code stageCapacity} operations in each stage. */
     public KernelClass(Kernel kernel, Target target, int stageCapacity) {
@@ -163,16 +163,16 @@ public final class KernelClass {
         });
     }
 
-    /** Adds a method of vector code, which has a variable {@code count}. */
-    String addVectorMethod(MethodSpec.Builder signature, CodeBlock body) {
+    /** Adds a stage's vector code, which has a variable {@code count}. */
+    String addVectorMethod(Stage stage, MethodSpec.Builder signature, CodeBlock body) {
         InliningBudget budget = new InliningBudget(target, body);
-        inlinedWhole &= budget.isKept();
+        needsShorterStages |= !budget.isKept() && stage.isDivisible();
         return addMethod(signature, budget.separateBody());
     }
 
-    /** Tells whether every vector method is within the {@link InliningBudget}. */
-    public boolean isInlinedWhole() {
-        return inlinedWhole;
+    /** Tells whether a stage that could be divided is over the {@link InliningBudget}. */
+    public boolean needsShorterStages() {
+        return needsShorterStages;
     }
 
     void addOnce(String name, Supplier<MethodSpec> method) {

@@ -1,6 +1,7 @@
 package dev.weft.cpu.internal.sweep;
 
 import dev.weft.array.DType;
+import dev.weft.cpu.internal.lower.Expansion;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Store;
 import java.util.ArrayList;
@@ -42,5 +43,14 @@ final class Stage {
     Stage(int number, Unit unit) {
         this.number = number;
         this.unit = unit;
+    }
+
+    /** Tells whether a smaller capacity could shorten the stage. A function with a scalar fallback stays in one piece. */
+    boolean isDivisible() {
+        return values.size() + folds.size() + stores.size() > 1
+                || values.stream()
+                        .allMatch(value -> Expansion.of(value)
+                                .map(expansion -> expansion.limit().isEmpty())
+                                .orElse(true));
     }
 }

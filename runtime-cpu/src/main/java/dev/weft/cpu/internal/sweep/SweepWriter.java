@@ -65,7 +65,7 @@ public final class SweepWriter {
                 .addStatement("int count = (int) (to - from)")
                 .add(new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage), sheet)
                         .writeSheet(hasTail(stage)));
-        return owner.addVectorMethod(overRange(purpose).addParameter(int.class, "lines"), code.build());
+        return owner.addVectorMethod(stage, overRange(purpose).addParameter(int.class, "lines"), code.build());
     }
 
     private String write(String purpose) {
@@ -143,7 +143,7 @@ public final class SweepWriter {
         boolean isShort = sweep.loop().extent().isAtMost(Size.of((long) SHORT_LOOP_VECTORS * lanes));
         CodeBlock body = new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage), null)
                 .write(hasTail(stage), isShort);
-        return owner.addVectorMethod(MethodSpec.methodBuilder("vectors").addParameter(int.class, "count"), body);
+        return owner.addVectorMethod(stage, MethodSpec.methodBuilder("vectors").addParameter(int.class, "count"), body);
     }
 
     private String scalarMethod(Stage stage) {
