@@ -16,11 +16,13 @@ final class LambdaLinker {
     private static final int MAX_DISPATCH_BYTES = 2000;
 
     private final Map<String, ClassNode> classes;
-    private final Set<String> keptPackages;
 
-    LambdaLinker(Map<String, ClassNode> classes, Set<String> keptPackages) {
+    /** Each lambda of these gets a class to itself, so that the JIT compiles and profiles it alone. */
+    private final Set<String> hotPackages;
+
+    LambdaLinker(Map<String, ClassNode> classes, Set<String> hotPackages) {
         this.classes = classes;
-        this.keptPackages = keptPackages;
+        this.hotPackages = hotPackages;
     }
 
     /** Returns the classes that it changed or made. */
@@ -54,8 +56,7 @@ final class LambdaLinker {
                 }
             }
         }
-        sites.removeIf(site -> keptPackages.contains(site.kind().packageName())
-                || runsInitialiser(site.kind().functionalInterface().getInternalName()));
+        sites.removeIf(site -> runsInitialiser(site.kind().functionalInterface().getInternalName()));
         return sites;
     }
 
@@ -74,12 +75,12 @@ final class LambdaLinker {
         return (hasDefault && hasInitialiser) || type.interfaces.stream().anyMatch(this::runsInitialiser);
     }
 
-    private static List<List<LambdaSite>> split(List<LambdaSite> sites) {
+    private List<List<LambdaSite>> split(List<LambdaSite> sites) {
         List<List<LambdaSite>> shares = new ArrayList<>();
         int room = 0;
         for (LambdaSite site : sites) {
             int bytes = SharedLambdaClass.maxCaseBytes(site);
-            if (bytes > room) {
+            if (bytes > room || hotPackages.contains(site.kind().packageName())) {
                 shares.add(new ArrayList<>());
                 room = MAX_DISPATCH_BYTES;
             }

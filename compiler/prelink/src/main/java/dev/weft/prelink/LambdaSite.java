@@ -29,8 +29,8 @@ record LambdaSite(ClassNode host, MethodNode method, InvokeDynamicInsnNode call)
         return Stream.of(Type.getArgumentTypes(call.desc)).map(Bytecode::erase).toList();
     }
 
-    Target target() {
-        return new Target((Handle) call.bsmArgs[1]);
+    LambdaTarget target() {
+        return new LambdaTarget((Handle) call.bsmArgs[1]);
     }
 
     void retarget(Handle handle) {

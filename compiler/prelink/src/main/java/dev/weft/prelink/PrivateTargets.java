@@ -34,7 +34,7 @@ final class PrivateTargets {
                 .filter(call -> !linked.contains(call))
                 .flatMap(call -> Stream.of(call.bsmArgs))
                 .toList();
-        Map<Target, Handle> exposed = new HashMap<>();
+        Map<LambdaTarget, Handle> exposed = new HashMap<>();
         for (LambdaSite site : sites) {
             site.retarget(exposed.computeIfAbsent(
                     site.target(),
@@ -62,14 +62,14 @@ final class PrivateTargets {
      * The body becomes static, so that a subclass's cannot override it. It changes its name, because ArchUnit drops what
      * a method named as a lambda uses unless an {@code invokedynamic} leads to it.
      */
-    private Handle open(MethodNode body, Target target) {
+    private Handle open(MethodNode body, LambdaTarget target) {
         body.access = access();
         body.name = body.name.replaceFirst("lambda", "body");
         body.desc = target.staticDescriptor();
         return handle(body);
     }
 
-    private Handle bridge(Target target) {
+    private Handle bridge(LambdaTarget target) {
         MethodNode bridge =
                 new MethodNode(access(), "bridge$" + host.methods.size(), target.staticDescriptor(), null, null);
         GeneratorAdapter code = new GeneratorAdapter(bridge, bridge.access, bridge.name, bridge.desc);

@@ -74,13 +74,18 @@ class PrelinkerTest {
     }
 
     @Test
-    void aKeptPackageGetsItsLambdasBackAndItsRecordsAreStillLinked() throws Exception {
-        Path classes = compile("classes", "A", "record R(int i) {}" + returning("new R(1)"));
+    void eachLambdaOfAHotPackageHasAClassToItself() throws Exception {
+        Path classes = compile("classes", "A", """
+                public static Object run() {
+                    IntUnaryOperator f = x -> x + 1, g = x -> x * 2;
+                    return List.of(f.andThen(g).applyAsInt(1), f.getClass() == g.getClass());
+                }
+                """);
         Prelinker.link(classes, Set.of());
+        assertThat(outcomes(classes, "p.A")).containsEntry("run", "[4, true]");
         Prelinker.link(classes, Set.of("p"));
-        assertThat(bootstraps(classes)).containsExactly("metafactory");
-        assertThat(contents(classes)).containsOnlyKeys("A.class", "A$R.class");
-        assertThat(outcomes(classes, "p.A")).containsEntry("run", "R[i=1]");
+        assertThat(bootstraps(classes)).isEmpty();
+        assertThat(outcomes(classes, "p.A")).containsEntry("run", "[4, false]");
     }
 
     @Test

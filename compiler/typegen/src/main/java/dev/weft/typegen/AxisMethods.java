@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 /** The methods that choose axes to work along, and the reductions over all of them. */
 record AxisMethods(Methods methods, AxisTypes self) {
     private static final List<String> REDUCTIONS =
-            List.of("sum", "prod", "mean", "max", "min", "var", "std", "logsumexp", "any", "all");
+            List.of("sum", "prod", "mean", "max", "min", "var", "std", "median", "norm", "logsumexp", "any", "all");
 
     void declare() {
         for (int axis = 0; axis < self.rank(); axis++) {
@@ -33,7 +33,7 @@ record AxisMethods(Methods methods, AxisTypes self) {
                 .axis(Names.axis(axis), "axis")
                 .returns(Names.dim(self.get(axis)), "TypedOperations.dim(untyped(), axis.index())");
         AxisTypes reduced = self.remove(axis);
-        methods.declare("along", "Chooses axis " + axis + " for a reduction, a scan or softmax.")
+        methods.declare("along", "Chooses axis " + axis + " for a reduction, a scan, a sort, a transform or softmax.")
                 .axis(Names.axis(axis), "axis")
                 .returns(along("Along", reduced), "new Along<>(this, axis.index(), " + constructor(reduced) + ")");
     }

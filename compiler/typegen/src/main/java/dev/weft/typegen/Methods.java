@@ -40,6 +40,12 @@ final class Methods {
                     MethodSpec.methodBuilder(name).addJavadoc("$L\n", javadoc).addModifiers(Modifier.PUBLIC);
         }
 
+        /** Declares a type variable that lies too deep within a parameter's type to be found. */
+        Signature variable(TypeVariableName variable) {
+            ownVariables.add(variable);
+            return this;
+        }
+
         Signature value(TypeName type, String parameter) {
             return add(type, parameter, parameter);
         }

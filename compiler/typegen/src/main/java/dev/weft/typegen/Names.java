@@ -25,6 +25,7 @@ final class Names {
     static final TypeVariableName X = TypeVariableName.get("X");
 
     static final TypeVariableName Y = TypeVariableName.get("Y");
+    static final TypeVariableName Z = TypeVariableName.get("Z");
 
     private Names() {}
 

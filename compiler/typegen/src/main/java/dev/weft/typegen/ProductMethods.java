@@ -18,6 +18,15 @@ record ProductMethods(Methods methods, AxisTypes self) {
             attention().delegates(result);
             attention().value(Names.core("AttentionOptions"), "options").delegates(result);
         }
+        if (self.rank() >= 3) {
+            methods.declare(
+                            "groupedAttention",
+                            "As {@code attention}, where neighbouring query heads share a head of keys and values.")
+                    .tensor(self.replaceLast(3, Names.Z, Names.X, self.get(-1)), "keys")
+                    .tensor(self.replaceLast(3, Names.Z, Names.X, Names.Y), "values")
+                    .value(Names.core("AttentionOptions"), "options")
+                    .delegatesTo("attention", self.replaceLast(1, Names.Y));
+        }
         int spatialAxes = self.rank() - LEADING_AXES;
         if (spatialAxes >= 1 && spatialAxes <= MAX_SPATIAL_AXES) {
             AxisTypes kernel = AxisTypes.repeat(Names.ANY, spatialAxes);

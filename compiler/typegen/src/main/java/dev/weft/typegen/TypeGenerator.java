@@ -42,7 +42,9 @@ public final class TypeGenerator {
         new ShapeMethods(methods, self).declare();
         new RangeMethods(methods, self).declare();
         new IndexMethods(methods, self).declare();
+        new SearchMethods(methods, self).declare();
         new ProductMethods(methods, self).declare();
+        new LoopMethods(methods, self).declare();
         new SuffixMethods(methods, self).declare();
         return type.addMethods(methods.toList())
                 .addMethod(MethodSpec.methodBuilder("create")

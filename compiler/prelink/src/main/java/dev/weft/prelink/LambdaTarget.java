@@ -9,7 +9,7 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 
 /** The method or constructor that a lambda calls, seen as a static function: a receiver is its first parameter. */
-record Target(Handle handle) {
+record LambdaTarget(Handle handle) {
     List<Type> parameters() {
         List<Type> parameters = new ArrayList<>(List.of(Type.getArgumentTypes(handle.getDesc())));
         if (handle.getTag() != Opcodes.H_INVOKESTATIC && !isConstructor()) {
