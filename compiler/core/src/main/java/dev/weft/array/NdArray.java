@@ -1,6 +1,7 @@
 package dev.weft.array;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.array.ArrayText;
 import dev.weft.internal.array.Elements;
 import java.lang.reflect.Array;
 import java.util.Arrays;
@@ -11,27 +12,30 @@ import org.jspecify.annotations.Nullable;
  * A dense, row-major array with an element type and a shape.
  *
  * <p>The {@code of} methods wrap the caller's Java array without a copy, so each side sees the other's writes.
+ *
+ * <p>An array may also hold {@linkplain #isText() text}, for the inputs and outputs of an imported model. It then has no {@link
+ * DType}, and the methods that need one throw.
  */
 public final class NdArray {
-    private final DType dtype;
+    private final @Nullable DType dtype;
     private final Object data;
     private final long[] shape;
     private final int size;
 
-    private NdArray(DType dtype, Object data, long[] shape) {
+    private NdArray(@Nullable DType dtype, Object data, long[] shape) {
         this.dtype = dtype;
         this.data = data;
         this.shape = shape.clone();
-        if (data.getClass().getComponentType() != dtype.storageType()) {
+        if (dtype != null && data.getClass().getComponentType() != dtype.storageType()) {
             throw new InvalidInputException("NdArray: " + dtype + " is stored in " + dtype.storageType() + "[], not in "
                     + data.getClass().getSimpleName());
         }
         int length = storageLength(dtype, this.shape);
         if (Array.getLength(data) != length) {
-            throw new InvalidInputException("NdArray: " + dtype + " of shape " + Arrays.toString(shape) + " takes "
-                    + length + " values, but the array has " + Array.getLength(data));
+            throw new InvalidInputException("NdArray: " + nameOf(dtype) + " of shape " + Arrays.toString(shape)
+                    + " takes " + length + " values, but the array has " + Array.getLength(data));
         }
-        this.size = dtype.isComplex() ? length / 2 : length;
+        this.size = dtype != null && dtype.isComplex() ? length / 2 : length;
     }
 
     /** Wraps {@code f32} values. */
@@ -67,6 +71,11 @@ public final class NdArray {
     /** Wraps {@code bool} values. */
     public static NdArray of(boolean[] data, long... shape) {
         return new NdArray(DType.BOOL, data, shape);
+    }
+
+    /** Wraps text. In a program's input, null is a missing value. */
+    public static NdArray of(@Nullable String[] data, long... shape) {
+        return new NdArray(null, data, shape);
     }
 
     /** Wraps an array of the type's {@linkplain DType#storageType() storage type}. */
@@ -118,8 +127,17 @@ public final class NdArray {
         return result;
     }
 
-    /** Returns the element type. */
+    /** Tells whether the elements are strings. */
+    public boolean isText() {
+        return dtype == null;
+    }
+
+    /** Returns the element type, which text does not have. */
     public DType dtype() {
+        if (dtype == null) {
+            throw new InvalidInputException(
+                    "the array " + describe() + " holds no numbers. Read it with toStringArray.");
+        }
         return dtype;
     }
 
@@ -158,19 +176,46 @@ public final class NdArray {
 
     /** Returns an array with the same contents and its own storage. */
     public NdArray copy() {
-        NdArray result = zeros(dtype, shape);
+        NdArray result = dtype == null ? of(new String[size], shape) : zeros(dtype, shape);
         System.arraycopy(data, 0, result.data, 0, Array.getLength(data));
+        return result;
+    }
+
+    /**
+     * Returns the values in another type, as a graph's {@code cast} does, or this very array if it has that type. Floats round
+     * to nearest, and become integers by truncating and saturating. Integers wrap. A complex number that becomes a real one loses
+     * its imaginary part.
+     */
+    public NdArray cast(DType target) {
+        DType source = dtype();
+        if (target == source) {
+            return this;
+        }
+        NdArray result = zeros(target, shape);
+        boolean roundsAgain = source.isInteger() && target.realType() != DType.F64;
+        for (int i = 0; i < size; i++) {
+            double real = roundsAgain ? Elements.sticky(getLong(i), source.isUnsigned()) : getDouble(i);
+            double imaginary = source.isComplex() ? Elements.getDouble(source, data, 2 * i + 1) : 0;
+            if (target.isComplex()) {
+                Elements.setDouble(target, result.data, 2 * i, real);
+                Elements.setDouble(target, result.data, 2 * i + 1, imaginary);
+            } else if (source.isInteger() && target.isInteger()) {
+                Elements.setLong(target, result.data, i, getLong(i));
+            } else {
+                Elements.setDouble(target, result.data, i, target == DType.BOOL && real == 0 ? imaginary : real);
+            }
+        }
         return result;
     }
 
     /** Returns the element at a row-major position; of a complex number, the real part. */
     public double getDouble(long position) {
-        return Elements.getDouble(dtype, data, storageIndex(position));
+        return Elements.getDouble(dtype(), data, storageIndex(position));
     }
 
     /** Returns the element at a row-major position. Floats truncate, and {@code u64} gives its bits. */
     public long getLong(long position) {
-        return Elements.getLong(dtype, data, storageIndex(position));
+        return Elements.getLong(dtype(), data, storageIndex(position));
     }
 
     /** Returns a copy of the values as floats. Complex numbers stay interleaved. */
@@ -180,7 +225,7 @@ public final class NdArray {
         }
         float[] result = new float[Array.getLength(data)];
         for (int i = 0; i < result.length; i++) {
-            result[i] = (float) Elements.getDouble(dtype, data, i);
+            result[i] = (float) Elements.getDouble(dtype(), data, i);
         }
         return result;
     }
@@ -188,7 +233,7 @@ public final class NdArray {
     /** Returns a copy of the values as doubles. Complex numbers stay interleaved. */
     public double[] toDoubleArray() {
         double[] result = new double[Array.getLength(data)];
-        Arrays.setAll(result, i -> Elements.getDouble(dtype, data, i));
+        Arrays.setAll(result, i -> Elements.getDouble(dtype(), data, i));
         return result;
     }
 
@@ -206,7 +251,7 @@ public final class NdArray {
         int[] result = new int[size];
         for (int i = 0; i < size; i++) {
             long value = getLong(i);
-            if (value != (int) value || (dtype == DType.U64 && value < 0)) {
+            if (value != (int) value || (dtype() == DType.U64 && value < 0)) {
                 throw new InvalidInputException("toIntArray: element " + i + " does not fit an int. Use toLongArray.");
             }
             result[i] = (int) value;
@@ -224,6 +269,14 @@ public final class NdArray {
         return result;
     }
 
+    /** Returns a copy of the strings in an array of text. */
+    public String[] toStringArray() {
+        if (data instanceof String[] texts) {
+            return texts.clone();
+        }
+        throw new InvalidInputException("toStringArray: the array holds " + dtype + ". Use toDoubleArray.");
+    }
+
     /** Two arrays are equal when type, shape and contents are. NaN equals NaN, and the two zeros differ. */
     @Override
     public boolean equals(@Nullable Object other) {
@@ -235,27 +288,37 @@ public final class NdArray {
 
     @Override
     public int hashCode() {
-        return Arrays.deepHashCode(new Object[] {dtype.ordinal(), shape, data});
+        return Arrays.deepHashCode(new Object[] {dtype == null ? -1 : dtype.ordinal(), shape, data});
     }
 
+    /** Returns the values as NumPy prints them. Of more than 1,000, it shows three at each end of each axis. */
     @Override
     public String toString() {
-        return dtype + Arrays.toString(shape);
+        return rank() == 0 ? ArrayText.ofScalar(this) : ArrayText.of(this);
+    }
+
+    /** Returns the element type and the shape, such as {@code f32[2, 3]}. */
+    public String describe() {
+        return nameOf(dtype) + Arrays.toString(shape);
+    }
+
+    private static String nameOf(@Nullable DType dtype) {
+        return dtype == null ? "text" : dtype.toString();
     }
 
     private int storageIndex(long position) {
         int index = (int) Objects.checkIndex(position, size);
-        return dtype.isComplex() ? 2 * index : index;
+        return dtype().isComplex() ? 2 * index : index;
     }
 
     private void requireWholeNumbers(String method) {
-        if (dtype.isFloat() || dtype.isComplex()) {
-            throw new InvalidInputException(method + ": the array holds " + dtype + ". Use toDoubleArray.");
+        if (dtype().isFloat() || dtype().isComplex()) {
+            throw new InvalidInputException(method + ": the array holds " + dtype() + ". Use toDoubleArray.");
         }
     }
 
-    private static int storageLength(DType dtype, long[] shape) {
-        double length = dtype.isComplex() ? 2 : 1;
+    private static int storageLength(@Nullable DType dtype, long[] shape) {
+        double length = dtype != null && dtype.isComplex() ? 2 : 1;
         for (long dim : shape) {
             if (dim < 0) {
                 throw new InvalidInputException("NdArray: shape " + Arrays.toString(shape) + " has a negative size");
@@ -263,7 +326,7 @@ public final class NdArray {
             length = dim == 0 ? 0 : length * (double) dim;
         }
         if (length > Elements.MAX_ARRAY_LENGTH) {
-            throw new InvalidInputException("NdArray: " + dtype + " of shape " + Arrays.toString(shape)
+            throw new InvalidInputException("NdArray: " + nameOf(dtype) + " of shape " + Arrays.toString(shape)
                     + " exceeds the " + Elements.MAX_ARRAY_LENGTH
                     + " values that a Java array holds. Work in smaller batches.");
         }

@@ -9,11 +9,13 @@ import dev.weft.internal.io.csv.ParsedTable;
 import dev.weft.internal.io.csv.TableFormat;
 import dev.weft.internal.io.csv.TableReader;
 import dev.weft.internal.io.csv.TableWriter;
+import dev.weft.internal.io.csv.TextColumns;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -65,6 +67,14 @@ public final class Csv {
     /** Reads a file as a matrix of [rows, columns]. Floats are rounded; a value that does not fit is refused. */
     public static NdArray read(Path path, DType dtype) throws IOException {
         return read(path, dtype, Options.DEFAULT).values();
+    }
+
+    /**
+     * Reads a table of text whose first row names its columns, and returns each column's cells, trimmed. It is UTF-8, or
+     * UTF-16 with a byte order mark, and has commas, semicolons or tabs. Empty rows and unnamed columns are left out.
+     */
+    public static Map<String, List<String>> readTexts(Path path) throws IOException {
+        return ByteSource.read(path, source -> TextColumns.read(source.stream().readAllBytes()));
     }
 
     /** Reads what {@link #read(Path, DType)} does from a stream. */

@@ -41,6 +41,7 @@ public final class ConstantData {
     private final DType dtype;
     private final int length;
     private final Object identity;
+    private final @Nullable PackedBlocks blocks;
 
     /** Null once the elements are held by {@link #replacements}. */
     private @Nullable Object plain;
@@ -55,12 +56,38 @@ public final class ConstantData {
 
     private final Map<Object, Reference<Variant>> variants = new HashMap<>();
 
+    private volatile String name = "";
+
     /** Adopts an array that nobody will write to. Complex numbers count as two elements of their real type. */
     public ConstantData(DType dtype, Object array) {
         this.dtype = dtype.realType();
         this.length = Array.getLength(array);
         this.identity = isSmall() ? NdArray.of(this.dtype, array, length) : new Object();
+        this.blocks = null;
         this.plain = array;
+    }
+
+    /** Holds a block-quantised weight, whose elements are its dequantised values. */
+    public ConstantData(PackedBlocks blocks) {
+        this.dtype = DType.F32;
+        this.length = blocks.layout().length();
+        this.identity = new Object();
+        this.blocks = blocks;
+        this.replacements = List.of(blocks);
+    }
+
+    /** Returns the packed form of a block-quantised weight, which it keeps for good. Runtimes should read that. */
+    public @Nullable PackedBlocks blocks() {
+        return blocks;
+    }
+
+    /** Returns what a model's file calls these elements, or the empty string. */
+    public String name() {
+        return name;
+    }
+
+    public void setName(String nameInFile) {
+        name = nameInFile;
     }
 
     public DType dtype() {
@@ -117,7 +144,7 @@ public final class ConstantData {
 
     /** Lets go of the plain array in favour of parts that hold every element between them. */
     public synchronized void replaceBy(List<? extends Rearrangement> parts) {
-        if (!isSmall()) {
+        if (!isSmall() && blocks == null) {
             replacements = List.copyOf(parts);
             plain = null;
         }
@@ -166,6 +193,7 @@ public final class ConstantData {
         sharing.lock();
         try {
             long total = existingArray() != null || isSplit() ? bytes() : 0;
+            total += blocks == null ? 0 : blocks.heapBytes();
             for (Reference<Variant> reference : variants.values()) {
                 Variant variant = reference.get();
                 total += variant == null ? 0 : variant.heapBytes();

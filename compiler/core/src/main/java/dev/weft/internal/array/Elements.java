@@ -8,6 +8,9 @@ public final class Elements {
     /** The longest Java array that every JVM can allocate. */
     public static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
+    /** The low bits of a long that a double may have no room for. */
+    private static final long LOW_BITS = (1L << 11) - 1;
+
     private Elements() {}
 
     public static double getDouble(DType type, Object data, int index) {
@@ -56,6 +59,17 @@ public final class Elements {
             case F32, C64 -> ((float[]) data)[index] = (float) value;
             default -> setDouble(type, data, index, (double) value);
         }
+    }
+
+    /** Returns a double that any narrower float rounds as it would round the integer itself. */
+    public static double sticky(long value, boolean unsigned) {
+        boolean negative = !unsigned && value < 0;
+        long magnitude = negative ? -value : value;
+        if (magnitude >>> 53 == 0) {
+            return (double) value;
+        }
+        double folded = (double) ((magnitude >>> 11) | ((magnitude & LOW_BITS) == 0 ? 0 : 1)) * 0x1p11;
+        return negative ? -folded : folded;
     }
 
     private static long saturate(DType type, double value) {

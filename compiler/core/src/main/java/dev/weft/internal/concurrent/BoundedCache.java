@@ -72,6 +72,13 @@ public final class BoundedCache<K, V> {
         }
     }
 
+    /** Drops the values that pass the test. */
+    public synchronized void drop(Predicate<V> test) {
+        List<V> dropped = entries.values().stream().filter(test).toList();
+        entries.values().removeAll(dropped);
+        dropped.forEach(onRemoval);
+    }
+
     /** Drops every entry. It allocates nothing if there is none. */
     public synchronized void clear() {
         if (entries.isEmpty()) {

@@ -5,6 +5,7 @@ import dev.weft.internal.size.Size;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /** How a builder broadcasts two sizes when it cannot prove them equal, or either of them 1. */
@@ -55,10 +56,17 @@ public sealed interface BroadcastRule {
         }
     }
 
-    /** Stretches what one run stretches. The graph is as fast as any, and serves the runs that do the same. */
-    record AsInRun(ToLongFunction<String> dimensions) implements BroadcastRule {
+    /**
+     * Stretches what one run stretches. The graph is as fast as any, and serves the runs that do the same.
+     *
+     * @param settled tells whether the run decides for a size. The others are {@link #OPEN}.
+     */
+    record AsInRun(ToLongFunction<String> dimensions, Predicate<Size> settled) implements BroadcastRule {
         @Override
         public Size common(Size first, Size second) {
+            if (!settled.test(first) || !settled.test(second)) {
+                return OPEN.common(first, second);
+            }
             if (isOne(first) == isOne(second)) {
                 return DECLARED.common(first, second);
             }
@@ -67,6 +75,9 @@ public sealed interface BroadcastRule {
 
         @Override
         public Fit fit(Size length, Size target) {
+            if (!settled.test(length) || !settled.test(target)) {
+                return OPEN.fit(length, target);
+            }
             if (!isOne(length)) {
                 return Fit.EQUAL;
             }

@@ -19,4 +19,8 @@ public record ConvolutionAxis(long stride, Size padBefore, Size padAfter, long d
                 : input.times(inputDilation).minus(inputDilation - 1).max(Size.ZERO);
         return spread.plus(padBefore).plus(padAfter);
     }
+
+    public boolean isPadded() {
+        return !padBefore.is(0) || !padAfter.is(0);
+    }
 }

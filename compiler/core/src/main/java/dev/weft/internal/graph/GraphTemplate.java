@@ -11,6 +11,7 @@ import java.util.Set;
 /** A graph whose shapes or axes depend on the values of some small inputs, or whose form depends on its sizes. */
 public non-sealed interface GraphTemplate extends GraphSource {
     /** Returns every input that a run must give, in order, the deciding ones included. */
+    @Override
     Map<String, TensorType> inputTypes();
 
     /** Returns the outputs' names, in order. Their types are known only after specialising. */
@@ -37,6 +38,11 @@ public non-sealed interface GraphTemplate extends GraphSource {
      * separate dimensions where one name meets several lengths. Whatever else is amiss is left for the run to report.
      */
     default GraphTemplate accepting(Map<String, NdArray> inputs) {
+        return this;
+    }
+
+    /** Returns the template that takes these values for sizes from data, where it would otherwise have to guess them. */
+    default GraphTemplate knowing(Map<Size, Long> learnt) {
         return this;
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.graph;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.size.Guard;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inputs every declared input, used or not, in order
  * @param assignments the value that each variable takes when a run succeeds
+ * @param sizeSources in order, the {@link Control} nodes that give sizes. They are needed even if none of their results is.
  * @param fallback gives a graph for the runs that this one turns down. A graph derived from this one has none.
  */
 public record IrGraph(
@@ -25,6 +28,7 @@ public record IrGraph(
         Map<StateVariable, Node> assignments,
         List<Guard> guards,
         List<IndexCheck> checks,
+        List<Node> sizeSources,
         Optional<GraphTemplate> fallback)
         implements GraphSource {
     public IrGraph {
@@ -33,6 +37,7 @@ public record IrGraph(
         assignments = Collections.unmodifiableMap(new LinkedHashMap<>(assignments));
         guards = List.copyOf(guards);
         checks = List.copyOf(checks);
+        sizeSources = List.copyOf(sizeSources);
     }
 
     public IrGraph(
@@ -40,27 +45,46 @@ public record IrGraph(
             Map<String, Node> outputs,
             Map<StateVariable, Node> assignments,
             List<Guard> guards,
-            List<IndexCheck> checks) {
-        this(inputs, outputs, assignments, guards, checks, Optional.empty());
+            List<IndexCheck> checks,
+            List<Node> sizeSources) {
+        this(inputs, outputs, assignments, guards, checks, sizeSources, Optional.empty());
     }
 
     public IrGraph withFallback(GraphTemplate template) {
-        return new IrGraph(inputs, outputs, assignments, guards, checks, Optional.of(template));
+        return new IrGraph(inputs, outputs, assignments, guards, checks, sizeSources, Optional.of(template));
     }
 
     public IrGraph withGuards(List<Guard> others) {
-        return new IrGraph(inputs, outputs, assignments, others, checks);
+        return new IrGraph(inputs, outputs, assignments, others, checks, sizeSources);
     }
 
     public IrGraph withAssignments(Map<StateVariable, Node> others) {
-        return new IrGraph(inputs, outputs, others, guards, checks);
+        return new IrGraph(inputs, outputs, others, guards, checks, sizeSources);
     }
 
     public IrGraph withChecks(List<IndexCheck> others) {
-        return new IrGraph(inputs, outputs, assignments, guards, others);
+        return new IrGraph(inputs, outputs, assignments, guards, others, sizeSources);
+    }
+
+    public IrGraph withOutputs(Map<String, Node> others) {
+        return new IrGraph(inputs, others, assignments, guards, checks, sizeSources);
+    }
+
+    /** Returns a body with other inputs and outputs. */
+    public IrGraph withInterface(List<Node> otherInputs, List<Node> otherOutputs) {
+        return new IrGraph(otherInputs, Draft.byPosition(otherOutputs), assignments, guards, checks, sizeSources);
+    }
+
+    public List<Node> outputNodes() {
+        return List.copyOf(outputs.values());
+    }
+
+    public List<TensorType> outputTypes() {
+        return Lists.map(outputNodes(), Node::type);
     }
 
     /** Returns the inputs' types by name, in order. */
+    @Override
     public Map<String, TensorType> inputTypes() {
         Map<String, TensorType> types = new LinkedHashMap<>();
         inputs.forEach(input -> types.put(input.op(Op.Input.class).name(), input.type()));
@@ -79,6 +103,7 @@ public record IrGraph(
     public List<Node> nodes() {
         List<Node> roots = roots();
         roots.addAll(inputs);
+        roots.addAll(sizeSources);
         return ancestors(roots);
     }
 
@@ -92,7 +117,9 @@ public record IrGraph(
             Node node = byId[id];
             if (node != null) {
                 found.add(node);
-                node.operands().forEach(operand -> place(operand, byId));
+                for (int i = 0; i < node.operands().size(); i++) {
+                    place(node.operand(i), byId);
+                }
             }
         }
         Collections.reverse(found);
@@ -109,16 +136,39 @@ public record IrGraph(
     /** Returns the names of the dynamic dimensions that a run must bind, those that no input carries included. */
     public Set<String> dimensions() {
         Set<String> names = new TreeSet<>();
-        for (Node node : nodes()) {
-            node.shape().forEach(size -> names.addAll(size.symbols()));
-            if (node.op() instanceof Op.SizeValue value) {
-                names.addAll(value.size().symbols());
-            } else if (node.op() instanceof Op.Slice slice) {
-                names.addAll(slice.start().symbols());
-            } else if (node.op() instanceof Op.Pad pad) {
-                names.addAll(pad.before().symbols());
-            }
-        }
+        nodes().forEach(node -> names.addAll(SizeUses.of(node.op())));
+        names.removeAll(sizesFromData());
         return names;
+    }
+
+    /** As {@link #dimensions}, with those that only a guard or a check has: all that a body takes from around it. */
+    public Set<String> outerSizes() {
+        Set<String> names = dimensions();
+        guards.forEach(guard -> names.addAll(guard.symbols()));
+        checks.forEach(check -> names.addAll(check.bound().symbols()));
+        names.removeAll(sizesFromData());
+        return names;
+    }
+
+    /** Returns the names of the sizes that become known only in mid-run. */
+    public Set<String> sizesFromData() {
+        Set<String> names = new TreeSet<>();
+        sizeSources.forEach(source -> names.addAll(source.op(Control.class).sizes()));
+        return names;
+    }
+
+    /** Returns the guards that can be checked before a run begins. */
+    public List<Guard> guardsAtStart() {
+        Set<String> late = sizesFromData();
+        return late.isEmpty() ? guards : Lists.filter(guards, guard -> Collections.disjoint(guard.symbols(), late));
+    }
+
+    /** Tells whether any node passes the test, here or in a body. */
+    public boolean anyNode(Predicate<Node> test) {
+        return Lists.any(
+                nodes(),
+                node -> test.test(node)
+                        || (node.op() instanceof Control control
+                                && Lists.any(control.bodies(), body -> body.anyNode(test))));
     }
 }

@@ -14,6 +14,7 @@ public enum Kind {
     CAST,
     BITCAST,
     STOP_GRADIENT,
+    BARRIER,
     RESHAPE,
     PERMUTE,
     EXPAND,
@@ -27,7 +28,22 @@ public enum Kind {
     CONVOLVE,
     ATTENTION,
     GATHER,
-    SCATTER;
+    SCATTER,
+    ROUTINE,
+    READ_SIZES,
+    IF,
+    WHILE,
+    RESULT;
+
+    /** Tells whether such a node has no value of its own, only {@linkplain Node#results results}. */
+    public boolean hasResults() {
+        return this == ROUTINE || isControl();
+    }
+
+    /** Tells whether the primitive is a {@link Control}. */
+    public boolean isControl() {
+        return this == READ_SIZES || this == IF || this == WHILE;
+    }
 
     /** Tells whether each element of the result is an element of the only operand, chosen by position alone. */
     public boolean isPureView() {

@@ -1,6 +1,7 @@
 package dev.weft.internal.graph;
 
 import dev.weft.array.DType;
+import dev.weft.internal.origin.Origin;
 import dev.weft.internal.size.Size;
 import java.util.List;
 
@@ -10,12 +11,15 @@ public final class Node {
     private final Op op;
     private final List<Node> operands;
     private final TensorType type;
+    private final Origin origin;
+    private List<Node> results = List.of();
 
-    Node(int id, Op op, List<Node> operands, TensorType type) {
+    Node(int id, Op op, List<Node> operands, TensorType type, Origin origin) {
         this.id = id;
         this.op = op;
         this.operands = operands;
         this.type = type;
+        this.origin = origin;
     }
 
     /** Returns a number that is unique in the node's builder and greater than any operand's. */
@@ -47,6 +51,21 @@ public final class Node {
 
     public Node operand(int position) {
         return operands.get(position);
+    }
+
+    /** Returns a node for each result, if the kind {@linkplain Kind#hasResults has any}. Its own type then means nothing. */
+    public List<Node> results() {
+        return results;
+    }
+
+    /** The builder calls this before anyone else sees the node. */
+    void setResults(List<Node> nodes) {
+        results = List.copyOf(nodes);
+    }
+
+    /** Returns the operation that first asked for this node. */
+    public Origin origin() {
+        return origin;
     }
 
     public TensorType type() {

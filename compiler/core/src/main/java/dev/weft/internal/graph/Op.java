@@ -2,13 +2,49 @@ package dev.weft.internal.graph;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.array.QuantisedArray;
+import dev.weft.error.InvalidInputException;
 import dev.weft.internal.array.ConstantData;
+import dev.weft.internal.array.PackedBlocks;
 import dev.weft.internal.size.Size;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A primitive with its attributes. Axes are never negative. */
-public sealed interface Op {
+public sealed interface Op
+        permits Op.Input,
+                Op.Constant,
+                Op.State,
+                Op.SizeValue,
+                Op.Iota,
+                Op.Random,
+                Op.Apply,
+                Op.Cast,
+                Op.Bitcast,
+                Op.StopGradient,
+                Op.Barrier,
+                Op.Reshape,
+                Op.Permute,
+                Op.Expand,
+                Op.Slice,
+                Op.Pad,
+                Op.Window,
+                Op.Concat,
+                Op.Reduce,
+                Op.Scan,
+                Op.Contract,
+                Op.Convolve,
+                Op.Attention,
+                Op.Gather,
+                Op.Scatter,
+                Op.Routine,
+                Op.Result,
+                Control {
     Kind kind();
 
     /** A value that each run supplies. */
@@ -25,6 +61,18 @@ public sealed interface Op {
 
         public Constant(NdArray value) {
             this(TensorType.of(value), new ConstantData(value.dtype(), value.data()));
+        }
+
+        public Constant(QuantisedArray value) {
+            this(
+                    new TensorType(
+                            DType.F32,
+                            Arrays.stream(value.shape()).mapToObj(Size::of).toList()),
+                    value.data());
+        }
+
+        public Constant(PackedBlocks blocks, long... shape) {
+            this(new TensorType(DType.F32, Size.listOf(shape)), new ConstantData(blocks));
         }
 
         /** Returns the elements. A weight that a program has packed is unpacked for each call, which {@link #type} avoids. */
@@ -83,7 +131,8 @@ public sealed interface Op {
 
     /**
      * Random u32 words. With T(key, counter) for Threefry-2x32 of 20 rounds, and a 64-bit number as its low word and then
-     * its high word, the word at row-major position p is the first word of T(T(T(seed, step), stream), p).
+     * its high word, the word at row-major position p is the first word of T(T(T(seed, step), stream), p). Within loops,
+     * the numbers of their rounds are its operands, and each in turn is the counter of one more T before p is.
      */
     record Random(int stream, List<Size> shape) implements Op {
         public Random {
@@ -134,6 +183,17 @@ public sealed interface Op {
         @Override
         public Kind kind() {
             return Kind.STOP_GRADIENT;
+        }
+    }
+
+    /**
+     * The operand itself. No pass sees through it, so equal work on both is done twice. Behind one, {@link Random} words are
+     * drawn again rather than kept.
+     */
+    record Barrier() implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.BARRIER;
         }
     }
 
@@ -245,8 +305,16 @@ public sealed interface Op {
         }
     }
 
-    /** Cross-correlates [n, c, spatial...] with weights [out, c / groups, kernel...]. */
-    record Convolve(List<ConvolutionAxis> axes, int groups) implements Op {
+    /**
+     * Cross-correlates [n, c, spatial...] with weights [out, c / groups, kernel...].
+     *
+     * @param termByTerm rules out methods that transform the operands, so that sums of small whole numbers are exact
+     */
+    record Convolve(List<ConvolutionAxis> axes, int groups, boolean termByTerm) implements Op {
+        public Convolve(List<ConvolutionAxis> axes, int groups) {
+            this(axes, groups, false);
+        }
+
         public Convolve {
             axes = List.copyOf(axes);
         }
@@ -258,9 +326,10 @@ public sealed interface Op {
     }
 
     /**
-     * {@code softmax(scale * q k' + mask) v} for q [batch..., lq, d], k [batch..., lk, d], v [batch..., lk, dv] and an
-     * optional fourth operand, the mask [batch..., lq, lk]. If causal, query i sees keys 0 to i. A row whose scores are
-     * all negative infinity gives zeros or NaN, as the flag says.
+     * {@code softmax(scale * q k' + mask) v} for q [batch..., lq, d], k [batch..., lk, d], v [batch..., lk, dv] and the
+     * optional {@link AttentionOperands}: a mask [batch..., lq, lk], and the i64 ends [batch..., lq, 1] of the range of keys
+     * that each query sees. If causal, query i sees keys 0 to i at most. A row whose scores are all negative infinity
+     * gives zeros or NaN, as the flag says.
      */
     record Attention(double scale, boolean causal, boolean zeroMaskedRows) implements Op {
         @Override
@@ -288,6 +357,52 @@ public sealed interface Op {
         @Override
         public Kind kind() {
             return Kind.SCATTER;
+        }
+    }
+
+    /**
+     * Work that is no expression of single elements, and that each backend supplies. It has real operands and
+     * {@linkplain Node#results results}, which are stored whole, dense and row-major. It cannot fail.
+     *
+     * @param options numbers by name, whose meaning the kind gives. A flag is 0 or 1.
+     */
+    record Routine(RoutineKind routine, Map<String, Size> options) implements Op {
+        public Routine {
+            options = Collections.unmodifiableMap(new TreeMap<>(options));
+        }
+
+        public Size option(String name) {
+            Size value = options.get(name);
+            if (value == null) {
+                throw new InvalidInputException(routine + ": the option '" + name + "' is missing");
+            }
+            return value;
+        }
+
+        public boolean flag(String name) {
+            if (!option(name).is(0) && !option(name).is(1)) {
+                throw new InvalidInputException(routine + ": the option '" + name + "' must be 0 or 1");
+            }
+            return option(name).is(1);
+        }
+
+        public Routine withSizes(UnaryOperator<Size> replacement) {
+            Map<String, Size> replaced = new TreeMap<>(options);
+            replaced.replaceAll((name, size) -> replacement.apply(size));
+            return new Routine(routine, replaced);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.ROUTINE;
+        }
+    }
+
+    /** One of the results of its operand. */
+    record Result(int position) implements Op {
+        @Override
+        public Kind kind() {
+            return Kind.RESULT;
         }
     }
 }

@@ -25,7 +25,7 @@ public final class Premises {
     public Premises(IrGraph graph, Map<String, NdArray> values) {
         this.types = graph.inputTypes();
         this.values = Map.copyOf(values);
-        this.guards = graph.guards();
+        this.guards = graph.guardsAtStart();
         this.names = types.keySet().toArray(String[]::new);
     }
 
@@ -41,7 +41,7 @@ public final class Premises {
 
     private boolean haveShapes(Map<String, NdArray> inputs, long[][] shapes) {
         for (int i = 0; i < names.length; i++) {
-            NdArray array = inputs.get(names[i]);
+            NdArray array = inputs.getOrDefault(names[i], null);
             if (array == null || array.rank() != shapes[i].length) {
                 return false;
             }
@@ -57,7 +57,7 @@ public final class Premises {
     private boolean admit(Map<String, NdArray> inputs) {
         Map<String, Long> dimensions = new HashMap<>();
         types.forEach((name, type) -> {
-            NdArray array = inputs.get(name);
+            NdArray array = inputs.getOrDefault(name, null);
             for (int axis = 0; array != null && axis < Math.min(type.rank(), array.rank()); axis++) {
                 long length = array.dim(axis);
                 type.shape().get(axis).asSymbol().ifPresent(symbol -> dimensions.putIfAbsent(symbol, length));

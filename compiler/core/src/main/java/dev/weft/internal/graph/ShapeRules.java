@@ -2,6 +2,7 @@ package dev.weft.internal.graph;
 
 import dev.weft.array.DType;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,19 +27,45 @@ final class ShapeRules {
 
     static TensorType infer(Op op, List<Node> operands, Guards guards) {
         ShapeRules rules = new ShapeRules(op, operands, guards);
-        rules.require(rules.hasRightArity(), "wrong number of operands");
+        rules.requireOperands();
         return rules.infer();
+    }
+
+    /** As {@link #infer}, for a node that {@linkplain Kind#hasResults has results}. */
+    static List<TensorType> inferResults(Op op, List<Node> operands, Guards guards) {
+        ShapeRules rules = new ShapeRules(op, operands, guards);
+        rules.requireOperands();
+        if (op instanceof Control control) {
+            ControlTypes.check(control, Lists.map(operands, Node::type));
+            rules.lengths(SizeUses.attributes(op));
+            return control.types();
+        }
+        rules.require(!Lists.any(operands, operand -> operand.dtype().isComplex()), "takes no complex numbers");
+        List<TensorType> types = RoutineTypes.infer((Op.Routine) op, Lists.map(operands, Node::type), guards);
+        types.forEach(type -> rules.lengths(type.shape()));
+        return types;
+    }
+
+    private void requireOperands() {
+        require(hasRightArity(), "wrong number of operands");
+        for (Node operand : operands) {
+            require(
+                    operand.kind().hasResults() == (op.kind() == Kind.RESULT),
+                    "only a result may, and must, come from a node with results");
+        }
     }
 
     private boolean hasRightArity() {
         int count = operands.size();
         return switch (op.kind()) {
-            case INPUT, CONSTANT, STATE, SIZE, IOTA, RANDOM -> count == 0;
-            case CAST, BITCAST, STOP_GRADIENT, RESHAPE, PERMUTE, EXPAND, SLICE, WINDOW, REDUCE, SCAN -> count == 1;
+            case INPUT, CONSTANT, STATE, SIZE, IOTA -> count == 0;
+            case RANDOM, READ_SIZES, IF, WHILE -> true;
+            case CAST, BITCAST, STOP_GRADIENT, BARRIER, RESHAPE, PERMUTE, EXPAND, SLICE, WINDOW, REDUCE, SCAN, RESULT ->
+                count == 1;
             case PAD, CONTRACT, CONVOLVE, GATHER -> count == 2;
             case SCATTER -> count == 3;
-            case ATTENTION -> count == 3 || count == 4;
-            case CONCAT -> count >= 1;
+            case ATTENTION -> count >= AttentionOperands.FEWEST && count <= AttentionOperands.MOST;
+            case CONCAT, ROUTINE -> count >= 1;
             case MAP -> count == ((Op.Apply) op).fn().arity();
         };
     }
@@ -53,11 +80,16 @@ final class ShapeRules {
             case STATE -> ((Op.State) op).variable().type();
             case SIZE -> new TensorType(DType.I64, List.of());
             case IOTA -> new TensorType(DType.I64, lengths(List.of(((Op.Iota) op).length())));
-            case RANDOM -> new TensorType(DType.U32, lengths(((Op.Random) op).shape()));
+            case RANDOM -> {
+                require(
+                        Lists.all(operands, x -> x.dtype() == DType.I64 && x.rank() == 0),
+                        "a round is an i64 of rank 0");
+                yield new TensorType(DType.U32, lengths(((Op.Random) op).shape()));
+            }
             case MAP -> map(((Op.Apply) op).fn());
             case CAST -> new TensorType(((Op.Cast) op).target(), first().shape());
             case BITCAST -> bitcast(((Op.Bitcast) op).target());
-            case STOP_GRADIENT -> first().type();
+            case STOP_GRADIENT, BARRIER -> first().type();
             case RESHAPE -> reshape(((Op.Reshape) op).shape());
             case PERMUTE -> permute(((Op.Permute) op).axes());
             case EXPAND -> expand(((Op.Expand) op).shape());
@@ -72,7 +104,15 @@ final class ShapeRules {
             case ATTENTION -> attention();
             case GATHER -> shaped(indices(((Op.Gather) op).axis()).shape());
             case SCATTER -> scatter((Op.Scatter) op);
+            case RESULT -> result(((Op.Result) op).position());
+            case ROUTINE, READ_SIZES, IF, WHILE ->
+                throw new IllegalArgumentException(op.kind() + " has no value of its own");
         };
+    }
+
+    private TensorType result(int position) {
+        require(position >= 0 && position < first().results().size(), "no result " + position);
+        return first().results().get(position).type();
     }
 
     private TensorType map(Fn fn) {
@@ -81,7 +121,7 @@ final class ShapeRules {
         requireOneType(values);
         DType type = values.get(0).dtype();
         require(fn.accepts(type), "not defined for this element type");
-        require(operands.stream().allMatch(operand -> operand.shape().equals(first().shape())), "shapes differ");
+        require(Lists.all(operands, operand -> operand.shape().equals(first().shape())), "shapes differ");
         return new TensorType(fn.resultType(type), first().shape());
     }
 
@@ -103,7 +143,7 @@ final class ShapeRules {
         require(
                 axes.size() == first().rank() && new HashSet<>(axes).size() == axes.size(),
                 "needs each axis once, not " + axes);
-        return shaped(axes.stream().map(this::dim).toList());
+        return shaped(Lists.map(axes, this::dim));
     }
 
     private TensorType expand(List<Size> shape) {
@@ -207,17 +247,27 @@ final class ShapeRules {
     }
 
     private TensorType attention() {
-        Node keys = operands.get(1);
-        Node values = operands.get(2);
-        requireOneType(operands);
+        AttentionOperands<Node> named = AttentionOperands.of(operands);
+        Node keys = named.keys();
+        Node values = named.values();
+        Node mask = named.mask();
+        requireOneType(operands.subList(0, mask == null ? 3 : 4));
         requireOneBatch();
         require(first().dtype().isFloat(), "needs floats");
         require(first().dim(-1).equals(keys.dim(-1)), "queries and keys differ in width");
         require(keys.dim(-2).equals(values.dim(-2)), "keys and values differ in length");
         int last = first().rank() - 1;
         require(
-                operands.size() == 3 || operands.get(3).shape().equals(with(last, keys.dim(-2))),
+                mask == null || mask.shape().equals(with(last, keys.dim(-2))),
                 "the mask must have the shape of the scores");
+        AttentionOperands.KeyRange<Node> range = named.range();
+        if (range != null) {
+            TensorType bound = new TensorType(DType.I64, with(last, Size.ONE));
+            require(
+                    range.first().type().equals(bound) && range.end().type().equals(bound),
+                    "a range has two i64 values for each query");
+            require(((Op.Attention) op).zeroMaskedRows(), "an empty range must give zeros");
+        }
         return shaped(with(last, values.dim(-1)));
     }
 
@@ -257,11 +307,13 @@ final class ShapeRules {
     }
 
     private void requireOneType(List<Node> nodes) {
-        require(nodes.stream().allMatch(node -> node.dtype() == nodes.get(0).dtype()), "element types differ");
+        require(Lists.all(nodes, node -> node.dtype() == nodes.get(0).dtype()), "element types differ");
     }
 
     private List<Size> lengths(List<Size> shape) {
-        shape.forEach(this::length);
+        for (Size size : shape) {
+            length(size);
+        }
         return shape;
     }
 

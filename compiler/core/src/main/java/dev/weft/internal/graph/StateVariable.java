@@ -6,7 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A value that outlives runs and belongs to no graph. It is compared by identity, and its shape is static. */
+/** A value that outlives runs and belongs to no graph. It is compared by identity, and its shape is static unless it is
+ * part of a key-value cache. */
 public interface StateVariable {
     String name();
 

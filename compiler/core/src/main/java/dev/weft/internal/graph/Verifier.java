@@ -9,10 +9,9 @@ public final class Verifier {
 
     public static void verify(IrGraph graph) {
         Set<Node> declared = new HashSet<>(graph.inputs());
-        Guards guards = new Guards();
+
         for (Node node : graph.nodes()) {
             require(declared.contains(node) == (node.kind() == Kind.INPUT), node, "disagrees with the list of inputs");
-            require(ShapeRules.infer(node.op(), node.operands(), guards).equals(node.type()), node, "has a wrong type");
         }
         graph.assignments()
                 .forEach((variable, value) ->

@@ -74,12 +74,25 @@ public final class ByteSource {
         return in;
     }
 
+    /** Returns the stream to a caller that will read exactly so many bytes from it. */
+    public InputStream take(long count, String what) {
+        expect(count, what);
+        position += count;
+        return in;
+    }
+
     /** Throws if it is known that fewer bytes remain. */
     void expect(long count, String what) {
         if (length != UNKNOWN_LENGTH && count > length - position) {
             throw new InvalidInputException("truncated or damaged: " + what + " needs " + HeapBudget.describe(count)
                     + ", but the file holds only " + HeapBudget.describe(length - position) + " more");
         }
+    }
+
+    void skip(long count, String what) throws IOException {
+        expect(count, what);
+        in.skipNBytes(count);
+        position += count;
     }
 
     /** Fills the start of the buffer. */

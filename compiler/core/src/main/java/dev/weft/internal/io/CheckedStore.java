@@ -1,17 +1,46 @@
 package dev.weft.internal.io;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.internal.array.Elements;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 
 /** Fills an array with real values, declining those that its type cannot hold. */
 public final class CheckedStore {
+    /** Beyond this many digits before the point, no integer type holds a number. */
+    private static final int MAX_INTEGER_DIGITS = 20;
+
     private final NdArray array;
     private final DType dtype;
 
     public CheckedStore(NdArray array) {
         this.array = array;
         this.dtype = array.dtype();
+    }
+
+    /** Stores a number as Java writes it, unless it overflows a float type or is not one of an integer type's values. */
+    public boolean putNumber(int position, String number) {
+        boolean finite = !number.endsWith("Infinity") && !number.endsWith("NaN");
+        if (!dtype.realType().isFloat()) {
+            return finite && putInteger(position, new BigDecimal(number).stripTrailingZeros());
+        }
+        // Going through a double would round an f32 twice.
+        double value = dtype.realType() == DType.F32
+                ? NumberInput.parseFloat(number, /* useFastParser= */ true)
+                : NumberInput.parseDouble(number, /* useFastParser= */ true);
+        return Double.isFinite(value) == finite && putRounded(position, value);
+    }
+
+    private boolean putInteger(int position, BigDecimal number) {
+        if (number.scale() > 0 || number.precision() - number.scale() > MAX_INTEGER_DIGITS) {
+            return false;
+        }
+        BigInteger value = number.toBigInteger();
+        boolean unsigned = value.signum() >= 0;
+        return value.bitLength() <= (unsigned ? Long.SIZE : Long.SIZE - 1)
+                && putExact(position, value.longValue(), unsigned);
     }
 
     /** Stores a value unless it overflows a float type, or is not one of an integer type's values. */

@@ -68,7 +68,8 @@ public final class InputFiles {
                     ? store.putRounded(i, from.getDouble(i))
                     : store.putExact(i, from.getLong(i), source.isUnsigned()))) {
                 throw new InvalidInputException(input + " must be " + target + ", and the " + source + " value "
-                        + TableWriter.format(from, i) + " at " + Text.index(array, source.isComplex() ? i / 2 : i)
+                        + TableWriter.format(from, i) + " at "
+                        + Text.index(array, source.isComplex() ? i / 2 : i)
                         + " does not fit that type");
             }
         }

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Moves elements between bytes and arrays in small chunks, so that no second copy of an array exists. */
-final class RawArrays {
+public final class RawArrays {
     private static final int CHUNK_BYTES = 1 << 16;
 
     private RawArrays() {}
@@ -30,7 +30,7 @@ final class RawArrays {
     }
 
     /** Writes the elements in little-endian order. */
-    static void write(OutputStream out, NdArray array) throws IOException {
+    public static void write(OutputStream out, NdArray array) throws IOException {
         long bytes = bytes(array);
         int width = array.dtype().realType().bytes();
         ByteBuffer chunk =

@@ -2,14 +2,12 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.array.Elements;
 import dev.weft.internal.array.NdArrays;
 import java.util.Arrays;
 
 /** Conversions between element types. */
 final class Casts {
-    /** The low bits of a long that a double may have no room for. */
-    private static final long LOW_BITS = (1L << 11) - 1;
-
     private Casts() {}
 
     static NdArray cast(NdArray x, DType target) {
@@ -40,7 +38,7 @@ final class Casts {
         boolean roundsAgain = source.isInteger() && target.realType() != DType.F64;
         double[] values = new double[width * count];
         for (int i = 0; i < count; i++) {
-            values[width * i] = roundsAgain ? sticky(x.getLong(i), source.isUnsigned()) : x.getDouble(i);
+            values[width * i] = roundsAgain ? Elements.sticky(x.getLong(i), source.isUnsigned()) : x.getDouble(i);
         }
         return NdArrays.ofDoubles(target, values, x.shape());
     }
@@ -63,16 +61,5 @@ final class Casts {
             }
         }
         return result;
-    }
-
-    /** Returns a double that any narrower float rounds as it would round the integer itself. */
-    private static double sticky(long value, boolean unsigned) {
-        boolean negative = !unsigned && value < 0;
-        long magnitude = negative ? -value : value;
-        if (magnitude >>> 53 == 0) {
-            return (double) value;
-        }
-        double folded = (double) ((magnitude >>> 11) | ((magnitude & LOW_BITS) == 0 ? 0 : 1)) * 0x1p11;
-        return negative ? -folded : folded;
     }
 }

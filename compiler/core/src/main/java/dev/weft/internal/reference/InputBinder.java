@@ -54,7 +54,7 @@ final class InputBinder {
     }
 
     private static InvalidInputException mismatch(Node input, NdArray value, Map<String, Long> dimensions) {
-        return new InvalidInputException("input '" + nameOf(input) + "' takes " + input.type() + ", not " + value
-                + (dimensions.isEmpty() ? "" : ", where " + dimensions));
+        return new InvalidInputException("input '" + nameOf(input) + "' takes " + input.type() + ", not "
+                + value.describe() + (dimensions.isEmpty() ? "" : ", where " + dimensions));
     }
 }

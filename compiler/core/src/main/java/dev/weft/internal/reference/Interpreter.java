@@ -2,12 +2,15 @@ package dev.weft.internal.reference;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.error.InvalidInputException;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.IndexCheck;
 import dev.weft.internal.graph.IrGraph;
-import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.StateVariable;
+import dev.weft.internal.size.Size;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -42,21 +45,45 @@ public final class Interpreter {
         Set<Node> roots = new HashSet<>(graph.roots());
         Map<Node, List<IndexCheck>> checks =
                 graph.checks().stream().collect(Collectors.groupingBy(IndexCheck::indices));
+        Set<String> late = graph.sizesFromData();
         Map<Node, Node> lastUser = new HashMap<>();
         nodes.forEach(node -> node.operands().forEach(operand -> lastUser.put(operand, node)));
 
         Map<Node, NdArray> values = new HashMap<>();
+        Map<Node, List<NdArray>> results = new HashMap<>();
         for (Node node : nodes) {
-            NdArray value = node.kind() == Kind.INPUT
-                    ? InputBinder.valueOf(node, inputs)
-                    : evaluate(node, node.operands().stream().map(values::get).toList(), environment);
+            if (node.kind().isControl()) {
+                ReferenceControl.Outcome<NdArray> outcome = ReferenceControl.ON_ARRAYS.evaluate(
+                        graph, node, Lists.map(node.operands(), values::get), environment);
+                results.put(node, outcome.results());
+                environment = outcome.environment();
+                continue;
+            }
+            if (node.kind().hasResults()) {
+                results.put(node, evaluateResults(node, Lists.map(node.operands(), values::get), environment));
+                continue;
+            }
+            NdArray value = switch (node.kind()) {
+                case INPUT -> InputBinder.valueOf(node, inputs);
+                case RESULT ->
+                    Objects.requireNonNull(results.get(node.operand(0)))
+                            .get(node.op(Op.Result.class).position());
+                default -> evaluate(node, Lists.map(node.operands(), values::get), environment);
+            };
             for (IndexCheck check : checks.getOrDefault(node, List.of())) {
-                check(check, value, environment);
+                if (Collections.disjoint(check.bound().symbols(), late)) {
+                    check(check, value, environment);
+                }
             }
             values.put(node, value);
             node.operands().stream()
                     .filter(operand -> node.equals(lastUser.get(operand)) && !roots.contains(operand))
                     .forEach(values::remove);
+        }
+        for (IndexCheck check : graph.checks()) {
+            if (!Collections.disjoint(check.bound().symbols(), late)) {
+                check(check, Objects.requireNonNull(values.get(check.indices())), environment);
+            }
         }
         return new Result(copies(graph.outputs(), values), copies(graph.assignments(), values));
     }
@@ -64,13 +91,26 @@ public final class Interpreter {
     /** Checks the inputs and the guards, and returns the environment with the dimensions that the inputs carry. */
     public static Environment bind(IrGraph graph, Map<String, NdArray> inputs, Environment given) {
         Environment environment = InputBinder.bind(graph.inputs(), inputs, given);
-        graph.guards().forEach(guard -> guard.check(environment::dimension));
+        graph.guardsAtStart().forEach(guard -> guard.check(environment::dimension));
         return environment;
     }
 
     /** Throws, naming the first index that is out of range, if there is one. */
     public static void check(IndexCheck check, NdArray indices, Environment environment) {
+        if (!check.faults().isEmpty() && indices.size() == 1) {
+            IndexCheck.fault(check.faults(), indices.getLong(0)).ifPresent(fault -> {
+                throw new InvalidInputException(check.operation() + ": " + fault);
+            });
+        }
         Lookups.resolve(indices, environment.evaluate(check.bound()), check.operation(), check.fromEnd());
+    }
+
+    /** Evaluates a routine. */
+    public static List<NdArray> evaluateResults(Node node, List<NdArray> operands, Environment environment) {
+        return ReferenceRoutines.evaluate(
+                node.op(Op.Routine.class).withSizes(size -> Size.of(environment.evaluate(size))),
+                operands,
+                Lists.map(node.results(), result -> result.type().evaluate(environment::dimension)));
     }
 
     /** Evaluates one node that has static sizes and is neither an input nor random. */
@@ -86,7 +126,8 @@ public final class Interpreter {
     /** Evaluates a primitive, given the shape of its result. The element types are those of the operands. */
     public static NdArray evaluate(Op op, List<NdArray> operands, long[] shape, Environment environment) {
         return switch (op.kind()) {
-            case INPUT -> throw new IllegalArgumentException("an input has no value of its own");
+            case INPUT, ROUTINE, READ_SIZES, IF, WHILE, RESULT ->
+                throw new IllegalArgumentException(op.kind() + " has no value of its own");
             case CONSTANT -> ((Op.Constant) op).value();
             case STATE -> ((Op.State) op).variable().snapshot();
             case SIZE -> NdArray.scalar(environment.evaluate(((Op.SizeValue) op).size()));
@@ -95,12 +136,18 @@ public final class Interpreter {
                 NdArray.of(
                         DType.U32,
                         Threefry.words(
-                                environment.seed(), environment.step(), ((Op.Random) op).stream(), Layout.count(shape)),
+                                environment.seed(),
+                                environment.step(),
+                                ((Op.Random) op).stream(),
+                                Layout.count(shape),
+                                operands.stream()
+                                        .mapToLong(round -> round.getLong(0))
+                                        .toArray()),
                         shape);
             case MAP -> Maps.apply(((Op.Apply) op).fn(), operands);
             case CAST -> Casts.cast(operands.get(0), ((Op.Cast) op).target());
             case BITCAST -> Casts.bitcast(operands.get(0), ((Op.Bitcast) op).target());
-            case STOP_GRADIENT, RESHAPE -> operands.get(0).reshape(shape);
+            case STOP_GRADIENT, BARRIER, RESHAPE -> operands.get(0).reshape(shape);
             case PERMUTE -> Views.permute(operands.get(0), ((Op.Permute) op).axes(), shape);
             case EXPAND -> Views.expand(operands.get(0), shape);
             case SLICE -> Views.slice(operands.get(0), (Op.Slice) op, shape, environment);

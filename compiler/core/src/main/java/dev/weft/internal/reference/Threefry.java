@@ -10,8 +10,8 @@ final class Threefry {
 
     private Threefry() {}
 
-    static int[] words(long seed, long step, int stream, int count) {
-        long key = encrypt(encrypt(seed, step), stream);
+    static int[] words(long seed, long step, int stream, int count, long... rounds) {
+        long key = Arrays.stream(rounds).reduce(encrypt(encrypt(seed, step), stream), Threefry::encrypt);
         int[] words = new int[count];
         Arrays.setAll(words, position -> (int) encrypt(key, position));
         return words;

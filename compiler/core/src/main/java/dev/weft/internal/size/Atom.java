@@ -85,11 +85,11 @@ public sealed interface Atom extends Comparable<Atom> {
 
         @Override
         public long evaluate(ToLongFunction<String> bindings) {
-            return lengths.stream()
-                    .mapToLong(length -> length.evaluate(bindings))
-                    .filter(length -> length != 1)
-                    .findFirst()
-                    .orElse(1);
+            long common = 1;
+            for (int i = 0; common == 1 && i < lengths.size(); i++) {
+                common = lengths.get(i).evaluate(bindings);
+            }
+            return common;
         }
 
         @Override

@@ -1,6 +1,8 @@
 package dev.weft.internal.size;
 
 import dev.weft.error.BadRequestException;
+import dev.weft.internal.origin.Origin;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -9,14 +11,35 @@ import java.util.stream.Collectors;
  * A fact about sizes that could not be proved when it was recorded, and is checked when sizes are bound.
  *
  * @param context what the failure means, such as {@code "add: shapes differ: [n] and [m]"}
+ * @param isGuess whether the graph's template could also make a graph for another value of the left side. Files leave this out.
  */
-public record Guard(Size left, Relation relation, Size right, String context) {
+public record Guard(Size left, Relation relation, Size right, String context, boolean isGuess, Origin origin) {
     /** How the left side must compare with the right. */
     public enum Relation {
         EQUAL,
         AT_MOST,
         /** The left side broadcasts to the right. */
         ONE_OR_EQUAL
+    }
+
+    public Guard(Size left, Relation relation, Size right, String context) {
+        this(left, relation, right, context, false, Origin.UNKNOWN);
+    }
+
+    /** Returns a guard that fails every run which reaches it. */
+    public static Guard never(String message) {
+        return new Guard(Size.ONE, Relation.EQUAL, Size.ZERO, message);
+    }
+
+    public boolean neverHolds() {
+        return left.is(1) && relation == Relation.EQUAL && right.is(0);
+    }
+
+    /** Returns the names of the dynamic dimensions on both sides, sorted. */
+    public Set<String> symbols() {
+        Set<String> names = new TreeSet<>(left.symbols());
+        names.addAll(right.symbols());
+        return names;
     }
 
     public boolean holds(ToLongFunction<String> bindings) {
@@ -31,16 +54,21 @@ public record Guard(Size left, Relation relation, Size right, String context) {
 
     /** Throws unless the fact holds under the binding. */
     public void check(ToLongFunction<String> bindings) {
-        if (holds(bindings)) {
-            return;
+        if (!holds(bindings)) {
+            throw new BadRequestException(complaint(bindings));
         }
-        TreeSet<String> names = new TreeSet<>(left.symbols());
-        names.addAll(right.symbols());
-        throw new BadRequestException(context + " (needs " + this + ", but "
-                + names.stream()
-                        .map(name -> name + " is " + bindings.applyAsLong(name))
-                        .collect(Collectors.joining(" and "))
-                + ")");
+    }
+
+    /** Says what is wrong with a binding under which the fact does not hold. */
+    public String complaint(ToLongFunction<String> bindings) {
+        return origin.locate(
+                neverHolds() || isGuess
+                        ? context
+                        : context + " (needs " + this + ", but "
+                                + symbols().stream()
+                                        .map(name -> name + " is " + bindings.applyAsLong(name))
+                                        .collect(Collectors.joining(" and "))
+                                + ")");
     }
 
     @Override

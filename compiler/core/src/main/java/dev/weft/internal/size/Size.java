@@ -1,9 +1,11 @@
 package dev.weft.internal.size;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.size.Atom.Compound;
 import dev.weft.internal.size.Atom.Operator;
 import dev.weft.internal.size.Atom.Symbol;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +36,7 @@ public final class Size implements Comparable<Size> {
     public static final Size ZERO = of(0);
     public static final Size ONE = of(1);
 
-    private final List<Term> terms;
+    private final Term[] terms;
     private final int hash;
     private final boolean constant;
 
@@ -51,15 +53,15 @@ public final class Size implements Comparable<Size> {
 
         /** Returns this term alone. */
         public Size toSize() {
-            return new Size(List.of(this));
+            return new Size(this);
         }
     }
 
-    private Size(List<Term> terms) {
+    private Size(Term... terms) {
         this.terms = terms;
-        this.constant = terms.isEmpty() || terms.get(0).factors.isEmpty();
-        this.value = constant && !terms.isEmpty() ? terms.get(0).coefficient : 0;
-        this.hash = constant ? Long.hashCode(value) : terms.hashCode();
+        this.constant = terms.length == 0 || terms[0].factors.isEmpty();
+        this.value = constant && terms.length > 0 ? terms[0].coefficient : 0;
+        this.hash = constant ? Long.hashCode(value) : Arrays.hashCode(terms);
     }
 
     public static Size of(long value) {
@@ -69,7 +71,7 @@ public final class Size implements Comparable<Size> {
     }
 
     private static Size newConstant(long value) {
-        return new Size(value == 0 ? List.of() : List.of(new Term(value, List.of())));
+        return value == 0 ? new Size() : new Size(new Term(value, List.of()));
     }
 
     public static Size symbol(String name) {
@@ -99,7 +101,7 @@ public final class Size implements Comparable<Size> {
 
     /** Returns the summands, highest degree first. */
     public List<Term> terms() {
-        return terms;
+        return List.of(terms);
     }
 
     public boolean isConstant() {
@@ -129,8 +131,8 @@ public final class Size implements Comparable<Size> {
     }
 
     public Size plus(Size other) {
-        if (other.terms.isEmpty() || terms.isEmpty()) {
-            return terms.isEmpty() ? other : this;
+        if (other.is(0) || is(0)) {
+            return is(0) ? other : this;
         }
         if (isConstant() && other.isConstant()) {
             return of(Terms.add(constant(), other.constant()));
@@ -164,7 +166,7 @@ public final class Size implements Comparable<Size> {
         if (constant || other.constant) {
             return new Size(constant ? Terms.scaled(other.terms, value) : Terms.scaled(terms, other.value));
         }
-        List<Term> sum = List.of();
+        Term[] sum = {};
         for (Term term : terms) {
             sum = Terms.merge(sum, Terms.product(other.terms, term));
         }
@@ -234,14 +236,13 @@ public final class Size implements Comparable<Size> {
         if (constant && divisor.constant) {
             return value % divisor.value == 0 ? Optional.of(of(value / divisor.value)) : Optional.empty();
         }
-        Term lead = divisor.terms.get(0);
+        Term lead = divisor.terms[0];
         Size quotient = ZERO;
         Size rest = this;
-        while (!rest.terms.isEmpty()) {
-            Term top = rest.terms.get(0);
+        while (!rest.is(0)) {
+            Term top = rest.terms[0];
             List<Atom> factors = new ArrayList<>(top.factors);
-            if (top.coefficient % lead.coefficient != 0
-                    || !lead.factors.stream().allMatch(factors::remove)) {
+            if (top.coefficient % lead.coefficient != 0 || !Lists.all(lead.factors, factors::remove)) {
                 return Optional.empty();
             }
             Size step = new Term(top.coefficient / lead.coefficient, List.copyOf(factors)).toSize();
@@ -280,8 +281,9 @@ public final class Size implements Comparable<Size> {
         long sum = 0;
         for (Term term : terms) {
             long product = term.coefficient;
-            for (Atom factor : term.factors) {
-                product = Terms.multiply(product, factor.evaluate(bindings));
+            // Each round of a loop comes here, and the JIT does not remove an iterator from recursive code.
+            for (int i = 0; i < term.factors.size(); i++) {
+                product = Terms.multiply(product, term.factors.get(i).evaluate(bindings));
             }
             sum = Terms.add(sum, product);
         }
@@ -303,8 +305,7 @@ public final class Size implements Comparable<Size> {
                 if (factor instanceof Compound c) {
                     product = product.times(c.operator().apply(within.apply(c.left()), within.apply(c.right())));
                 } else if (factor instanceof Atom.Broadcast common) {
-                    product = product.times(broadcast.apply(
-                            common.lengths().stream().map(within).toList()));
+                    product = product.times(broadcast.apply(Lists.map(common.lengths(), within)));
                 } else {
                     product = product.times(replacement.apply(((Symbol) factor).name()));
                 }
@@ -335,14 +336,14 @@ public final class Size implements Comparable<Size> {
     /** Orders by structure, not by value. */
     @Override
     public int compareTo(Size other) {
-        return Terms.compareLists(terms, other.terms);
+        return Arrays.compare(terms, other.terms);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Size that
                 && hash == that.hash
-                && (constant ? that.is(value) : terms.equals(that.terms));
+                && (constant ? that.is(value) : Arrays.equals(terms, that.terms));
     }
 
     @Override
@@ -363,15 +364,13 @@ public final class Size implements Comparable<Size> {
             term.factors.forEach(factor -> parts.add(factor.toString()));
             text.append(String.join("*", parts));
         }
-        return terms.isEmpty() ? "0" : text.toString();
+        return terms.length == 0 ? "0" : text.toString();
     }
 
     @Nullable
     Atom asAtom() {
-        boolean single = terms.size() == 1
-                && terms.get(0).coefficient == 1
-                && terms.get(0).factors.size() == 1;
-        return single ? terms.get(0).factors.get(0) : null;
+        boolean single = terms.length == 1 && terms[0].coefficient == 1 && terms[0].factors.size() == 1;
+        return single ? terms[0].factors.get(0) : null;
     }
 
     /** Tells whether this holds a number near the ends of 64 bits, which leaves no room for arithmetic. */
@@ -386,10 +385,10 @@ public final class Size implements Comparable<Size> {
 
     /** Returns this size with each coefficient reduced modulo a positive number. */
     private Size residue(long modulus) {
-        return new Size(terms.stream()
+        return new Size(Arrays.stream(terms)
                 .map(term -> new Term(Math.floorMod(term.coefficient, modulus), term.factors))
                 .filter(term -> term.coefficient != 0)
-                .toList());
+                .toArray(Term[]::new));
     }
 
     private Size commutative(Operator operator, Size other) {

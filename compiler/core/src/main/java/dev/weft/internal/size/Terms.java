@@ -2,63 +2,64 @@ package dev.weft.internal.size;
 
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.size.Size.Term;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
-/** Arithmetic on the terms of sizes, which keeps them in normal form and refuses to overflow. */
+/**
+ * Arithmetic on the terms of sizes, which keeps them in normal form and refuses to overflow. It is the first hot code of a JVM, and
+ * works on arrays: with lists inlined into it, C2 spends 0.4 s on it while the loops of the first run wait.
+ */
 final class Terms {
     private Terms() {}
 
-    static List<Term> scaled(List<Term> terms, long factor) {
-        if (factor == 0) {
-            return List.of();
-        }
-        Term[] scaled = new Term[terms.size()];
+    static Term[] scaled(Term[] terms, long factor) {
+        Term[] scaled = new Term[factor == 0 ? 0 : terms.length];
         for (int i = 0; i < scaled.length; i++) {
-            scaled[i] = new Term(
-                    multiply(terms.get(i).coefficient(), factor), terms.get(i).factors());
+            scaled[i] = new Term(multiply(terms[i].coefficient(), factor), terms[i].factors());
         }
-        return List.of(scaled);
+        return scaled;
     }
 
     /** Returns the terms of a product, which keep their order. */
-    static List<Term> product(List<Term> terms, Term factor) {
-        List<Term> products = new ArrayList<>();
-        for (Term term : terms) {
-            List<Atom> atoms = new ArrayList<>(term.factors());
-            int place = 0;
-            for (Atom atom : factor.factors()) {
-                while (place < atoms.size() && atoms.get(place).compareTo(atom) < 0) {
-                    place++;
-                }
-                atoms.add(place, atom);
-            }
-            products.add(new Term(multiply(term.coefficient(), factor.coefficient()), List.copyOf(atoms)));
+    static Term[] product(Term[] terms, Term factor) {
+        Term[] products = new Term[terms.length];
+        for (int i = 0; i < products.length; i++) {
+            products[i] = new Term(
+                    multiply(terms[i].coefficient(), factor.coefficient()),
+                    monomial(terms[i].factors(), factor.factors()));
         }
         return products;
     }
 
-    /** Adds two lists of terms in normal form. */
-    static List<Term> merge(List<Term> left, List<Term> right) {
-        List<Term> sum = new ArrayList<>();
+    private static List<Atom> monomial(List<Atom> left, List<Atom> right) {
+        Atom[] atoms = new Atom[left.size() + right.size()];
+        for (int i = 0, j = 0; i + j < atoms.length; ) {
+            boolean fromLeft =
+                    j == right.size() || (i < left.size() && left.get(i).compareTo(right.get(j)) < 0);
+            atoms[i + j] = fromLeft ? left.get(i++) : right.get(j++);
+        }
+        return List.of(atoms);
+    }
+
+    /** Adds two sums in normal form. */
+    static Term[] merge(Term[] left, Term[] right) {
+        Term[] sum = new Term[left.length + right.length];
+        int count = 0;
         int i = 0;
         int j = 0;
-        while (i < left.size() || j < right.size()) {
-            int order = i == left.size()
+        while (i < left.length || j < right.length) {
+            int order = i == left.length
                     ? 1
-                    : j == right.size()
-                            ? -1
-                            : compareMonomials(
-                                    left.get(i).factors(), right.get(j).factors());
-            Term term = order <= 0 ? left.get(i++) : right.get(j++);
+                    : j == right.length ? -1 : compareMonomials(left[i].factors(), right[j].factors());
+            Term term = order <= 0 ? left[i++] : right[j++];
             if (order == 0) {
-                term = new Term(add(term.coefficient(), right.get(j++).coefficient()), term.factors());
+                term = new Term(add(term.coefficient(), right[j++].coefficient()), term.factors());
             }
             if (term.coefficient() != 0) {
-                sum.add(term);
+                sum[count++] = term;
             }
         }
-        return List.copyOf(sum);
+        return count == sum.length ? sum : Arrays.copyOf(sum, count);
     }
 
     /** Graded order: highest degree first. Long division needs an order that multiplication preserves. */

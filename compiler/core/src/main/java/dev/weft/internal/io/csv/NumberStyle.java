@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A way of writing numbers: a decimal mark, and the other mark, a space or an apostrophe between thousands. */
-enum NumberStyle {
+public enum NumberStyle {
     DECIMAL_POINT('.', ','),
     DECIMAL_COMMA(',', '.');
 
@@ -25,15 +25,17 @@ enum NumberStyle {
     }
 
     /** Tells whether the cell is a number in either style. */
-    static boolean isNumber(String cell) {
+    public static boolean isNumber(String cell) {
         return DECIMAL_POINT.normalise(cell) != null || DECIMAL_COMMA.normalise(cell) != null;
     }
 
     /** Returns the number as Java writes it, or null if the cell is not a number in this style. */
-    @Nullable
-    String normalise(String cell) {
+    public @Nullable String normalise(String cell) {
         if (cell.isEmpty() || cell.length() > MAX_LENGTH) {
             return null;
+        }
+        if (isPlain(cell)) {
+            return decimalMark == '.' ? cell : cell.replace(decimalMark, '.');
         }
         boolean negative = cell.charAt(0) == '-' || cell.charAt(0) == '\u2212';
         int start = negative || cell.charAt(0) == '+' ? 1 : 0;
@@ -51,6 +53,18 @@ enum NumberStyle {
             return word != null && negative ? "-" + word : word;
         }
         return copyExponent(cell, at, plain) == cell.length() ? plain.toString() : null;
+    }
+
+    /** Most cells are digits with at most a minus and a decimal mark, and need no rewriting. */
+    private boolean isPlain(String cell) {
+        int start = cell.charAt(0) == '-' ? 1 : 0;
+        int mark = skipDigits(cell, start);
+        if (mark == start || mark == cell.length()) {
+            return mark > start;
+        }
+        return cell.charAt(mark) == decimalMark
+                && mark + 1 < cell.length()
+                && skipDigits(cell, mark + 1) == cell.length();
     }
 
     private int copyWholePart(String cell, int start, StringBuilder plain) {

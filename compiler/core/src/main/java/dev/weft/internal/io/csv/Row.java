@@ -10,18 +10,24 @@ import java.util.stream.IntStream;
  *
  * @param cells trimmed, and without the empty ones at the end
  * @param fields how many cells were written, the empty ones included. A blank line has none.
+ * @param untrimmed the cells as they were written, the empty ones included
  */
-record Row(long line, List<String> cells, int fields) {
-    boolean isEmpty() {
+public record Row(long line, List<String> cells, int fields, List<String> untrimmed) {
+    public boolean isEmpty() {
         return cells.isEmpty();
     }
 
     /** Returns a cell, which is empty beyond the row's end. */
-    String cell(int column) {
+    public String cell(int column) {
         return column < cells.size() ? cells.get(column) : "";
     }
 
-    int width() {
+    /** Returns a cell with the padding that it was written with. */
+    public String untrimmed(int column) {
+        return column < untrimmed.size() ? untrimmed.get(column) : "";
+    }
+
+    public int width() {
         return cells.size();
     }
 
@@ -34,11 +40,11 @@ record Row(long line, List<String> cells, int fields) {
         return column;
     }
 
-    long numbers() {
+    public long numbers() {
         return cells.stream().filter(NumberStyle::isNumber).count();
     }
 
-    long filled() {
+    public long filled() {
         return cells.stream().filter(cell -> !cell.isEmpty()).count();
     }
 
@@ -48,7 +54,7 @@ record Row(long line, List<String> cells, int fields) {
     }
 
     /** Returns a cell's place and contents, to start a message with. */
-    String locate(int column) {
+    public String locate(int column) {
         return "line " + line + ", column " + (column + 1) + ": " + Text.quote(cell(column));
     }
 

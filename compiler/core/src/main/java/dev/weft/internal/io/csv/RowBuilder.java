@@ -10,15 +10,27 @@ import java.util.List;
 final class RowBuilder extends AbstractBaseCsvCallbackHandler<Row> {
     private final boolean spaceSeparated;
     private List<String> cells = new ArrayList<>();
+
+    /** The same list as the cells, until one has padding. */
+    private List<String> untrimmed = cells;
+
+    private long line = 1;
     private boolean quotes;
 
     RowBuilder(char separator) {
         this.spaceSeparated = separator == ' ';
     }
 
+    /** Returns the line on which the latest row starts. */
+    long line() {
+        return line;
+    }
+
     @Override
-    protected void handleBegin(long line) {
-        cells = new ArrayList<>();
+    protected void handleBegin(long startingLine) {
+        line = startingLine;
+        cells = new ArrayList<>(cells.size());
+        untrimmed = cells;
         quotes = false;
     }
 
@@ -31,7 +43,13 @@ final class RowBuilder extends AbstractBaseCsvCallbackHandler<Row> {
         quotes |= quoted;
         // Runs of spaces align columns.
         if (!spaceSeparated || quoted || !cell.isEmpty()) {
+            if (untrimmed == cells && cell.length() < length) {
+                untrimmed = new ArrayList<>(cells);
+            }
             cells.add(cell);
+            if (untrimmed != cells) {
+                untrimmed.add(new String(text, offset, length));
+            }
         }
     }
 
@@ -43,7 +61,8 @@ final class RowBuilder extends AbstractBaseCsvCallbackHandler<Row> {
         }
         // A pair of quotes is how pandas tells a missing value in one column from a blank line.
         boolean blank = width == 0 && cells.size() <= 1 && !quotes;
-        return new Row(getStartingLineNumber(), cells.subList(0, width), blank ? 0 : cells.size());
+        return new Row(
+                line, width == cells.size() ? cells : cells.subList(0, width), blank ? 0 : cells.size(), untrimmed);
     }
 
     private static String trim(char[] text, int from, int to) {
@@ -60,6 +79,9 @@ final class RowBuilder extends AbstractBaseCsvCallbackHandler<Row> {
 
     /** Includes the no-break spaces, the zero-width ones that pasting leaves, and the end-of-file mark of DOS. */
     private static boolean isPadding(char c) {
+        if (c > ' ' && c < 0x7f) {
+            return false;
+        }
         return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == '\ufeff' || c == '\u200b' || c == 0x1a;
     }
 }

@@ -4,14 +4,14 @@ import dev.weft.error.InvalidInputException;
 import org.jspecify.annotations.Nullable;
 
 /** Decides from all of a table's cells whether its decimal mark is the point or the comma. */
-final class StyleEvidence {
+public final class StyleEvidence {
     private @Nullable NumberStyle proven;
     private String proof = "";
     private @Nullable String doubtfulPoint;
     private @Nullable String doubtfulComma;
 
     /** Takes note of a cell, and returns whether it is a number in any style. */
-    boolean add(Row row, int column) {
+    public boolean add(Row row, int column) {
         String cell = row.cell(column);
         String withPoint = NumberStyle.DECIMAL_POINT.normalise(cell);
         if (withPoint != null && proven == NumberStyle.DECIMAL_POINT) {
@@ -35,7 +35,7 @@ final class StyleEvidence {
      * Returns the style. Where cells such as 1.234 are the only evidence, the separator's custom decides if it makes
      * the mark a decimal one: semicolons go with decimal commas, and other separators with decimal points.
      */
-    NumberStyle decide(char separator) {
+    public NumberStyle decide(char separator) {
         if (proven != null) {
             return proven;
         }

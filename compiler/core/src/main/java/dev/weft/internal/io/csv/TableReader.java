@@ -7,15 +7,10 @@ import dev.weft.internal.io.ByteSource;
 import dev.weft.internal.io.CheckedStore;
 import dev.weft.internal.io.HeapBudget;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Objects;
 
 /** Reads a table of numbers as a matrix: it finds the layout first, and then fills an array of that size. */
 public final class TableReader {
-    /** Beyond this many digits before the point, no integer type holds a number. */
-    private static final int MAX_INTEGER_DIGITS = 20;
-
     private final NumberStyle style;
     private final TableLayout layout;
     private final NdArray table;
@@ -45,30 +40,10 @@ public final class TableReader {
 
     private void add(Row row) {
         for (int column = layout.columns().start(); column < layout.columns().end(); column++) {
-            if (!put(Objects.requireNonNull(style.normalise(row.cell(column))))) {
+            if (!store.putNumber(position, Objects.requireNonNull(style.normalise(row.cell(column))))) {
                 throw new InvalidInputException(row.locate(column) + " does not fit " + table.dtype());
             }
             position++;
         }
-    }
-
-    private boolean put(String number) {
-        boolean finite = !number.endsWith("Infinity") && !number.endsWith("NaN");
-        if (!table.dtype().realType().isFloat()) {
-            return finite && putInteger(new BigDecimal(number).stripTrailingZeros());
-        }
-        // Going through a double would round an f32 twice.
-        double value = table.dtype().realType() == DType.F32 ? Float.parseFloat(number) : Double.parseDouble(number);
-        return Double.isFinite(value) == finite && store.putRounded(position, value);
-    }
-
-    private boolean putInteger(BigDecimal number) {
-        if (number.scale() > 0 || number.precision() - number.scale() > MAX_INTEGER_DIGITS) {
-            return false;
-        }
-        BigInteger value = number.toBigInteger();
-        boolean unsigned = value.signum() >= 0;
-        return value.bitLength() <= (unsigned ? Long.SIZE : Long.SIZE - 1)
-                && store.putExact(position, value.longValue(), unsigned);
     }
 }

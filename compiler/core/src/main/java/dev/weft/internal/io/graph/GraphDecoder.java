@@ -4,6 +4,7 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Control;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
@@ -12,6 +13,7 @@ import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.RoutineKind;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.graph.TemplateRecipe;
 import dev.weft.internal.graph.TensorType;
@@ -19,6 +21,7 @@ import dev.weft.internal.io.HeapBudget;
 import dev.weft.internal.io.JsonValue;
 import dev.weft.internal.io.Limits;
 import dev.weft.internal.io.Text;
+import dev.weft.internal.origin.Origin;
 import dev.weft.internal.size.Guard;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
@@ -45,6 +48,13 @@ final class GraphDecoder {
     IrGraph decode(JsonValue document, BiFunction<String, NdArray, StateVariable> newState) {
         states.addAll(document.get("states")
                 .list(json -> newState.apply(json.get("name").asString(), takeState(json))));
+        IrGraph graph = graph(document);
+        SizeScopes.check(graph);
+        return document.has("fallback") ? withFallback(graph, document.get("fallback")) : graph;
+    }
+
+    /** A body has no states, so any that its nodes name are refused. */
+    private IrGraph graph(JsonValue document) {
         document.get("guards").list(GraphDecoder::guard).forEach(builder.guards()::require);
         List<JsonValue> listed = document.get("nodes").list(Function.identity());
         Limits.checkNodes(listed.size());
@@ -52,8 +62,7 @@ final class GraphDecoder {
         document.get("checks").list(this::check).forEach(builder::addCheck);
         Map<String, Node> outputs = new LinkedHashMap<>();
         document.get("outputs").members().forEach((name, id) -> outputs.put(name, node(id)));
-        IrGraph graph = builder.build(outputs, assignments(document.get("assignments")));
-        return document.has("fallback") ? withFallback(graph, document.get("fallback")) : graph;
+        return builder.build(outputs, assignments(document.get("assignments")));
     }
 
     /** Without the module that reads its fallback, the graph still serves the runs that pass its guards. */
@@ -97,7 +106,7 @@ final class GraphDecoder {
 
     private Op op(JsonValue json) {
         return switch (json.get("op").asEnum(Kind.class)) {
-            case INPUT -> new Op.Input(json.get("name").asString(), new TensorType(dtype(json), shape(json)));
+            case INPUT -> new Op.Input(json.get("name").asString(), type(json));
             case CONSTANT -> array(json);
             case STATE -> new Op.State(state(json));
             case SIZE -> new Op.SizeValue(size(json, "size"));
@@ -110,6 +119,7 @@ final class GraphDecoder {
                         json.has("may_round_to") ? json.get("may_round_to").asEnum(DType.class) : null);
             case BITCAST -> new Op.Bitcast(dtype(json));
             case STOP_GRADIENT -> new Op.StopGradient();
+            case BARRIER -> new Op.Barrier();
             case RESHAPE -> new Op.Reshape(shape(json));
             case PERMUTE -> new Op.Permute(axes(json));
             case EXPAND -> new Op.Expand(shape(json));
@@ -132,15 +142,52 @@ final class GraphDecoder {
             case CONVOLVE ->
                 new Op.Convolve(
                         json.get("axes").list(GraphDecoder::convolutionAxis),
-                        json.get("groups").asInt());
+                        json.get("groups").asInt(),
+                        json.has("term_by_term") && json.get("term_by_term").asBoolean());
             case ATTENTION ->
                 new Op.Attention(
                         json.get("scale").asDouble(),
                         json.get("causal").asBoolean(),
                         json.get("zero_masked_rows").asBoolean());
+            case ROUTINE -> new Op.Routine(json.get("routine").asEnum(RoutineKind.class), sizes(json, "options"));
+            case READ_SIZES -> new Control.ReadSizes(sizeNames(json));
+            case IF -> {
+                List<IrGraph> bodies = bodies(json, 2);
+                yield new Control.If(bodies.get(0), bodies.get(1), resultTypes(json), sizeNames(json));
+            }
+            case WHILE ->
+                new Control.While(
+                        bodies(json, 1).get(0),
+                        json.get("carried").asInt(),
+                        json.get("sliced").asInt(),
+                        size(json, "limit"),
+                        json.has("counter") ? json.get("counter").asString() : null,
+                        resultTypes(json),
+                        sizeNames(json));
+            case RESULT -> new Op.Result(json.get("position").asInt());
             case GATHER -> new Op.Gather(axis(json));
             case SCATTER -> new Op.Scatter(axis(json), combiner(json));
         };
+    }
+
+    private List<IrGraph> bodies(JsonValue json, int count) {
+        List<IrGraph> bodies = json.get("bodies").list(body -> new GraphDecoder(weights).graph(body));
+        if (bodies.size() != count) {
+            throw new InvalidInputException("has " + bodies.size() + " bodies in place of " + count);
+        }
+        return bodies;
+    }
+
+    private static List<String> sizeNames(JsonValue json) {
+        return json.get("sizes").list(JsonValue::asString);
+    }
+
+    private static List<TensorType> resultTypes(JsonValue json) {
+        return json.get("results").list(GraphDecoder::type);
+    }
+
+    private static TensorType type(JsonValue json) {
+        return new TensorType(dtype(json), shape(json));
     }
 
     /** A variable copies its value. Letting each original go keeps the extra memory to one array at a time. */
@@ -197,7 +244,9 @@ final class GraphDecoder {
                 indices,
                 size(json, "bound"),
                 json.get("operation").asString(),
-                !json.has("from_end") || json.get("from_end").asBoolean());
+                !json.has("from_end") || json.get("from_end").asBoolean(),
+                json.has("faults") ? json.get("faults").list(JsonValue::asString) : List.of(),
+                Origin.UNKNOWN);
     }
 
     private static Guard guard(JsonValue json) {
@@ -250,6 +299,12 @@ final class GraphDecoder {
 
     private static Size size(JsonValue json, String key) {
         return SizeJson.decode(json.get(key));
+    }
+
+    private static Map<String, Size> sizes(JsonValue json, String key) {
+        Map<String, Size> sizes = new HashMap<>();
+        json.get(key).members().forEach((name, size) -> sizes.put(name, SizeJson.decode(size)));
+        return sizes;
     }
 
     private static List<Size> shape(JsonValue json) {

@@ -3,6 +3,8 @@ package dev.weft.internal.io.graph;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
+import dev.weft.internal.graph.Control;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.IndexCheck;
 import dev.weft.internal.graph.IrGraph;
@@ -18,16 +20,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Describes a graph as JSON values, and collects the arrays that those refer to. */
 final class GraphEncoder {
-    private final Map<String, Op.Constant> weights = new LinkedHashMap<>();
+    private final Map<String, Op.Constant> weights;
+
+    /** The key of each array that has been written, which a body and the graph around it may share. */
+    private final Map<Op, String> keys;
+
+    /** Tells the keys of this graph's constants from those of other bodies. */
+    private final String path;
+
     private final Map<Node, Integer> ids = new HashMap<>();
     private final Map<StateVariable, Integer> states = new LinkedHashMap<>();
 
+    private GraphEncoder(Map<String, Op.Constant> weights, Map<Op, String> keys, String path) {
+        this.weights = weights;
+        this.keys = keys;
+        this.path = path;
+    }
+
     /** Adds the graph's sections to the document, and returns its weights. */
     static Map<String, Op.Constant> encode(IrGraph graph, Members document) {
-        GraphEncoder encoder = new GraphEncoder();
+        GraphEncoder encoder = new GraphEncoder(new LinkedHashMap<>(), new HashMap<>(), "");
         encoder.addSections(graph, document);
         return encoder.weights;
     }
@@ -66,10 +82,8 @@ final class GraphEncoder {
 
     /** The recipe's tensors are mostly the graph's own constants, which the file holds once. */
     private Object fallback(TemplateRecipe recipe) {
-        Map<Op, String> stored = new HashMap<>();
-        ids.keySet().stream()
-                .filter(node -> weights.containsKey(keyOf(node)))
-                .forEach(node -> stored.put(node.op(), keyOf(node)));
+        Map<Op, String> stored = new HashMap<>(keys);
+        stored.values().retainAll(weights.keySet());
         Members tensors = new Members();
         recipe.tensors().forEach((name, tensor) -> {
             String key = stored.computeIfAbsent(tensor, unseen -> "fallback." + name);
@@ -116,7 +130,7 @@ final class GraphEncoder {
                 json.put("dtype", node.dtype());
                 yield node.op(Op.Contract.class).recomputed() ? json.put("recomputed", true) : json;
             }
-            case STOP_GRADIENT -> json;
+            case STOP_GRADIENT, BARRIER -> json;
             case RESHAPE, EXPAND -> json.putShape(node.shape());
             case PERMUTE -> json.put("axes", node.op(Op.Permute.class).axes());
             case SLICE -> {
@@ -148,6 +162,9 @@ final class GraphEncoder {
             }
             case CONVOLVE -> {
                 Op.Convolve op = node.op(Op.Convolve.class);
+                if (op.termByTerm()) {
+                    json.put("term_by_term", true);
+                }
                 yield json.put(
                                 "axes",
                                 op.axes().stream()
@@ -161,12 +178,40 @@ final class GraphEncoder {
                         .put("causal", op.causal())
                         .put("zero_masked_rows", op.zeroMaskedRows());
             }
+            case ROUTINE -> {
+                Op.Routine op = node.op(Op.Routine.class);
+                yield json.put("routine", op.routine()).putSizes("options", op.options());
+            }
+            case READ_SIZES, IF, WHILE -> control(node, json);
+            case RESULT -> json.put("position", node.op(Op.Result.class).position());
             case GATHER -> json.put("axis", node.op(Op.Gather.class).axis());
             case SCATTER -> {
                 Op.Scatter op = node.op(Op.Scatter.class);
                 yield json.put("combiner", op.combiner()).put("axis", op.axis());
             }
         };
+    }
+
+    private Members control(Node node, Members json) {
+        Control op = node.op(Control.class);
+        json.put("sizes", op.sizes());
+        if (op instanceof Control.While loop) {
+            json.put("carried", loop.carried()).put("sliced", loop.sliced()).put("limit", loop.limit());
+            Optional.ofNullable(loop.counter()).ifPresent(name -> json.put("counter", name));
+        }
+        List<Object> bodies = new ArrayList<>();
+        for (IrGraph body : op.bodies()) {
+            Members described = new Members();
+            new GraphEncoder(weights, keys, path + id(node) + "." + bodies.size() + ".").addSections(body, described);
+            bodies.add(described.toMap());
+        }
+        List<Object> types = Lists.map(
+                op.types(),
+                type -> new Members()
+                        .put("dtype", type.dtype())
+                        .putShape(type.shape())
+                        .toMap());
+        return bodies.isEmpty() ? json : json.put("results", types).put("bodies", bodies);
     }
 
     /** Writes a scalar in place where a JSON number holds it exactly, and anything else among the weights. */
@@ -204,6 +249,9 @@ final class GraphEncoder {
                 .put("indices", id(check.indices()))
                 .put("bound", check.bound())
                 .put("operation", check.operation());
+        if (!check.faults().isEmpty()) {
+            json.put("faults", check.faults());
+        }
         return (check.fromEnd() ? json : json.put("from_end", false)).toMap();
     }
 
@@ -227,7 +275,7 @@ final class GraphEncoder {
     }
 
     private String keyOf(Node constant) {
-        return "constant." + id(constant);
+        return keys.computeIfAbsent(constant.op(), any -> "constant." + path + id(constant));
     }
 
     private int id(Node node) {

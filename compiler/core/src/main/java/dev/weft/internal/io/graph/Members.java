@@ -29,6 +29,12 @@ final class Members {
         return put("shape", shape.stream().map(SizeJson::encode).toList());
     }
 
+    Members putSizes(String key, Map<String, Size> sizes) {
+        Members named = new Members();
+        sizes.forEach(named::put);
+        return put(key, named.toMap());
+    }
+
     Map<String, Object> toMap() {
         return members;
     }

@@ -1,42 +1,35 @@
 package dev.weft.internal.io.graph;
 
-import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.HostedGraph;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.graph.TemplateRecipe;
-import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.io.AtomicFile;
 import dev.weft.internal.io.ByteSource;
 import dev.weft.internal.io.Json;
 import dev.weft.internal.io.JsonValue;
-import dev.weft.internal.io.SafetensorsCodec;
-import dev.weft.internal.io.WeightKeeper;
 import dev.weft.internal.io.ZipReader;
 import dev.weft.internal.io.ZipWriter;
-import dev.weft.internal.size.Size;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code .weft} file: a zip of the graph's description and its weights. */
 public final class WeftArchive {
     /** Goes up whenever an older reader would misread a file. */
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private static final String FORMAT = "weft";
+    private static final String HOST = "host";
     private static final String GRAPH = "graph.json";
     private static final String WEIGHTS = "weights.safetensors";
 
@@ -56,6 +49,14 @@ public final class WeftArchive {
         ZipReader.readNamed(source, Set.of(GRAPH, WEIGHTS), archive::readEntry);
         JsonValue document = present(archive.document, GRAPH);
         Map<String, Op.Constant> weights = present(archive.weights, WEIGHTS);
+        GraphSource numeric = restore(document, weights, newState);
+        return document.has(HOST)
+                ? HostJson.decode(document.get(HOST), numeric, weights, (graph, own) -> restore(graph, own, newState))
+                : numeric;
+    }
+
+    private static GraphSource restore(
+            JsonValue document, Map<String, Op.Constant> weights, BiFunction<String, NdArray, StateVariable> newState) {
         if (!document.has("template")) {
             return new GraphDecoder(weights).decode(document, newState);
         }
@@ -66,11 +67,14 @@ public final class WeftArchive {
 
     public static void write(OutputStream out, GraphSource source) throws IOException {
         Members document = new Members().put("format", FORMAT).put("version", VERSION);
-        Map<String, Op.Constant> weights = describe(source, document);
+        Map<String, Op.Constant> weights = new LinkedHashMap<>(describe(source.numeric(), document));
+        if (source instanceof HostedGraph hosted) {
+            document.put(HOST, HostJson.encode(hosted, weights, WeftArchive::describe));
+        }
         byte[] json = Json.outline(document.toMap());
         Map<String, AtomicFile.Contents> entries = new LinkedHashMap<>();
         entries.put(GRAPH, entry -> entry.write(json));
-        entries.put(WEIGHTS, entry -> writeWeights(entry, weights));
+        entries.put(WEIGHTS, entry -> WeightsEntry.write(entry, weights));
         ZipWriter.write(out, entries);
     }
 
@@ -87,37 +91,9 @@ public final class WeftArchive {
         return recipe.tensors();
     }
 
-    /** Safetensors has no c128, so such an array goes in as pairs of f64, and the metadata says so. */
-    private static void writeWeights(OutputStream out, Map<String, Op.Constant> weights) throws IOException {
-        Map<String, Op.Constant> stored = new LinkedHashMap<>(weights);
-        Map<String, String> types = new HashMap<>();
-        weights.forEach((name, tensor) -> {
-            if (tensor.type().dtype() == DType.C128) {
-                List<Size> shape = Stream.concat(tensor.type().shape().stream(), Stream.of(Size.of(2)))
-                        .toList();
-                stored.put(name, tensor.as(new TensorType(DType.F64, shape)));
-                types.put(name, DType.C128.toString());
-            }
-        });
-        SafetensorsCodec.writeConstants(out, stored, types);
-    }
-
-    private static Map<String, Op.Constant> readWeights(ByteSource source) throws IOException {
-        SafetensorsCodec.Decoded<Op.Constant> stored = SafetensorsCodec.read(source, new WeightKeeper()::keep);
-        Map<String, Op.Constant> weights = new LinkedHashMap<>(stored.arrays());
-        weights.replaceAll((name, tensor) ->
-                DType.C128.toString().equals(stored.metadata().get(name)) ? joinPairs(tensor.value()) : tensor);
-        return weights;
-    }
-
-    private static Op.Constant joinPairs(NdArray pairs) {
-        return new Op.Constant(NdArray.of(
-                DType.C128, pairs.data(), Arrays.copyOf(pairs.shape(), Math.max(0, pairs.rank() - 1))));
-    }
-
     private void readEntry(String name, ByteSource contents) throws IOException {
         if (name.equals(WEIGHTS)) {
-            weights = readWeights(contents);
+            weights = WeightsEntry.read(contents);
         } else {
             document = checkVersion(Json.parse(contents.readRest("the graph"), "the graph"));
         }

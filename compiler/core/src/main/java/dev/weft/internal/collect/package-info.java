@@ -1,0 +1,5 @@
+/** Small operations on collections. */
+@NullMarked
+package dev.weft.internal.collect;
+
+import org.jspecify.annotations.NullMarked;
