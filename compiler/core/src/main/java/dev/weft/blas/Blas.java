@@ -47,81 +47,83 @@ public final class Blas<A> {
 
     /** Returns the sum of the absolute values. */
     public double asum(A x) {
-        return reduction(Routine.ASUM, List.of(x)).runForNumber();
+        return reduction(BlasRoutine.ASUM, List.of(x)).runForNumber();
     }
 
     /** Stores the sum of the absolute values in an array of one element. */
     public void asum(A x, A result) {
-        reduction(Routine.ASUM, List.of(x)).result(resolver.apply(result)).run();
+        reduction(BlasRoutine.ASUM, List.of(x)).result(resolver.apply(result)).run();
     }
 
     /** Returns the sum of the products of corresponding elements. */
     public double dot(A x, A y) {
-        return reduction(Routine.DOT, List.of(x, y)).runForNumber();
+        return reduction(BlasRoutine.DOT, List.of(x, y)).runForNumber();
     }
 
     /** Stores the sum of the products of corresponding elements in an array of one element. */
     public void dot(A x, A y, A result) {
-        reduction(Routine.DOT, List.of(x, y)).result(resolver.apply(result)).run();
+        reduction(BlasRoutine.DOT, List.of(x, y)).result(resolver.apply(result)).run();
     }
 
     /** Returns the Euclidean norm. It neither overflows nor underflows where the result is representable. */
     public double nrm2(A x) {
-        return reduction(Routine.NRM2, List.of(x)).runForNumber();
+        return reduction(BlasRoutine.NRM2, List.of(x)).runForNumber();
     }
 
     /** Stores the Euclidean norm in an array of one element. */
     public void nrm2(A x, A result) {
-        reduction(Routine.NRM2, List.of(x)).result(resolver.apply(result)).run();
+        reduction(BlasRoutine.NRM2, List.of(x)).result(resolver.apply(result)).run();
     }
 
     /** Sets {@code y} to {@code alpha * x + y}. */
     public void axpy(double alpha, A x, A y) {
-        pair(Routine.AXPY, x, ArrayUse.READ, y, ArrayUse.UPDATE).number(alpha).run();
+        pair(BlasRoutine.AXPY, x, ArrayUse.READ, y, ArrayUse.UPDATE)
+                .number(alpha)
+                .run();
     }
 
     /** Sets {@code y} to {@code alpha * x + y}. */
     public void axpy(A alpha, A x, A y) {
-        pair(Routine.AXPY, x, ArrayUse.READ, y, ArrayUse.UPDATE)
+        pair(BlasRoutine.AXPY, x, ArrayUse.READ, y, ArrayUse.UPDATE)
                 .scalar("alpha", resolver.apply(alpha))
                 .run();
     }
 
     /** Sets {@code y} to {@code x}. */
     public void copy(A x, A y) {
-        pair(Routine.COPY, x, ArrayUse.READ, y, ArrayUse.WRITE).run();
+        pair(BlasRoutine.COPY, x, ArrayUse.READ, y, ArrayUse.WRITE).run();
     }
 
     /** Exchanges the contents of {@code x} and {@code y}. */
     public void swap(A x, A y) {
-        pair(Routine.SWAP, x, ArrayUse.UPDATE, y, ArrayUse.UPDATE).run();
+        pair(BlasRoutine.SWAP, x, ArrayUse.UPDATE, y, ArrayUse.UPDATE).run();
     }
 
     /** Sets every element to a value. */
     public void fill(double value, A x) {
-        RoutineCall call = single(Routine.FILL, x, ArrayUse.WRITE);
+        RoutineCall call = single(BlasRoutine.FILL, x, ArrayUse.WRITE);
         call.number(NdArray.scalar(call.dtype(), value)).run();
     }
 
     /** Sets every element to a value, exactly also for 64-bit integers. */
     public void fill(long value, A x) {
-        RoutineCall call = single(Routine.FILL, x, ArrayUse.WRITE);
+        RoutineCall call = single(BlasRoutine.FILL, x, ArrayUse.WRITE);
         call.number(NdArray.scalar(call.dtype(), value)).run();
     }
 
     /** Multiplies a real or complex array by a real factor. */
     public void scal(double alpha, A x) {
-        single(Routine.SCAL, x, ArrayUse.UPDATE).number(alpha).run();
+        single(BlasRoutine.SCAL, x, ArrayUse.UPDATE).number(alpha).run();
     }
 
     /** Multiplies a complex array by a complex factor. */
     public void scal(double real, double imaginary, A x) {
-        single(Routine.SCAL, x, ArrayUse.UPDATE).number(real, imaginary).run();
+        single(BlasRoutine.SCAL, x, ArrayUse.UPDATE).number(real, imaginary).run();
     }
 
     /** Multiplies an array by a factor of its own type or, if it is complex, of the real type of its precision. */
     public void scal(A alpha, A x) {
-        single(Routine.SCAL, x, ArrayUse.UPDATE)
+        single(BlasRoutine.SCAL, x, ArrayUse.UPDATE)
                 .scalar("alpha", resolver.apply(alpha))
                 .run();
     }
@@ -142,29 +144,29 @@ public final class Blas<A> {
                 .run();
     }
 
-    private RoutineCall reduction(Routine routine, List<A> vectors) {
+    private RoutineCall reduction(BlasRoutine routine, List<A> vectors) {
         return call(routine, vectors.get(0))
                 .vectors(vectors.stream().map(resolver).toList(), Collections.nCopies(vectors.size(), ArrayUse.READ));
     }
 
-    private RoutineCall single(Routine routine, A x, ArrayUse access) {
+    private RoutineCall single(BlasRoutine routine, A x, ArrayUse access) {
         return call(routine, x).vectors(List.of(resolver.apply(x)), List.of(access));
     }
 
-    private RoutineCall pair(Routine routine, A x, ArrayUse ofX, A y, ArrayUse ofY) {
+    private RoutineCall pair(BlasRoutine routine, A x, ArrayUse ofX, A y, ArrayUse ofY) {
         return call(routine, x).vectors(List.of(resolver.apply(x), resolver.apply(y)), List.of(ofX, ofY));
     }
 
     private RoutineCall product(Transpose transposeA, A a, Transpose transposeB, A b, A c, ArrayUse ofC) {
         List<String> axesOfA = transposeA == Transpose.YES ? List.of("k", "m") : List.of("m", "k");
         List<String> axesOfB = transposeB == Transpose.YES ? List.of("n", "k") : List.of("k", "n");
-        return call(Routine.GEMM, a)
+        return call(BlasRoutine.GEMM, a)
                 .matrix("a", resolver.apply(a), axesOfA, ArrayUse.READ)
                 .matrix("b", resolver.apply(b), axesOfB, ArrayUse.READ)
                 .matrix("c", resolver.apply(c), List.of("m", "n"), ofC);
     }
 
-    private RoutineCall call(Routine routine, A first) {
+    private RoutineCall call(BlasRoutine routine, A first) {
         return new RoutineCall(device, managed, routine, resolver.apply(first).dtype());
     }
 }

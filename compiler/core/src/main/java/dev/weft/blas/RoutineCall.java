@@ -22,7 +22,7 @@ final class RoutineCall {
     private static final BoundedCache<Form, Executable> COMPILED =
             new BoundedCache<>(MAX_COMPILED_FORMS, Executable::close);
 
-    private record Form(Device device, Routine routine, List<OperandForm> operands) {
+    private record Form(Device device, BlasRoutine routine, List<OperandForm> operands) {
         Executable compile() {
             return new Executable(Lowering.ofTrusted(RoutineGraph.of(routine, operands)), device.backend());
         }
@@ -36,7 +36,7 @@ final class RoutineCall {
 
     private final Device device;
     private final boolean managed;
-    private final Routine routine;
+    private final BlasRoutine routine;
     private final DType dtype;
     private final List<OperandForm> forms = new ArrayList<>();
     private final List<Operand> arrays = new ArrayList<>();
@@ -44,7 +44,7 @@ final class RoutineCall {
     private final Map<String, Long> dimensions = new HashMap<>();
     private final Map<String, NdArray> numbers = new HashMap<>();
 
-    RoutineCall(Device device, boolean managed, Routine routine, DType dtype) {
+    RoutineCall(Device device, boolean managed, BlasRoutine routine, DType dtype) {
         this.device = device;
         this.managed = managed;
         this.routine = routine;

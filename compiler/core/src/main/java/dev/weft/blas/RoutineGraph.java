@@ -39,11 +39,11 @@ final class RoutineGraph {
         this.forms = forms;
     }
 
-    static IrGraph of(Routine routine, List<OperandForm> forms) {
+    static IrGraph of(BlasRoutine routine, List<OperandForm> forms) {
         return new RoutineGraph(forms).build(routine);
     }
 
-    private IrGraph build(Routine routine) {
+    private IrGraph build(BlasRoutine routine) {
         List<Node> operands =
                 IntStream.range(0, forms.size()).mapToObj(this::read).toList();
         Map<String, Node> outputs = new LinkedHashMap<>();

@@ -92,7 +92,7 @@ public final class SharedArray implements AutoCloseable {
     /** Replaces the values with those of an array of the same type and shape. Every device's copy becomes stale. */
     public void set(NdArray values) {
         if (values.dtype() != dtype || !Arrays.equals(values.shape(), shape())) {
-            throw new InvalidInputException("set: the array is " + this + ", but the values are " + values);
+            throw new InvalidInputException("set: the array is " + this + ", but the values are " + values.describe());
         }
         Object host = isWhole() ? storage.reserve(HostMemory.INSTANCE) : storage.fetch(HostMemory.INSTANCE);
         forEachRun((stored, packed, length) -> System.arraycopy(values.data(), packed, host, stored, length));

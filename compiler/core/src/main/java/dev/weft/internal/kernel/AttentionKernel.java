@@ -1,8 +1,11 @@
 package dev.weft.internal.kernel;
 
 import dev.weft.array.DType;
+import dev.weft.internal.graph.AttentionOperands;
+import dev.weft.internal.graph.AttentionOperands.KeyRange;
 import dev.weft.internal.graph.Op;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * For each batch and query {@code m}: scores each key {@code n} as the sum of {@code query * key} over {@code d}, times
@@ -10,9 +13,12 @@ import java.util.List;
  * weighted sum of {@code value} as {@link Form.Product}. The scores are never stored. With no keys, that sum is zero.
  *
  * <p>Beside the batch, the query depends on m and d, the key on n and d, the value on n and e, and the mask on m and n.
- * All four have the accumulator's type, f32 or f64. The extents of d and e are constants of at most {@link #MAX_WIDTH}.
+ * All four have the accumulator's type, f32 or f64. The extents of d and e are constants of at most 256,
+ * or 128 in f64.
  *
  * @param mask a constant zero where the graph has none
+ * @param range the keys that each query sees: two i64 values, which depend on the batch and m and may lie outside the keys.
+ *     What lies past the ends of all of a batch's ranges does not matter, even if it is NaN.
  */
 public record AttentionKernel(
         List<Var> batch,
@@ -24,10 +30,15 @@ public record AttentionKernel(
         Expr key,
         Expr value,
         Expr mask,
+        @Nullable KeyRange<Expr> range,
         Op.Attention options,
         List<Store> stores)
         implements Kernel {
-    public static final int MAX_WIDTH = 128;
+
+    // The numbers of two further products that stores may see: the query's largest score, and the sum of exp(score -
+    // peak).
+    public static final int PEAK = 1;
+    public static final int TOTAL = 2;
 
     public static AttentionKernel of(
             List<List<Var>> nests, List<Expr> operands, Op.Attention options, List<Store> stores) {
@@ -41,6 +52,7 @@ public record AttentionKernel(
                 operands.get(1),
                 operands.get(2),
                 operands.get(3),
+                AttentionOperands.of(operands).range(),
                 options,
                 stores);
     }
@@ -61,7 +73,7 @@ public record AttentionKernel(
 
     @Override
     public List<Expr> operands() {
-        return List.of(query, key, value, mask);
+        return new AttentionOperands<>(query, key, value, mask, range).toList();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.weft.internal.kernel;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.size.Atom;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ public record CanonicalKernel(Kernel kernel, List<Buffer> buffers, List<String> 
         Renumbering renumbering = new Renumbering();
         List<List<Var>> nests = new ArrayList<>();
         for (List<Var> nest : kernel.nests()) {
-            nests.add(nest.stream().map(renumbering::declare).toList());
+            nests.add(Lists.map(nest, renumbering::declare));
         }
         Kernel renumbered = renumbering.rewrite(kernel, nests);
         return new CanonicalKernel(

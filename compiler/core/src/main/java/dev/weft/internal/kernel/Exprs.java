@@ -2,6 +2,7 @@ package dev.weft.internal.kernel;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.size.Size;
@@ -42,13 +43,10 @@ public final class Exprs {
     }
 
     public Expr load(Buffer buffer, Index index, List<Index> guards) {
-        if (guards.stream().anyMatch(guard -> guard.isBelow(Size.ZERO))) {
+        if (Lists.any(guards, guard -> guard.isBelow(Size.ZERO))) {
             return constant(buffer.dtype(), 0);
         }
-        List<Index> open = guards.stream()
-                .filter(guard -> !guard.isNonNegative())
-                .distinct()
-                .toList();
+        List<Index> open = Lists.distinct(Lists.filter(guards, guard -> !guard.isNonNegative()));
         return intern(buffer.dtype(), new Form.Load(buffer, index, open));
     }
 
@@ -71,9 +69,8 @@ public final class Exprs {
     public Expr apply(Fn fn, List<Expr> operands) {
         Expr last = operands.get(operands.size() - 1);
         if (operands.size() != fn.arity()
-                || operands.stream().skip(fn == Fn.WHERE ? 1 : 0).anyMatch(x -> x.dtype() != last.dtype())) {
-            throw new IllegalArgumentException(
-                    fn + " of " + operands.stream().map(Expr::dtype).toList());
+                || Lists.any(operands.subList(fn == Fn.WHERE ? 1 : 0, fn.arity()), x -> x.dtype() != last.dtype())) {
+            throw new IllegalArgumentException(fn + " of " + Lists.map(operands, Expr::dtype));
         }
         Expr folded = fn == Fn.WHERE ? foldChoice(operands) : foldPositions(fn, operands.get(0), last);
         return folded != null ? folded : intern(fn.resultType(last.dtype()), new Form.Apply(fn), operands);

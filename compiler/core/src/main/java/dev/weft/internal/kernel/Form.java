@@ -96,7 +96,7 @@ public sealed interface Form {
 
     /**
      * A finished sum of products. Number 0 is the kernel's result, which its stores see, and the others are the links of
-     * a {@link ChainKernel}.
+     * a {@link ChainKernel} or the statistics of an {@link AttentionKernel}.
      */
     record Product(int number) implements Form {
         @Override

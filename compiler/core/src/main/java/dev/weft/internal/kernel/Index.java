@@ -1,11 +1,10 @@
 package dev.weft.internal.kernel;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.kernel.Part.Division;
 import dev.weft.internal.kernel.Part.Lookup;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -19,13 +18,15 @@ public final class Index {
 
     private final Map<Part, Size> terms;
     private final Size offset;
-    private final int hash;
     private final int divisions;
 
-    private Index(Map<Part, Size> terms, Size offset) {
-        this.terms = Collections.unmodifiableMap(terms);
+    /** Found when it is first asked for, as most indices are only steps to another. */
+    private int hash;
+
+    /** Takes terms that nothing can change. */
+    Index(Map<Part, Size> terms, Size offset) {
+        this.terms = terms;
         this.offset = offset;
-        this.hash = 31 * terms.hashCode() + offset.hashCode();
         int count = 0;
         for (Part part : terms.keySet()) {
             count += part instanceof Division division ? 1 + division.dividend().divisions : 0;
@@ -43,7 +44,7 @@ public final class Index {
     }
 
     public static List<Index> listOf(List<Var> loops) {
-        return loops.stream().map(Index::of).toList();
+        return Lists.map(loops, Index::of);
     }
 
     /** Returns each part with its weight, which is never zero. */
@@ -73,16 +74,7 @@ public final class Index {
         if (other.terms.isEmpty() || terms.isEmpty()) {
             return terms.isEmpty() ? other.plus(offset) : plus(other.offset);
         }
-        Map<Part, Size> sum = new LinkedHashMap<>(terms);
-        other.terms.forEach((part, weight) -> {
-            Size total = weight(part).plus(weight);
-            if (total.is(0)) {
-                sum.remove(part);
-            } else {
-                sum.put(part, total);
-            }
-        });
-        return new Index(sum, offset.plus(other.offset));
+        return new IndexSum(Size.ZERO).add(this, Size.ONE).add(other, Size.ONE).toIndex();
     }
 
     public Index minus(Index other) {
@@ -97,9 +89,7 @@ public final class Index {
         if (factor.is(0) || factor.is(1)) {
             return factor.is(0) ? ZERO : this;
         }
-        Map<Part, Size> scaled = new LinkedHashMap<>();
-        terms.forEach((part, weight) -> scaled.put(part, weight.times(factor)));
-        return new Index(scaled, offset.times(factor));
+        return new IndexSum(Size.ZERO).add(this, factor).toIndex();
     }
 
     /** Divides by a positive size, rounding down. */
@@ -195,7 +185,7 @@ public final class Index {
 
     /** Replaces every {@link Var} and {@link Lookup} and every size, and simplifies. */
     public Index rebuild(Function<Part, Index> leaves, UnaryOperator<Size> sizes) {
-        Index sum = of(sizes.apply(offset));
+        IndexSum sum = new IndexSum(sizes.apply(offset));
         for (Map.Entry<Part, Size> term : terms.entrySet()) {
             Index value;
             if (term.getKey() instanceof Division division) {
@@ -205,21 +195,24 @@ public final class Index {
             } else {
                 value = leaves.apply(term.getKey());
             }
-            sum = sum.plus(value.times(sizes.apply(term.getValue())));
+            sum.add(value, sizes.apply(term.getValue()));
         }
-        return IndexSimplifier.recombine(sum);
+        return IndexSimplifier.recombine(sum.toIndex());
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Index that
-                && hash == that.hash
+                && hashCode() == that.hashCode()
                 && offset.equals(that.offset)
                 && terms.equals(that.terms);
     }
 
     @Override
     public int hashCode() {
+        if (hash == 0) {
+            hash = 31 * terms.hashCode() + offset.hashCode();
+        }
         return hash;
     }
 

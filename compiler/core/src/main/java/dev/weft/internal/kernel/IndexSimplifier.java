@@ -2,7 +2,6 @@ package dev.weft.internal.kernel;
 
 import dev.weft.internal.kernel.Part.Division;
 import dev.weft.internal.size.Size;
-import java.math.BigInteger;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -104,9 +103,7 @@ final class IndexSimplifier {
         Set<Size> factors = new LinkedHashSet<>();
         for (Size weight : index.terms().values()) {
             if (weight.isConstant() && divisor.isConstant()) {
-                factors.add(Size.of(BigInteger.valueOf(weight.constant())
-                        .gcd(BigInteger.valueOf(divisor.constant()))
-                        .longValue()));
+                factors.add(Size.of(greatestCommonDivisor(weight.constant(), divisor.constant())));
             } else if (weight.isNonNegative() && divisor.divideExactly(weight).isPresent()) {
                 factors.add(weight);
             }
@@ -122,15 +119,19 @@ final class IndexSimplifier {
         return null;
     }
 
+    private static long greatestCommonDivisor(long x, long y) {
+        return y == 0 ? Math.abs(x) : greatestCommonDivisor(y, x % y);
+    }
+
     private static Split split(Index index, Size factor) {
-        Index multiple = Index.of(wholeMultiples(index.offset(), factor));
-        for (Map.Entry<Part, Size> term : index.terms().entrySet()) {
-            Optional<Size> times = term.getValue().divideExactly(factor);
-            if (times.isPresent()) {
-                multiple = multiple.plus(Index.of(term.getKey()).times(times.get()));
-            }
-        }
-        Index rest = index.minus(multiple.times(factor));
+        IndexSum multiples = new IndexSum(wholeMultiples(index.offset(), factor));
+        IndexSum others = new IndexSum(index.offset().minus(multiples.offset().times(factor)));
+        index.terms().forEach((part, weight) -> {
+            Optional<Size> times = weight.divideExactly(factor);
+            (times.isPresent() ? multiples : others).add(part, times.orElse(weight));
+        });
+        Index multiple = multiples.toIndex();
+        Index rest = others.toIndex();
         // A flipped axis has a negative weight, so its remainder lies whole multiples away from [0, factor).
         Size least = IndexBounds.least(rest);
         Size shift = least == null ? Size.ZERO : wholeMultiples(least, factor);

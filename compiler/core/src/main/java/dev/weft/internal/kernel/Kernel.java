@@ -12,15 +12,24 @@ import java.util.function.ToLongFunction;
  * a user's names, and no access leaves its buffer.
  */
 public sealed interface Kernel
-        permits PointwiseKernel, RowKernel, ContractionKernel, AttentionKernel, ChainKernel, ScatterKernel {
+        permits PointwiseKernel,
+                RowKernel,
+                ContractionKernel,
+                ConvolutionKernel,
+                AttentionKernel,
+                ChainKernel,
+                ScatterKernel,
+                RoutineKernel {
     /** The tag of each kernel type, so that a {@code switch} is checked for completeness. */
     enum Shape {
         POINTWISE,
         ROW,
         CONTRACTION,
+        CONVOLUTION,
         ATTENTION,
         CHAIN,
-        SCATTER
+        SCATTER,
+        ROUTINE
     }
 
     Shape shape();

@@ -21,8 +21,15 @@ public final class KernelPrinter {
         if (kernel instanceof AttentionKernel attention) {
             text.append(' ').append(attention.options());
         }
+        if (kernel instanceof ConvolutionKernel convolution) {
+            text.append(' ').append(convolution.stencil());
+        }
         if (kernel instanceof ChainKernel chain) {
             text.append(' ').append(chain.combiner());
+        }
+        if (kernel instanceof RoutineKernel routine) {
+            text.append(" " + routine.op().routine() + routine.op().options() + " " + routine.operandTypes() + " to "
+                    + routine.resultTypes());
         }
         if (kernel instanceof RowKernel row) {
             text.append(" row stores: ").append(row.rowStores().size());
@@ -58,6 +65,9 @@ public final class KernelPrinter {
 
     /** Lists what the kernel does, each kind of operation once and with its count, as in {@code load x2}. */
     public static List<String> operations(Kernel kernel) {
+        if (kernel instanceof RoutineKernel routine) {
+            return List.of(routine.op().routine().toString());
+        }
         Map<String, Integer> counts = new LinkedHashMap<>();
         kernel.expressions().forEach(expr -> {
             String label = switch (expr.tag()) {
@@ -65,7 +75,12 @@ public final class KernelPrinter {
                 case REDUCE -> "reduce " + expr.combiner();
                 case SCAN -> "scan " + expr.combiner();
                 case CAST -> "cast";
-                case PRODUCT -> kernel instanceof AttentionKernel ? "attention" : "matrix product";
+                case PRODUCT ->
+                    switch (kernel.shape()) {
+                        case ATTENTION -> "attention";
+                        case CONVOLUTION -> "convolution";
+                        default -> "matrix product";
+                    };
                 case LOAD -> expr.dependencies().isEmpty() ? "load" : "gather";
                 case CONSTANT, POSITION, HOLDS, BITCAST -> "";
             };

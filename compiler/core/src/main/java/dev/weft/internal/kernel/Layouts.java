@@ -10,11 +10,15 @@ public final class Layouts {
     private Layouts() {}
 
     public static Index flatten(List<Index> coordinates, List<Size> shape) {
-        Index position = Index.ZERO;
-        for (int axis = 0; axis < shape.size(); axis++) {
-            position = position.times(shape.get(axis)).plus(coordinates.get(axis));
+        Size[] strides = new Size[shape.size()];
+        for (int axis = strides.length - 1; axis >= 0; axis--) {
+            strides[axis] = axis == strides.length - 1 ? Size.ONE : strides[axis + 1].times(shape.get(axis + 1));
         }
-        return IndexSimplifier.recombine(position);
+        IndexSum position = new IndexSum(Size.ZERO);
+        for (int axis = 0; axis < strides.length; axis++) {
+            position.add(coordinates.get(axis), strides[axis]);
+        }
+        return IndexSimplifier.recombine(position.toIndex());
     }
 
     /** Returns the row-major position of an iteration in a nest of loops. */
@@ -40,10 +44,13 @@ public final class Layouts {
     /** Returns the coordinates of the same row-major position in another shape. */
     public static List<Index> reshape(List<Index> coordinates, List<Size> from, List<Size> to) {
         // Runs of axes with equal products map to each other alone, which keeps divisions local.
+        Size leading = Size.ONE;
         for (int i = 1; i < from.size(); i++) {
-            Size leading = Size.product(from.subList(0, i));
+            leading = leading.times(from.get(i - 1));
+            Size matched = Size.ONE;
             for (int j = 1; j < to.size(); j++) {
-                if (leading.equals(Size.product(to.subList(0, j)))) {
+                matched = matched.times(to.get(j - 1));
+                if (leading.equals(matched)) {
                     List<Index> result = new ArrayList<>(
                             unflatten(flatten(coordinates.subList(0, i), from.subList(0, i)), to.subList(0, j)));
                     result.addAll(reshape(

@@ -1,5 +1,6 @@
 package dev.weft.internal.kernel;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.kernel.Part.Division;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
@@ -112,7 +113,7 @@ public final class LoopSimplifier {
     private void dropUnitLoops() {
         List<List<Var>> nests = new ArrayList<>();
         for (List<Var> nest : kernel.nests()) {
-            List<Var> kept = nest.stream().filter(loop -> !loop.extent().is(1)).toList();
+            List<Var> kept = Lists.filter(nest, loop -> !loop.extent().is(1));
             nests.add(kept.isEmpty() ? List.of(newLoop(Size.ONE)) : kept);
         }
         kernel = kernel.with(nests, kernel.operands(), kernel.stores());

@@ -1,5 +1,6 @@
 package dev.weft.internal.kernel;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.kernel.Part.Lookup;
 import dev.weft.internal.size.Size;
 import java.util.HashMap;
@@ -46,11 +47,7 @@ public class Rewriter {
     public final Expr rewrite(Expr root) {
         for (Expr expr : Expr.postOrder(List.of(root), expr -> !done.containsKey(expr))) {
             if (!done.containsKey(expr)) {
-                done.put(
-                        expr,
-                        expression(
-                                expr,
-                                expr.operands().stream().map(this::rewritten).toList()));
+                done.put(expr, expression(expr, Lists.map(expr.operands(), this::rewritten)));
             }
         }
         return rewritten(root);
@@ -71,9 +68,8 @@ public class Rewriter {
 
     /** Rewrites a whole kernel and puts it under the given loops. */
     public final Kernel rewrite(Kernel kernel, List<List<Var>> nests) {
-        List<Expr> operands = kernel.operands().stream().map(this::rewrite).toList();
-        return kernel.with(
-                nests, operands, kernel.stores().stream().map(this::rewrite).toList());
+        List<Expr> operands = Lists.map(kernel.operands(), this::rewrite);
+        return kernel.with(nests, operands, Lists.map(kernel.stores(), this::rewrite));
     }
 
     private Expr rewritten(Expr expr) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.kernel;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.size.Size;
 import java.util.List;
 
@@ -11,7 +12,7 @@ public record Var(int id, Size extent) implements Part {
     }
 
     public static List<Size> extents(List<Var> loops) {
-        return loops.stream().map(Var::extent).toList();
+        return Lists.map(loops, Var::extent);
     }
 
     @Override

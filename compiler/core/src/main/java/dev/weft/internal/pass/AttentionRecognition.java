@@ -30,6 +30,7 @@ public final class AttentionRecognition {
      */
     public record Match(Op.Attention op, List<Node> sources) {
         public static final int KEYS = 1;
+        private static final int VALUES = 2;
 
         /** Returns the attention node's operands, made of what stands for each source in the builder. */
         public List<Node> operands(GraphBuilder builder, UnaryOperator<Node> copy) {
@@ -45,6 +46,8 @@ public final class AttentionRecognition {
     private record Scores(
             Node product, double scale, @Nullable Node mask) {}
 
+    private static final int USES_BY_A_GUARD = 3;
+
     private final Map<Node, Integer> uses = new HashMap<>();
 
     private AttentionRecognition(List<Node> nodes, Collection<Node> kept) {
@@ -54,10 +57,14 @@ public final class AttentionRecognition {
 
     /** Returns the matches by their last products. None has a node that is {@code kept} within it. */
     public static Map<Node, Match> find(List<Node> nodes, Collection<Node> kept) {
-        AttentionRecognition recognition = new AttentionRecognition(nodes, kept);
+        return new AttentionRecognition(nodes, kept).findAmong(nodes, false);
+    }
+
+    /** If {@code guarded}, it finds those matches alone whose weights are zeros in place of NaN. */
+    private Map<Node, Match> findAmong(List<Node> nodes, boolean guarded) {
         Map<Node, Match> found = new HashMap<>();
         for (Node node : nodes) {
-            Scores scores = recognition.match(node);
+            Scores scores = isPlainProduct(node) ? match(node, guarded) : null;
             if (scores != null) {
                 List<Node> sources = new ArrayList<>(scores.product.operands());
                 sources.add(node.operand(1));
@@ -71,29 +78,60 @@ public final class AttentionRecognition {
     }
 
     static IrGraph run(IrGraph graph) {
-        Map<Node, Match> found = find(graph.nodes(), graph.roots());
-        if (found.isEmpty()) {
+        List<Node> nodes = graph.nodes();
+        AttentionRecognition recognition = new AttentionRecognition(nodes, graph.roots());
+        Map<Node, Match> plain = recognition.findAmong(nodes, false);
+        Map<Node, Match> guarded = recognition.findAmong(nodes, true);
+        if (plain.isEmpty() && guarded.isEmpty()) {
             return graph;
         }
         Map<Node, Node> copies = new HashMap<>();
         return GraphRewriter.rewrite(graph, (builder, node, operands) -> {
-            Match match = found.get(node);
+            Match match = plain.getOrDefault(node, guarded.get(node));
             Node copy = match == null
                     ? builder.add(node.op(), operands)
                     : builder.add(
                             match.op, match.operands(builder, source -> Objects.requireNonNull(copies.get(source))));
-            copies.put(node, copy);
-            return copy;
+            Node result = guarded.containsKey(node) ? guard(builder, copy) : copy;
+            copies.put(node, result);
+            return result;
         });
     }
 
-    private @Nullable Scores match(Node node) {
-        if (!isPlainProduct(node) || !isNormalised(node.operand(0))) {
+    /**
+     * Gives attention the result that it would have with zeros for its NaN weights. Those fill whole rows, whose results are then
+     * zeros times the values: zero again, unless a value is not finite.
+     */
+    private static Node guard(GraphBuilder builder, Node attention) {
+        Node values = attention.operand(Match.VALUES);
+        List<Integer> keyAxis = List.of(values.rank() - 2);
+        Node unweighted =
+                builder.reduce(Combiner.SUM, builder.map(Fn.MUL, values, Splats.zerosLike(builder, values)), keyAxis);
+        return builder.map(
+                Fn.WHERE,
+                builder.map(Fn.NE, attention, attention),
+                builder.unreduce(unweighted, keyAxis, attention.shape()),
+                attention);
+    }
+
+    /** Recognises {@code where(x != x, 0, x)}, which PyTorch exports so that a query without keys gives zeros. */
+    private boolean isGuard(Node node) {
+        return isUsed(node, Fn.WHERE, 1)
+                && isUsed(node.operand(0), Fn.NE, 1)
+                && node.operand(0).operands().stream().allMatch(node.operand(2)::equals)
+                && Splats.is(node.operand(1), 0);
+    }
+
+    private @Nullable Scores match(Node node, boolean guarded) {
+        if (guarded && !isGuard(node.operand(0))) {
             return null;
         }
-        Node weights = node.operand(0).operand(0);
+        Node softmax = guarded ? node.operand(0).operand(2) : node.operand(0);
+        if (uses(softmax) != (guarded ? USES_BY_A_GUARD : 1) || !isNormalised(softmax)) {
+            return null;
+        }
+        Node weights = softmax.operand(0);
         if (!isUsed(weights, Fn.EXP, 2) || !isUsed(weights.operand(0), Fn.SUB, 1)) {
-
             return null;
         }
         Node logits = weights.operand(0).operand(0);
@@ -126,7 +164,7 @@ public final class AttentionRecognition {
 
     /** Tells whether the node divides rows by their totals, or multiplies them by the reciprocals of those. */
     private boolean isNormalised(Node node) {
-        if (!isUsed(node, Fn.DIV, 1) && !isUsed(node, Fn.MUL, 1)) {
+        if (!node.is(Fn.DIV) && !node.is(Fn.MUL)) {
             return false;
         }
         Node total = perRow(node.operand(1));

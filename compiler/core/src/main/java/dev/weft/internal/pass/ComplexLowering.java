@@ -2,6 +2,8 @@ package dev.weft.internal.pass;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
+import dev.weft.internal.graph.Control;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
@@ -38,7 +40,9 @@ final class ComplexLowering {
         PerBuilder<ComplexLowering> lowering = new PerBuilder<>(ComplexLowering::new);
         IrGraph lowered = Pass.rewriteWhere(
                 graph,
-                node -> isComplex(node) || node.operands().stream().anyMatch(ComplexLowering::isComplex),
+                node -> isComplex(node)
+                        || Lists.any(node.operands(), ComplexLowering::isComplex)
+                        || Lists.any(node.results(), ComplexLowering::isComplex),
                 (builder, node, operands) -> lowering.in(builder).lower(node, operands));
         if (lowered == graph) {
             return graph;
@@ -66,6 +70,15 @@ final class ComplexLowering {
             case CONSTANT -> split(node.op(Op.Constant.class).as(interleaved(node.type())));
             case STATE ->
                 split(new Op.State(new InterleavedState(node.op(Op.State.class).variable())));
+            case IF, WHILE -> {
+                Control op = node.op(Control.class);
+                yield builder.add(
+                        op.with(
+                                Lists.map(op.bodies(), ComplexLowering::run),
+                                Lists.map(op.types(), type -> type.dtype().isComplex() ? interleaved(type) : type)),
+                        operands);
+            }
+            case RESULT -> split(node.op(), operands.get(0));
             case CAST -> cast(node, operands.get(0));
             case MAP -> map(node, operands);
             default -> eachPart(node, operands);
@@ -115,8 +128,8 @@ final class ComplexLowering {
         return join(new Parts(builder.add(node.op(), reals), builder.add(node.op(), imaginaries)));
     }
 
-    private Node split(Op source) {
-        Node whole = builder.add(source);
+    private Node split(Op source, Node... operands) {
+        Node whole = builder.add(source, operands);
         parts.put(whole, new Parts(part(whole, 0), part(whole, 1)));
         return whole;
     }

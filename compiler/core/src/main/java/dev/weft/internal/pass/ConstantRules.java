@@ -18,8 +18,18 @@ final class ConstantRules {
     private static final int MAX_FOLDED_ELEMENTS = 256;
 
     /** Expansions and ranges cost nothing as index arithmetic, and a constant would hide their regularity. */
-    private static final Set<Kind> NEVER_FOLDED =
-            EnumSet.of(Kind.INPUT, Kind.CONSTANT, Kind.STATE, Kind.SIZE, Kind.IOTA, Kind.RANDOM, Kind.EXPAND);
+    private static final Set<Kind> NEVER_FOLDED = EnumSet.of(
+            Kind.INPUT,
+            Kind.CONSTANT,
+            Kind.STATE,
+            Kind.SIZE,
+            Kind.IOTA,
+            Kind.RANDOM,
+            Kind.EXPAND,
+            Kind.ROUTINE,
+            Kind.READ_SIZES,
+            Kind.IF,
+            Kind.WHILE);
 
     static final List<Rule> ALL = List.of(
             Rule.on(

@@ -1,6 +1,7 @@
 package dev.weft.internal.pass;
 
 import dev.weft.array.DType;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
@@ -37,7 +38,7 @@ final class ContractionShaping {
                 && !recomputed.contains(node.operand(0))
                 && (firstSharedAxis(node.operand(1)) < node.rank() - 2
                         || isThin(node.operand(0), node.operand(1), constants.contains(node.operand(1))));
-        if (nodes.stream().noneMatch(reshaped)) {
+        if (!Lists.any(nodes, reshaped)) {
             return graph;
         }
         PerBuilder<ContractionShaping> pass = new PerBuilder<>(ContractionShaping::new);
@@ -114,7 +115,7 @@ final class ContractionShaping {
         for (Node node : nodes) {
             boolean passes = node.kind() == Kind.MAP || node.kind() == Kind.PERMUTE;
             if ((node.op() instanceof Op.Contract contract && contract.recomputed())
-                    || (passes && node.operands().stream().anyMatch(found::contains))) {
+                    || (passes && Lists.any(node.operands(), found::contains))) {
                 found.add(node);
             }
         }

@@ -8,7 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Makes a root of every gather's and scatter's indices. It runs first, as later passes may drop the operation. */
+/** Makes a root of every gather's and scatter's indices. It runs early, as later passes may drop the operation. */
 final class IndexChecking {
     private IndexChecking() {}
 
@@ -26,6 +26,7 @@ final class IndexChecking {
 
     private static IndexCheck check(Node node, int axis) {
         return new IndexCheck(
-                node.operand(1), node.operand(0).dim(axis), node.kind().toString());
+                        node.operand(1), node.operand(0).dim(axis), node.kind().toString())
+                .at(node.origin());
     }
 }

@@ -30,6 +30,18 @@ public final class Patches {
                 builder.permute(split, List.of(2, 0, 1, 3)), List.of(groups, rows, taps.times(weights.dim(1))));
     }
 
+    /** Returns [groups, images * positions, channels of a group * taps], over the image as it is. */
+    static Node planarMatrices(GraphBuilder builder, Node input, Node weights, Op.Convolve op) {
+        int spatial = op.axes().size();
+        Node windows = slide(builder, input, FIRST_SPATIAL_AXIS, weights, op);
+        List<Integer> channelsBeforeTaps = new ArrayList<>(GraphBuilder.allAxes(windows));
+        Collections.rotate(channelsBeforeTaps.subList(1, FIRST_SPATIAL_AXIS + spatial), -1);
+        Node moved = builder.permute(windows, channelsBeforeTaps);
+        Size rows = Size.product(moved.shape().subList(0, spatial + 1));
+        Size terms = Size.product(weights.shape().subList(1, weights.rank()));
+        return builder.swapAxes(builder.reshape(moved, List.of(rows, Size.of(op.groups()), terms)), 0, 1);
+    }
+
     /** Returns [images, positions..., taps..., channels], over the image as it is. */
     static Node windows(GraphBuilder builder, Node input, Node weights, Op.Convolve op) {
         return channelsLast(builder, slide(builder, input, FIRST_SPATIAL_AXIS, weights, op));

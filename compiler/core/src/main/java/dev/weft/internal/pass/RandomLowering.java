@@ -2,6 +2,9 @@ package dev.weft.internal.pass;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
+import dev.weft.internal.graph.Control;
+import dev.weft.internal.graph.Draft;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
@@ -14,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Spells random words out as Threefry-2x32 in 32-bit maps, which then fuse like any others, and advances the step. */
 final class RandomLowering {
@@ -51,29 +55,68 @@ final class RandomLowering {
     }
 
     static IrGraph run(IrGraph graph, StateVariable seed, StateVariable step) {
-        List<Integer> streams = graph.nodes().stream()
-                .filter(node -> node.kind() == Kind.RANDOM)
-                .map(node -> node.op(Op.Random.class).stream())
-                .distinct()
-                .toList();
+        List<Integer> streams = streamsOf(graph).distinct().toList();
         if (streams.isEmpty()) {
             return graph;
         }
         PerBuilder<RandomLowering> lowering = new PerBuilder<>(b -> new RandomLowering(b, streams, seed, step));
         IrGraph lowered = Pass.rewriteWhere(
                 graph,
-                node -> node.kind() == Kind.RANDOM,
-                (builder, node, operands) -> lowering.in(builder).words(node.op(Op.Random.class)));
+                RandomLowering::draws,
+                (builder, node, operands) -> lowering.in(builder).lower(node, operands));
         Map<StateVariable, Node> assignments = new LinkedHashMap<>(lowered.assignments());
         assignments.put(step, lowering.get().nextStep);
         return lowered.withAssignments(assignments);
     }
 
-    private Node words(Op.Random random) {
+    private static Stream<Integer> streamsOf(IrGraph graph) {
+        return graph.nodes().stream().flatMap(RandomLowering::streamsOf);
+    }
+
+    private static Stream<Integer> streamsOf(Node node) {
+        if (node.op() instanceof Control control) {
+            return control.bodies().stream().flatMap(RandomLowering::streamsOf);
+        }
+        return node.op() instanceof Op.Random random ? Stream.of(random.stream()) : Stream.empty();
+    }
+
+    private static boolean draws(Node node) {
+        return node.kind() == Kind.RANDOM
+                || (node.kind() == Kind.BARRIER
+                        && node.operand(0).kind() == Kind.RANDOM
+                        && node.operand(0).operands().isEmpty())
+                || (node.kind().isControl() && streamsOf(node).findAny().isPresent());
+    }
+
+    /** A body that draws numbers captures the keys. */
+    private Node lower(Node node, List<Node> operands) {
+        if (!draws(node)) {
+            return builder.add(node.op(), operands);
+        }
+        if (node.op() instanceof Control op) {
+            List<Draft> drafts = Lists.map(
+                    op.bodies(),
+                    body -> OpenBodies.reopen(
+                            builder,
+                            body,
+                            OpenBodies.captured(op, body, operands),
+                            (same, inner, innerOperands) -> lower(inner, innerOperands)));
+            return OpenBodies.close(builder, op, operands, Draft.close(drafts));
+        }
+        return node.kind() == Kind.BARRIER
+                ? words(node.operand(0).op(Op.Random.class), List.of(), keys.map(all -> builder.add(node.op(), all)))
+                : words(node.op(Op.Random.class), operands, keys);
+    }
+
+    private Node words(Op.Random random, List<Node> rounds, Words allKeys) {
         Size count = Size.product(random.shape());
         Size stream = Size.of(streams.indexOf(random.stream()));
-        Words key = keys.map(all -> builder.expand(builder.slice(all, 0, stream, 1, Size.ONE), List.of(count)));
-        return builder.reshape(threefry(key, positions(count)).low(), random.shape());
+        Words key = allKeys.map(all -> builder.slice(all, 0, stream, 1, Size.ONE));
+        for (Node round : rounds) {
+            key = threefry(key, split(builder.reshape(round, List.of(Size.ONE))));
+        }
+        Words spread = key.map(word -> builder.expand(word, List.of(count)));
+        return builder.reshape(threefry(spread, positions(count)).low(), random.shape());
     }
 
     /** The high word is a plain zero wherever possible, as computing it would halve the lanes of every vector. */

@@ -11,11 +11,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises and makes constants that have one value throughout. Their simplest form is one element, expanded. */
-final class Splats {
+public final class Splats {
     private Splats() {}
 
     /** Returns the one element of a node, or null if it is no such constant. */
-    static @Nullable NdArray valueOf(Node node) {
+    public static @Nullable NdArray valueOf(Node node) {
         Node source = unexpanded(node);
         return (source.kind() == Kind.RESHAPE ? source.operand(0) : source).op() instanceof Op.Constant constant
                         && constant.type().count().is(1)
@@ -24,7 +24,7 @@ final class Splats {
     }
 
     /** Tells whether every element is the value. The two zeros differ. */
-    static boolean is(Node node, double value) {
+    public static boolean is(Node node, double value) {
         NdArray element = valueOf(node);
         return element != null && Double.compare(element.getDouble(0), value) == 0;
     }
@@ -41,7 +41,7 @@ final class Splats {
     }
 
     /** Returns what an expansion repeats, or any other node itself. */
-    static Node unexpanded(Node node) {
+    public static Node unexpanded(Node node) {
         return node.kind() == Kind.EXPAND ? node.operand(0) : node;
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.pass;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
@@ -36,6 +37,7 @@ final class ViewRules {
             Rule.on(Kind.SLICE, "merge slices", ViewRules::mergeSlices),
             Rule.on(Kind.SLICE, "expand after slicing", ViewRules::sliceBeforeExpanding),
             Rule.on(Kind.SLICE, "a slice of one piece skips the concat", ViewRules::sliceOfPiece),
+            Rule.on(Kind.CONCAT, "neighbouring slices are one", ViewRules::joinSlices),
             Rule.on(Kind.PAD, "drop empty padding", ViewRules::dropEmptyPadding),
             new Rule(
                     "expand after mapping",
@@ -73,9 +75,8 @@ final class ViewRules {
 
     private static @Nullable Node permuteAsReshape(GraphBuilder builder, Node node) {
         Node x = node.operand(0);
-        List<Integer> moved = node.op(Op.Permute.class).axes().stream()
-                .filter(axis -> !x.dim(axis).is(1))
-                .toList();
+        List<Integer> moved = Lists.filter(
+                node.op(Op.Permute.class).axes(), axis -> !x.dim(axis).is(1));
         return moved.equals(moved.stream().sorted().toList()) ? builder.reshape(x, node.shape()) : null;
     }
 
@@ -83,8 +84,7 @@ final class ViewRules {
         if (!(node.operand(0).op() instanceof Op.Permute inner)) {
             return null;
         }
-        List<Integer> axes =
-                node.op(Op.Permute.class).axes().stream().map(inner.axes()::get).toList();
+        List<Integer> axes = Lists.map(node.op(Op.Permute.class).axes(), inner.axes()::get);
         return builder.permute(node.operand(0).operand(0), axes);
     }
 
@@ -133,6 +133,35 @@ final class ViewRules {
         return null;
     }
 
+    private static @Nullable Node joinSlices(GraphBuilder builder, Node node) {
+        int axis = node.op(Op.Concat.class).axis();
+        List<Node> pieces = new ArrayList<>();
+        for (Node piece : node.operands()) {
+            Node last = pieces.isEmpty() ? piece : pieces.get(pieces.size() - 1);
+            if (!pieces.isEmpty()
+                    && last.op() instanceof Op.Slice first
+                    && piece.op() instanceof Op.Slice second
+                    && last.operand(0) == piece.operand(0)
+                    && first.axis() == axis
+                    && second.axis() == axis
+                    && first.step() == 1
+                    && second.step() == 1
+                    && first.start().plus(first.length()).equals(second.start())) {
+                pieces.set(
+                        pieces.size() - 1,
+                        builder.slice(
+                                piece.operand(0),
+                                axis,
+                                first.start(),
+                                1,
+                                first.length().plus(second.length())));
+            } else {
+                pieces.add(piece);
+            }
+        }
+        return pieces.size() < node.operands().size() ? builder.concat(pieces, axis) : null;
+    }
+
     private static Node dropEmptyPadding(GraphBuilder builder, Node node) {
         Op.Pad pad = node.op(Op.Pad.class);
         return builder.pad(node.operand(0), pad.axis(), pad.before(), pad.after(), node.operand(1));
@@ -147,14 +176,11 @@ final class ViewRules {
         List<Size> varying = new ArrayList<>(node.shape());
         for (int axis = 0; axis < node.rank(); axis++) {
             int at = axis;
-            if (node.operands().stream()
-                    .allMatch(operand -> operand.operand(0).dim(at).is(1))) {
+            if (Lists.all(node.operands(), operand -> operand.operand(0).dim(at).is(1))) {
                 varying.set(axis, Size.ONE);
             }
         }
-        List<Node> operands = node.operands().stream()
-                .map(operand -> builder.expand(operand.operand(0), varying))
-                .toList();
+        List<Node> operands = Lists.map(node.operands(), operand -> builder.expand(operand.operand(0), varying));
         return builder.expand(builder.add(node.op(), operands), node.shape());
     }
 
@@ -163,6 +189,6 @@ final class ViewRules {
     }
 
     private static List<Size> withoutOnes(List<Size> shape) {
-        return shape.stream().filter(length -> !length.is(1)).toList();
+        return Lists.filter(shape, length -> !length.is(1));
     }
 }

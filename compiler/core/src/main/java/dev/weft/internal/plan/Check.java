@@ -3,15 +3,26 @@ package dev.weft.internal.plan;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.BadRequestException;
+import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.origin.Origin;
 import dev.weft.internal.size.Size;
+import java.util.List;
 
 /**
  * An index check as a run makes it.
  *
  * @param count zero when the operation uses no indices, and then the values do not matter
  * @param fromEnd whether a negative index counts from the end
+ * @param faults as an {@link IndexCheck}'s
  */
-public record Check(Indices indices, Size count, Size bound, String operation, boolean fromEnd) {
+public record Check(
+        Indices indices,
+        Size count,
+        Size bound,
+        String operation,
+        boolean fromEnd,
+        List<String> faults,
+        Origin origin) {
     /** Where the values to check are found. */
     public sealed interface Indices {}
 
@@ -29,9 +40,13 @@ public record Check(Indices indices, Size count, Size bound, String operation, b
         int position = firstOutOfRange(values, length, fromEnd);
         if (position >= 0) {
             long index = values.getLong(position);
-            throw new BadRequestException(operation + ": index "
-                    + (values.dtype().isUnsigned() ? Long.toUnsignedString(index) : Long.toString(index))
-                    + " is out of range for an axis of size " + length);
+            throw new BadRequestException(origin.locate(operation + ": "
+                    + IndexCheck.fault(faults, index)
+                            .orElse("index "
+                                    + (values.dtype().isUnsigned()
+                                            ? Long.toUnsignedString(index)
+                                            : Long.toString(index))
+                                    + " is out of range for an axis of size " + length)));
         }
     }
 

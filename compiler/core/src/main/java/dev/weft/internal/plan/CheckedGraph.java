@@ -1,6 +1,7 @@
 package dev.weft.internal.plan;
 
 import dev.weft.internal.graph.Combiner;
+import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.GraphRewriter;
 import dev.weft.internal.graph.IndexCheck;
@@ -11,9 +12,11 @@ import dev.weft.internal.graph.Op;
 import dev.weft.internal.pass.ExactCasts;
 import dev.weft.internal.size.Size;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -23,22 +26,38 @@ import java.util.stream.Collectors;
  * @param graph has only those extremes as its checks
  */
 record CheckedGraph(IrGraph graph, List<Demand> demands) {
-    /** Asks that an input, a constant or one extreme be in range, unless the operation uses no indices at all. */
-    record Demand(Node values, Size count, Size bound, String operation, boolean fromEnd) {}
+    /** Asks that an input, a constant or one extreme be in range, unless the operation uses no indices at all.
+     * Only the host can scan more than one value.
+     */
+    record Demand(IndexCheck check, Size count, boolean onHost) {
+        Node values() {
+            return check.indices();
+        }
 
-    static CheckedGraph of(IrGraph graph) {
+        Demand on(Node others) {
+            return new Demand(check.on(others, check.bound()), count, onHost);
+        }
+    }
+
+    static CheckedGraph of(IrGraph graph, boolean inputsOnHost) {
+        Set<String> late = graph.sizesFromData();
         Map<List<Object>, Demand> distinct = new LinkedHashMap<>();
         for (IndexCheck check : graph.checks()) {
             Size count = withoutStaticFactor(check.indices().type().count());
             Node source = sameValues(check.indices());
             if (!count.is(0) && !isProvablyInRange(source, check.bound(), check.fromEnd())) {
+                // Inputs are scanned before a run begins, when sizes from data are still unknown.
+                boolean early = Collections.disjoint(count.symbols(), late)
+                        && Collections.disjoint(check.bound().symbols(), late);
+                boolean onHost =
+                        source.kind() == Kind.CONSTANT || (source.kind() == Kind.INPUT && inputsOnHost && early);
                 distinct.putIfAbsent(
                         List.of(source, count, check.bound(), check.fromEnd()),
-                        new Demand(source, count, check.bound(), check.operation(), check.fromEnd()));
+                        new Demand(check, count, onHost).on(source));
             }
         }
         List<Demand> demands = List.copyOf(distinct.values());
-        return demands.stream().allMatch(demand -> isOnHost(demand.values()))
+        return demands.stream().allMatch(Demand::onHost)
                 ? new CheckedGraph(withChecks(graph, List.of()), demands)
                 : reduceComputed(graph, demands);
     }
@@ -48,25 +67,20 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
         return count.terms().size() == 1 ? count.floorDiv(count.terms().get(0).coefficient()) : count;
     }
 
-    private static boolean isOnHost(Node values) {
-        return values.kind() == Kind.INPUT || values.kind() == Kind.CONSTANT;
-    }
-
     private static CheckedGraph reduceComputed(IrGraph graph, List<Demand> demands) {
         Map<Node, List<Demand>> byNode = demands.stream().collect(Collectors.groupingBy(Demand::values));
         List<Demand> reduced = new ArrayList<>();
         IrGraph copy = GraphRewriter.rewrite(withChecks(graph, demands), (builder, node, operands) -> {
             Node same = builder.add(node.op(), operands);
             for (Demand demand : byNode.getOrDefault(node, List.of())) {
-                for (Node values : isOnHost(same) ? List.of(same) : extremes(builder, same)) {
-                    reduced.add(
-                            new Demand(values, demand.count(), demand.bound(), demand.operation(), demand.fromEnd()));
+                for (Node values : demand.onHost() ? List.of(same) : extremes(builder, same)) {
+                    reduced.add(demand.on(values));
                 }
             }
             return same;
         });
         List<Demand> computed =
-                reduced.stream().filter(demand -> !isOnHost(demand.values())).toList();
+                reduced.stream().filter(demand -> !demand.onHost()).toList();
         return new CheckedGraph(withChecks(copy, computed), reduced);
     }
 
@@ -78,10 +92,7 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
     }
 
     private static IrGraph withChecks(IrGraph graph, List<Demand> demands) {
-        List<IndexCheck> checks = demands.stream()
-                .map(demand -> new IndexCheck(demand.values(), demand.bound(), demand.operation(), demand.fromEnd()))
-                .toList();
-        return graph.withChecks(checks);
+        return graph.withChecks(demands.stream().map(Demand::check).toList());
     }
 
     /** Looks through the operations that, unless their result is empty, keep the set of values. */
@@ -103,15 +114,33 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
         };
     }
 
-    /** Recognises any selection from a range or a constant that is in range as a whole, as position tables are. */
-    private static boolean isProvablyInRange(Node indices, Size bound, boolean fromEnd) {
+    private static Node selectedFrom(Node indices) {
         Node node = indices;
         while (node.kind().isPureView() || keepsValues(node)) {
             node = node.operand(0);
+        }
+        return node;
+    }
+
+    /**
+     * Recognises any selection from a range or a constant that is in range as a whole, as position tables are, and a clamp
+     * between two such constants.
+     */
+    private static boolean isProvablyInRange(Node indices, Size bound, boolean fromEnd) {
+        Node node = selectedFrom(indices);
+        if (isLimited(node, Fn.MIN, bound, fromEnd)) {
+            return isLimited(selectedFrom(node.operand(0)), Fn.MAX, bound, fromEnd);
         }
         if (node.op() instanceof Op.Constant constant) {
             return bound.isConstant() && Check.firstOutOfRange(constant.value(), bound.constant(), fromEnd) < 0;
         }
         return node.op() instanceof Op.Iota iota && iota.length().isAtMost(bound);
+    }
+
+    private static boolean isLimited(Node node, Fn fn, Size bound, boolean fromEnd) {
+        return node.op() instanceof Op.Apply apply
+                && apply.fn() == fn
+                && selectedFrom(node.operand(1)).kind() == Kind.CONSTANT
+                && isProvablyInRange(node.operand(1), bound, fromEnd);
     }
 }

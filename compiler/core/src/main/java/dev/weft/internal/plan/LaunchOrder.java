@@ -6,9 +6,12 @@ import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.kernel.Buffer;
+import dev.weft.internal.kernel.RoutineKernel;
 import dev.weft.internal.schedule.Schedule;
 import dev.weft.internal.schedule.Step;
 import dev.weft.internal.schedule.Value;
+import dev.weft.internal.schedule.Work;
+import dev.weft.internal.state.CacheSlot;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -21,17 +24,18 @@ import java.util.stream.Stream;
  * in place.
  *
  * <p>A step commits if it writes new state and all that follows from it commits too. A state that is only scattered
- * into, such as a key-value cache, is too costly to copy, so there the commit starts at the scatter and takes in every
+ * into is too costly to copy, so there the commit starts at the scatter and takes in every
  * step downstream. That is sound because kernels cannot fail, provided that no index check waits for those steps.
+ * A {@link CacheSlot} is scattered into in place without a commit.
  */
 final class LaunchOrder {
     private final List<Step> setup = new ArrayList<>();
-    private final List<Step> compute = new ArrayList<>();
-    private final List<Step> commit = new ArrayList<>();
+    private final List<Work> compute = new ArrayList<>();
+    private final List<Work> commit = new ArrayList<>();
     private final Map<Value, StateVariable> inPlace = new HashMap<>();
 
     /** The steps of a run, in the schedule's order. Positions below refer to this list. */
-    private final List<Step> steps = new ArrayList<>();
+    private final List<Work> steps = new ArrayList<>();
 
     private final Map<Value, List<Integer>> writers = new HashMap<>();
     private final Map<Value, List<Integer>> readers = new HashMap<>();
@@ -41,7 +45,13 @@ final class LaunchOrder {
     private final BitSet needless = new BitSet();
 
     LaunchOrder(IrGraph graph, Schedule schedule) {
-        schedule.steps().forEach(step -> (step.once() ? setup : steps).add(step));
+        for (Work work : schedule.work()) {
+            if (work instanceof Step step && step.once()) {
+                setup.add(step);
+            } else {
+                steps.add(work);
+            }
+        }
         if (!graph.assignments().isEmpty()) {
             link();
             chooseCommits(graph);
@@ -58,16 +68,16 @@ final class LaunchOrder {
         return setup;
     }
 
-    List<Step> compute() {
+    List<Work> compute() {
         return compute;
     }
 
-    List<Step> commit() {
+    List<Work> commit() {
         return commit;
     }
 
     /** Returns the launches of one run: those that compute, and then those that commit. */
-    List<Step> run() {
+    List<Work> run() {
         return Stream.concat(compute.stream(), commit.stream()).toList();
     }
 
@@ -97,12 +107,18 @@ final class LaunchOrder {
         graph.checks()
                 .forEach(check -> positions(writers, new Value(check.indices())).forEach(feedsCheck::set));
         for (int i = steps.size() - 1; i >= 0; i--) {
-            if (successors.get(i).stream().anyMatch(feedsCheck::get)) {
+            // A routine may allocate and a decision may fail, so like a check they must not wait for the commit.
+            if (!(steps.get(i) instanceof Step step)
+                    || step.kernel() instanceof RoutineKernel
+                    || successors.get(i).stream().anyMatch(feedsCheck::get)) {
                 feedsCheck.set(i);
             }
         }
         BitSet writesState = new BitSet();
         graph.assignments().forEach((variable, node) -> {
+            if (variable instanceof CacheSlot) {
+                return;
+            }
             List<Integer> own = positions(writers, new Value(node));
             own.forEach(writesState::set);
             if (scattersInto(variable, node) && own.stream().noneMatch(feedsCheck::get)) {
@@ -121,7 +137,8 @@ final class LaunchOrder {
 
     private void tryInPlace(StateVariable variable, Value fresh) {
         List<Integer> own = positions(writers, fresh);
-        if (own.isEmpty() || inPlace.containsKey(fresh) || !own.stream().allMatch(commits::get)) {
+        boolean mayWrite = variable instanceof CacheSlot || own.stream().allMatch(commits::get);
+        if (own.isEmpty() || fresh.node().kind() == Kind.RESULT || inPlace.containsKey(fresh) || !mayWrite) {
             return;
         }
         int first = own.get(0);
@@ -151,8 +168,8 @@ final class LaunchOrder {
                 && state.variable().equals(variable);
     }
 
-    private static boolean canOverwrite(Step step, Value old, Value fresh) {
-        return step.kernel().canOverwrite(bufferOf(step, old), bufferOf(step, fresh));
+    private static boolean canOverwrite(Work work, Value old, Value fresh) {
+        return work instanceof Step step && step.kernel().canOverwrite(bufferOf(step, old), bufferOf(step, fresh));
     }
 
     private static Buffer bufferOf(Step step, Value value) {

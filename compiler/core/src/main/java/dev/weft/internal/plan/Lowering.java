@@ -2,20 +2,25 @@ package dev.weft.internal.plan;
 
 import dev.weft.internal.array.ConstantData;
 import dev.weft.internal.backend.Backend;
+import dev.weft.internal.collect.Lists;
+import dev.weft.internal.graph.Control;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.kernel.KernelPrinter;
 import dev.weft.internal.pass.Pass;
 import dev.weft.internal.pass.Pipeline;
+import dev.weft.internal.schedule.ControlStep;
 import dev.weft.internal.schedule.Schedule;
 import dev.weft.internal.schedule.Scheduler;
 import dev.weft.internal.schedule.Step;
+import dev.weft.internal.schedule.Work;
 import dev.weft.internal.state.RandomState;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,15 +32,29 @@ public final class Lowering {
     private final Schedule schedule;
     private final LaunchOrder order;
     private final Planner planner;
+    private final Map<Node, List<Lowering>> bodies = new LinkedHashMap<>();
 
     private Lowering(IrGraph recorded, List<Pass> passes) {
-        CheckedGraph checked = CheckedGraph.of(Pipeline.run(recorded, passes));
+        this(recorded, passes, Boundary.ofProgram(Signature.of(recorded)));
+    }
+
+    private Lowering(IrGraph recorded, List<Pass> passes, Boundary boundary) {
+        CheckedGraph checked = CheckedGraph.of(Pipeline.run(recorded, passes), boundary.hasInputsOnHost());
         this.signature = Signature.of(recorded);
         this.graph = withoutFinalReshapes(checked.graph());
         this.schedule = Scheduler.schedule(withStoredUpdates(graph));
         this.order = new LaunchOrder(graph, schedule);
-        this.planner = new Planner(graph, order, checked.demands());
         Pipeline.dump("kernels", this::printKernels);
+        for (Work work : order.compute()) {
+            if (work instanceof ControlStep step) {
+                Control op = step.node().op(Control.class);
+                bodies.put(
+                        step.node(),
+                        Lists.map(op.bodies(), body -> new Lowering(body, passes, Boundary.ofBody(op, body))));
+            }
+        }
+        this.planner = new Planner(
+                graph, boundary, order, checked.demands(), node -> Lists.map(bodiesOf(node), Lowering::plan));
     }
 
     /** Lowers a graph only to look at it, with no product rounded. */
@@ -45,7 +64,8 @@ public final class Lowering {
     }
 
     public static Lowering of(IrGraph graph, RandomState random, Backend backend) {
-        List<Pass> passes = new ArrayList<>(Pipeline.passes(random.seedVariable(), random.stepVariable()));
+        List<Pass> passes = new ArrayList<>(
+                Pipeline.passes(random.seedVariable(), random.stepVariable(), backend::wantsConvolutionKernel));
         if (backend.favoursHalfProducts()) {
             passes.add(0, Pipeline.productRounding());
         }
@@ -66,9 +86,28 @@ public final class Lowering {
         return schedule;
     }
 
-    /** Returns the launches of one run, in order. Steps that run only at compile time are not among them. */
-    public List<Step> steps() {
+    /** Returns what one run does, in order. Steps that run only at compile time are not among it. */
+    public List<Work> work() {
         return order.run();
+    }
+
+    /** Returns the launches among the {@link #work}, and in each decision's place those of its bodies. */
+    public List<Step> steps() {
+        return work().stream()
+                .flatMap(work -> work instanceof ControlStep control
+                        ? bodiesOf(control.node()).stream().flatMap(body -> body.steps().stream())
+                        : Stream.of((Step) work))
+                .toList();
+    }
+
+    /** Returns the lowered bodies of a control step's node. */
+    public List<Lowering> bodiesOf(Node node) {
+        return Objects.requireNonNull(bodies.get(node));
+    }
+
+    /** Returns the lowered bodies of all this graph's own nodes. */
+    public List<Lowering> bodies() {
+        return bodies.values().stream().flatMap(List::stream).toList();
     }
 
     public Signature signature() {
@@ -85,8 +124,7 @@ public final class Lowering {
 
     /** Buffers are flat, so a root may as well be what it is a reshape of, and needs no kernel to say so. */
     private static IrGraph withoutFinalReshapes(IrGraph graph) {
-        return new IrGraph(
-                graph.inputs(), flatten(graph.outputs()), flatten(graph.assignments()), graph.guards(), graph.checks());
+        return graph.withOutputs(flatten(graph.outputs())).withAssignments(flatten(graph.assignments()));
     }
 
     /**
@@ -105,7 +143,7 @@ public final class Lowering {
                         .forEach(store);
             }
         });
-        return new IrGraph(graph.inputs(), roots, graph.assignments(), graph.guards(), graph.checks());
+        return graph.withOutputs(roots);
     }
 
     private static <K> Map<K, Node> flatten(Map<K, Node> roots) {
@@ -122,9 +160,12 @@ public final class Lowering {
         return print("once", order.setup()) + print("compute", order.compute()) + print("commit", order.commit());
     }
 
-    private static String print(String phase, List<Step> steps) {
+    private static String print(String phase, List<? extends Work> steps) {
         return steps.stream()
-                .map(step -> phase + ": " + step.summary() + "\n" + KernelPrinter.print(step.kernel()))
+                .map(work -> phase + ": "
+                        + (work instanceof Step step
+                                ? step.summary() + "\n" + KernelPrinter.print(step.kernel())
+                                : ((ControlStep) work).node().kind() + "\n"))
                 .collect(Collectors.joining());
     }
 }

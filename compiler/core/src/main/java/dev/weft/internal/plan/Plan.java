@@ -5,35 +5,43 @@ import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.size.Guard;
 import dev.weft.internal.size.Size;
+import dev.weft.internal.state.CacheSlot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
  * A schedule in the form in which it runs: numbered buffers and an order of actions on them. It refers to no graph and
  * holds no weights, so that a program keeps alive only what its kernels read.
  *
- * <p>Slots are numbered inputs first, then outputs, then states, then the rest. None is complex.
+ * <p>Slots are numbered inputs first, then outputs, then states, then the arrays of a cache, then the rest. None is complex.
  *
  * @param setup what runs once, when the program is compiled
- * @param compute what runs first in each run. It may be interrupted, and writes no state.
+ * @param compute what runs first in each run. It may be interrupted, and writes no state but a cache.
  * @param checks the index checks. Those on slots are made between the two phases, and the others before both.
  * @param commit what runs last and writes the states. Nothing in it can fail.
+ * @param carriedSizes for the body of a loop, the sizes that change from round to round
  */
 public record Plan(
         List<Slot> slots,
         List<StateUse> states,
+        List<CacheSlot> caches,
         List<Guard> guards,
         List<Launch> setup,
         List<Action> compute,
         List<Check> checks,
-        List<Action> commit) {
+        List<Action> commit,
+        List<String> carriedSizes) {
 
     public enum Role {
         INPUT,
         OUTPUT,
         STATE,
         CONSTANT,
-        SCRATCH
+        SCRATCH,
+        /** In a body, a buffer of the plan around it. */
+        BORROWED
     }
 
     /**
@@ -45,11 +53,19 @@ public record Plan(
 
     public record StateUse(StateVariable variable, boolean assigned) {}
 
-    public sealed interface Action {
+    public sealed interface Action permits Launch, Copy, Decision {
         List<Integer> slots();
     }
 
-    public record Launch(Kernel kernel, List<Integer> slots, List<Size> arguments) implements Action {}
+    public record Launch(Kernel kernel, List<Integer> slots, List<Size> arguments) implements Action {
+        public long[] evaluate(ToLongFunction<String> sizes) {
+            long[] values = new long[arguments.size()];
+            for (int i = 0; i < values.length; i++) {
+                values[i] = arguments.get(i).evaluate(sizes);
+            }
+            return values;
+        }
+    }
 
     public record Copy(int source, int target, Size count) implements Action {
         @Override
@@ -63,6 +79,21 @@ public record Plan(
         return checks.stream()
                 .filter(check -> check.indices() instanceof Check.InSlot)
                 .map(check -> ((Check.InSlot) check.indices()).slot())
+                .toList();
+    }
+
+    /** Returns the launches of a run in order, and in each decision's place those of its bodies. */
+    public Stream<Launch> launches() {
+        return actions().stream()
+                .flatMap(action -> action instanceof Decision decision
+                        ? decision.bodies().stream().flatMap(Plan::launches)
+                        : Stream.of(action).filter(Launch.class::isInstance).map(Launch.class::cast));
+    }
+
+    public List<Decision> decisions() {
+        return compute.stream()
+                .filter(Decision.class::isInstance)
+                .map(Decision.class::cast)
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.plan;
 
 import dev.weft.internal.array.ConstantData;
+import dev.weft.internal.graph.IndexCheck;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
@@ -8,9 +9,12 @@ import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.pass.InterleavedState;
+import dev.weft.internal.schedule.ControlStep;
 import dev.weft.internal.schedule.Step;
 import dev.weft.internal.schedule.Value;
+import dev.weft.internal.schedule.Work;
 import dev.weft.internal.size.Size;
+import dev.weft.internal.state.CacheSlot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,11 +24,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Gives every value a slot, and adds the copies for roots that no kernel writes where they belong. */
 final class Planner {
     private final IrGraph graph;
+    private final Boundary boundary;
+    private final Function<Node, List<Plan>> bodies;
     private final List<Plan.Slot> slots = new ArrayList<>();
     private final Map<Value, Integer> homes = new HashMap<>();
     private final Map<StateVariable, Integer> stateSlots = new LinkedHashMap<>();
@@ -33,11 +40,20 @@ final class Planner {
     private final ScratchSlots scratch = new ScratchSlots(slots);
     private final List<Plan.Action> compute = new ArrayList<>();
     private final List<Plan.Action> commit = new ArrayList<>();
+    private final List<CacheSlot> caches = new ArrayList<>();
     private final Plan plan;
 
-    Planner(IrGraph graph, LaunchOrder order, List<CheckedGraph.Demand> demands) {
+    /** Plans a graph, given the plans of the bodies of each node. */
+    Planner(
+            IrGraph graph,
+            Boundary boundary,
+            LaunchOrder order,
+            List<CheckedGraph.Demand> demands,
+            Function<Node, List<Plan>> bodies) {
+        this.boundary = boundary;
+        this.bodies = bodies;
         this.graph = graph;
-        List<Step> steps = order.run();
+        List<Work> steps = order.run();
         Set<Value> roots = graph.roots().stream().map(Value::new).collect(Collectors.toCollection(LinkedHashSet::new));
         Set<Value> used = new LinkedHashSet<>(roots);
         steps.forEach(step -> used.addAll(step.buffers()));
@@ -51,12 +67,21 @@ final class Planner {
         }
         placeOutputs();
         scratch.place(steps, roots, homes);
-        order.compute().forEach(step -> compute.add(launch(step)));
-        order.commit().forEach(step -> commit.add(launch(step)));
+        order.compute().forEach(step -> compute.add(action(step)));
+        order.commit().forEach(step -> commit.add(action(step)));
         copyOutputs(order);
         copyStates();
         List<Check> checks = demands.stream().map(this::check).toList();
-        this.plan = new Plan(List.copyOf(slots), stateUses(), graph.guards(), setup, compute, checks, commit);
+        this.plan = new Plan(
+                List.copyOf(slots),
+                stateUses(),
+                caches,
+                graph.guards(),
+                setup,
+                compute,
+                checks,
+                commit,
+                boundary.carriedSizes());
     }
 
     Plan plan() {
@@ -73,21 +98,35 @@ final class Planner {
             List<Size> counts =
                     used.contains(new Value(input)) ? List.of(input.type().count()) : List.of();
             homes.put(new Value(input), slots.size());
-            slots.add(new Plan.Slot(Plan.Role.INPUT, input.dtype(), counts));
+            slots.add(new Plan.Slot(boundary.inputs().get(slots.size()), input.dtype(), counts));
         }
-        graph.outputs().values().forEach(output -> add(Plan.Role.OUTPUT, output));
-        graph.assignments().keySet().forEach(this::stateSlot);
-        for (Value value : used) {
-            if (value.node().op() instanceof Op.State state) {
-                homes.put(value, stateSlot(state.variable()));
+        graph.outputs()
+                .values()
+                .forEach(output ->
+                        add(boundary.outputs().get(slots.size() - graph.inputs().size()), output));
+        Set<StateVariable> variables = new LinkedHashSet<>(graph.assignments().keySet());
+        List<Value> reads = used.stream()
+                .filter(value -> value.origin() == Value.Origin.STATE)
+                .toList();
+        reads.forEach(value -> variables.add(value.node().op(Op.State.class).variable()));
+        for (StateVariable variable : variables) {
+            if (variable instanceof CacheSlot cache) {
+                caches.add(cache);
+            } else {
+                stateSlot(variable);
             }
         }
+        caches.forEach(this::stateSlot);
+        reads.forEach(value ->
+                homes.put(value, stateSlot(value.node().op(Op.State.class).variable())));
     }
 
     private void placeOutputs() {
         int slot = graph.inputs().size();
         for (Node output : graph.outputs().values()) {
-            if (output.kind() != Kind.CONSTANT) {
+            // A loop enlarges the buffer of a stack as it goes, which it can do only to one of the workspace's.
+            boolean grows = output.kind() == Kind.RESULT && output.type().mentionsAny(graph.sizesFromData());
+            if (output.kind() != Kind.CONSTANT && (!grows || slots.get(slot).role() == Plan.Role.SCRATCH)) {
                 homes.putIfAbsent(new Value(output), slot);
             }
             slot++;
@@ -124,6 +163,12 @@ final class Planner {
         }
     }
 
+    private Plan.Action action(Work work) {
+        return work instanceof ControlStep control
+                ? Decisions.of(control, bodies.apply(control.node()), this::home)
+                : launch((Step) work);
+    }
+
     private Plan.Launch launch(Step step) {
         return new Plan.Launch(
                 step.kernel(), step.buffers().stream().map(this::home).toList(), step.sizes());
@@ -131,16 +176,27 @@ final class Planner {
 
     private Check check(CheckedGraph.Demand demand) {
         Node values = demand.values();
-        Check.Indices indices = switch (values.kind()) {
-            case INPUT -> new Check.InInput(home(new Value(values)));
-            case CONSTANT -> new Check.InConstant(values.op(Op.Constant.class).value());
-            default -> new Check.InSlot(home(new Value(values)), values.dtype());
-        };
-        return new Check(indices, demand.count(), demand.bound(), demand.operation(), demand.fromEnd());
+        Check.Indices indices;
+        if (values.op() instanceof Op.Constant constant) {
+            indices = new Check.InConstant(constant.value());
+        } else {
+            int slot = home(new Value(values));
+            indices = demand.onHost() ? new Check.InInput(slot) : new Check.InSlot(slot, values.dtype());
+        }
+        IndexCheck check = demand.check();
+        return new Check(
+                indices,
+                demand.count(),
+                check.bound(),
+                check.operation(),
+                check.fromEnd(),
+                check.faults(),
+                check.origin());
     }
 
     private List<Plan.StateUse> stateUses() {
         return stateSlots.keySet().stream()
+                .filter(variable -> !(variable instanceof CacheSlot))
                 .map(variable -> new Plan.StateUse(
                         variable instanceof InterleavedState view ? view.complex() : variable,
                         graph.assignments().containsKey(variable)))

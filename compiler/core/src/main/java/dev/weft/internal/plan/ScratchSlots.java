@@ -1,8 +1,8 @@
 package dev.weft.internal.plan;
 
 import dev.weft.array.DType;
-import dev.weft.internal.schedule.Step;
 import dev.weft.internal.schedule.Value;
+import dev.weft.internal.schedule.Work;
 import dev.weft.internal.size.Size;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,6 +26,9 @@ final class ScratchSlots {
     /** A value takes a free slot only within this ratio of its size, and leaves the rest for better fits. */
     private static final long MAX_MISFIT = 4;
 
+    /** A value that lives for more steps than this, as a parameter's gradient does, would waste a larger slot for too long. */
+    private static final int LONG_LIFE = 64;
+
     private final List<Plan.Slot> slots;
     private final Map<Integer, Long> typicalSizes = new HashMap<>();
 
@@ -38,27 +41,33 @@ final class ScratchSlots {
     }
 
     /** Finds a home for each value that the steps write and that has none. Roots keep theirs to the end. */
-    void place(List<Step> steps, Set<Value> roots, Map<Value, Integer> homes) {
-        Map<Value, Step> lastUses = new HashMap<>();
-        steps.forEach(step -> step.buffers().forEach(value -> lastUses.put(value, step)));
-        for (Step step : steps) {
-            step.writes().forEach(value -> homes.computeIfAbsent(value, this::take));
-            for (Value value : step.buffers()) {
+    void place(List<Work> steps, Set<Value> roots, Map<Value, Integer> homes) {
+        Map<Value, Integer> lastUses = new HashMap<>();
+        for (int i = 0; i < steps.size(); i++) {
+            for (Value value : steps.get(i).buffers()) {
+                lastUses.put(value, i);
+            }
+        }
+        for (int i = 0; i < steps.size(); i++) {
+            for (Value value : steps.get(i).writes()) {
+                boolean longLived = lastUses.getOrDefault(value, i) - i > LONG_LIFE;
+                homes.computeIfAbsent(value, homeless -> take(homeless, longLived));
+            }
+            for (Value value : steps.get(i).buffers()) {
                 Integer slot = homes.get(value);
-                if (typicalSizes.containsKey(slot) && !roots.contains(value) && lastUses.get(value) == step) {
-                    lastUses.remove(value);
+                if (typicalSizes.containsKey(slot) && !roots.contains(value) && lastUses.remove(value, i)) {
                     release(Objects.requireNonNull(slot));
                 }
             }
         }
     }
 
-    private int take(Value value) {
+    private int take(Value value, boolean longLived) {
         Size count = value.count();
         long size = Math.max(1, count.evaluate(name -> TYPICAL_DIMENSION));
         NavigableMap<Long, Deque<Integer>> candidates = freeSlots(value.dtype());
         Map.Entry<Long, Deque<Integer>> fit = candidates.ceilingEntry(size);
-        if (fit == null || fit.getKey() / MAX_MISFIT > size) {
+        if (fit == null || fit.getKey() / (longLived ? 1 : MAX_MISFIT) > size) {
             fit = candidates.floorEntry(size);
         }
         int slot;

@@ -2,6 +2,7 @@ package dev.weft.internal.plan;
 
 import dev.weft.array.NdArray;
 import dev.weft.error.BadRequestException;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.TensorType;
@@ -19,11 +20,20 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** What a graph takes and gives, as its user declared it. It checks a run's arrays and reads the sizes off them. */
-public record Signature(Map<String, TensorType> inputs, Map<String, TensorType> outputs) {
+public record Signature(
+        Map<String, TensorType> inputs, Map<String, TensorType> outputs, boolean hasOutputsSizedByData) {
+    /** Makes a signature whose shapes all follow from those of the inputs. */
+    public Signature(Map<String, TensorType> inputs, Map<String, TensorType> outputs) {
+        this(inputs, outputs, false);
+    }
+
     public static Signature of(IrGraph graph) {
         Map<String, TensorType> outputs = new LinkedHashMap<>();
         graph.outputs().forEach((name, node) -> outputs.put(name, node.type()));
-        return new Signature(inputTypes(graph), outputs);
+        return new Signature(
+                inputTypes(graph),
+                outputs,
+                Lists.any(graph.outputTypes(), type -> type.mentionsAny(graph.sizesFromData())));
     }
 
     public static Map<String, TensorType> inputTypes(IrGraph graph) {
@@ -33,10 +43,13 @@ public record Signature(Map<String, TensorType> inputs, Map<String, TensorType> 
     }
 
     /** Checks all that does not depend on dynamic dimensions: names, element types, ranks and static sizes. */
-    private static void requireInputs(Map<String, TensorType> declared, Map<String, NdArray> given) {
+    public static void requireInputs(Map<String, TensorType> declared, Map<String, NdArray> given) {
         requireNames("input", declared.keySet(), given);
         declared.forEach((name, type) -> {
             NdArray array = Objects.requireNonNull(given.get(name));
+            if (array.isText()) {
+                throw new BadRequestException("input '" + name + "' holds text, but the program takes " + type);
+            }
             if (array.dtype() != type.dtype()) {
                 throw new BadRequestException("input '" + name + "' has the element type " + array.dtype()
                         + ", but the program takes " + type + ". Convert it to " + type.dtype() + ".");
@@ -61,7 +74,7 @@ public record Signature(Map<String, TensorType> inputs, Map<String, TensorType> 
             }
         }
         for (String name : declared) {
-            if (given.get(name) == null) {
+            if (given.getOrDefault(name, null) == null) {
                 throw new BadRequestException("missing " + role + " '" + name + "'. The program has " + expected);
             }
         }
@@ -94,11 +107,15 @@ public record Signature(Map<String, TensorType> inputs, Map<String, TensorType> 
         return name -> {
             Long size = sizes.get(name);
             if (size == null) {
-                throw new BadRequestException("no input decides the size of dimension '" + name
-                        + "'. Give it one with program.bind(\"" + name + "\", size).");
+                throw unbound(name);
             }
             return size;
         };
+    }
+
+    public static BadRequestException unbound(String name) {
+        return new BadRequestException("no input decides the size of dimension '" + name
+                + "'. Give it one with program.bind(\"" + name + "\", size).");
     }
 
     /** Returns the axes of dynamic length, plain dimensions first, as those make the clearest messages. */

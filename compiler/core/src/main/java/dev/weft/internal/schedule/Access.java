@@ -2,7 +2,6 @@ package dev.weft.internal.schedule;
 
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.kernel.Index;
-import dev.weft.internal.kernel.Layouts;
 import dev.weft.internal.kernel.Var;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +14,9 @@ final class Access {
         /** An operand of a contraction or attention, which is fetched anew for each block. */
         OPERAND,
         /** A contraction's right operand, which is fetched once if it is constant. */
-        RIGHT_OPERAND
+        RIGHT_OPERAND,
+        /** All of the node, stored, for work that is no loop over elements. */
+        WHOLE
     }
 
     /**
@@ -53,13 +54,21 @@ final class Access {
         this.repeated = repeated;
     }
 
+    boolean isWhole() {
+        return site.role() == Role.WHOLE;
+    }
+
     Group group() {
         return site.group();
     }
 
-    /** Returns where the element is in the node's memory. */
+    /** Returns the element's number, in the order in which the node is stored. */
     Index position() {
-        StorageOrder order = group().order;
-        return Layouts.flatten(order.stored(node, site.coordinates()), order.stored(node, node.shape()));
+        return group().order.position(node, site.coordinates());
+    }
+
+    /** Returns where the element is in its buffer. */
+    Index address() {
+        return group().order.address(node, site.coordinates());
     }
 }

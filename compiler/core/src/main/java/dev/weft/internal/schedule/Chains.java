@@ -1,5 +1,6 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
@@ -56,14 +57,14 @@ final class Chains {
     static boolean canRecompute(Node node, Cone cone, List<Access> accesses) {
         if (Cone.isInlined(node)) {
             return cone.cost() <= LEFT_BUDGET
-                    && accesses.stream().anyMatch(Chains::isInLeftOperand)
-                    && accesses.stream().allMatch(access -> isInLeftOperand(access) || isInMask(access));
+                    && Lists.any(accesses, Chains::isInLeftOperand)
+                    && Lists.all(accesses, access -> isInLeftOperand(access) || isInMask(access));
         }
         return cone.recomputed()
                 && isWideFloat(node)
                 && isNarrow(node.operand(0).dim(-1))
                 && accesses.stream().map(Access::group).distinct().count() == accesses.size()
-                && accesses.stream().allMatch(Chains::canLink);
+                && Lists.all(accesses, Chains::canLink);
     }
 
     /** Makes a contraction a link of its access's chain, and returns the accesses of its factors in m and in k. */
@@ -108,8 +109,7 @@ final class Chains {
         List<Index> loops = List.of(position(group, firstNest), position(group, secondNest));
         return !loops.contains(Index.ZERO)
                 && at.subList(at.size() - 2, at.size()).containsAll(loops)
-                && at.subList(0, at.size() - 2).stream()
-                        .noneMatch(index -> index.hasLeaf(leaf -> !batch.contains(leaf)));
+                && !Lists.any(at.subList(0, at.size() - 2), index -> index.hasLeaf(leaf -> !batch.contains(leaf)));
     }
 
     private static Index position(Group group, int nest) {

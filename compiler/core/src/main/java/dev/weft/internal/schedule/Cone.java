@@ -1,10 +1,12 @@
 package dev.weft.internal.schedule;
 
 import dev.weft.array.DType;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.size.Size;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,7 @@ import java.util.Objects;
  *
  * @param cost the work per element, in additions, counting shared nodes once for each use
  * @param loads the reads per element, counted likewise
- * @param endsContraction whether a contraction or attention beneath it serves this node alone
+ * @param endsContraction whether a contraction, convolution or attention beneath it serves this node alone
  * @param endsRow whether a reduction or scan beneath it serves this node alone
  * @param recomputed whether it is, or has beneath it, a contraction that should not be stored
  * @param constant whether the node is the same in every run
@@ -37,13 +39,17 @@ record Cone(
     private static final int WIDE_CONVERSION_COST = 48;
 
     /** Summarises each of the nodes, which come operands first. */
-    static Map<Node, Cone> ofAll(List<Node> nodes) {
+    static Map<Node, Cone> ofAll(List<Node> nodes, Epilogues epilogues, InPlaceConcats concats) {
         Map<Node, Integer> users = users(nodes);
+
         Map<Node, Cone> cones = new HashMap<>();
         for (Node node : nodes) {
-            Cone cone = alone(node);
+            Cone cone = alone(node, Epilogues.isProduct(node) || epilogues.contains(node));
             for (Node operand : node.operands().stream().distinct().toList()) {
                 Cone below = Objects.requireNonNull(cones.get(operand));
+                below = epilogues.endAt(operand) || concats.isHeld(operand) || concats.isAssembled(operand)
+                        ? below.stored()
+                        : below;
                 cone = isInlined(node) ? cone.over(below, users.getOrDefault(operand, 0) == 1) : cone.after(below);
             }
             cones.put(node, cone);
@@ -100,13 +106,18 @@ record Cone(
         return source.isInteger() && source.bits() == Long.SIZE && target.isFloat() && operand.kind() != Kind.IOTA;
     }
 
-    private static Cone alone(Node node) {
+    private static Cone alone(Node node, boolean endsContraction) {
         Kind kind = node.kind();
-        boolean varies = kind == Kind.INPUT || kind == Kind.STATE || kind == Kind.SIZE || hasDynamicSizes(node);
+        boolean varies = kind == Kind.INPUT
+                || kind == Kind.STATE
+                || kind == Kind.SIZE
+                || kind.isControl()
+                || hasDynamicSizes(node)
+                || Lists.any(node.results(), Cone::hasDynamicSizes);
         return new Cone(
                 ownCost(node),
                 isInlined(node) || isLiteral(node) ? 0 : 1,
-                kind == Kind.CONTRACT || kind == Kind.ATTENTION,
+                endsContraction,
                 kind == Kind.REDUCE || kind == Kind.SCAN,
                 node.op() instanceof Op.Contract contract && contract.recomputed(),
                 !varies,
@@ -116,7 +127,13 @@ record Cone(
     private static boolean hasDynamicSizes(Node node) {
         return !node.type().isStatic()
                 || (node.op() instanceof Op.Slice slice && !slice.start().isConstant())
-                || (node.op() instanceof Op.Pad pad && !pad.before().isConstant());
+                || (node.op() instanceof Op.Pad pad && !pad.before().isConstant())
+                || (node.op() instanceof Op.Routine routine
+                        && !routine.options().values().stream().allMatch(Size::isConstant));
+    }
+
+    private Cone stored() {
+        return new Cone(0, 1, false, false, recomputed, constant, largestConstant);
     }
 
     private Cone over(Cone below, boolean soleUser) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
@@ -8,6 +9,7 @@ import dev.weft.internal.kernel.Kernel.Shape;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.schedule.Access.Role;
 import dev.weft.internal.size.Size;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -61,11 +63,18 @@ final class FusionPolicy {
     /** The nodes that are one cheap step from a node with other users. Storing that one serves them all. */
     private final Set<Node> besideShared = new HashSet<>();
 
-    FusionPolicy(List<Node> nodes, StorageOrder order) {
+    /** For each map that is a function of a single other node, that node. */
+    private final Map<Node, Node> arguments = new HashMap<>();
+
+    private final Set<Node> widenedWeights;
+
+    FusionPolicy(List<Node> nodes, StorageOrder order, Epilogues epilogues) {
         this.order = order;
-        this.cones = Cone.ofAll(nodes);
+        this.cones = Cone.ofAll(nodes, epilogues, order.concats());
+        this.widenedWeights = WidenedWeights.among(nodes, this::cone);
         Map<Node, Integer> users = Cone.users(nodes);
         for (Node node : nodes) {
+            noteArgument(node);
             if (node.kind() == Kind.MAP && Cone.ownCost(node) == 1) {
                 List<Node> loaded = node.operands().stream()
                         .distinct()
@@ -78,7 +87,8 @@ final class FusionPolicy {
                     besideShared.add(node);
                 }
             }
-            if (node.op() instanceof Op.Window window && OperandSites.overlaps(window)) {
+            if (node.kind() == Kind.CONVOLVE
+                    || (node.op() instanceof Op.Window window && OperandSites.overlaps(window))) {
                 Node source = node.operand(0);
                 while (source.kind() == Kind.WINDOW || source.kind() == Kind.RESHAPE) {
                     source = source.operand(0);
@@ -109,8 +119,16 @@ final class FusionPolicy {
             if (isBetterTransposedFirst(access)) {
                 return Optional.of(Refusal.REPEATED);
             }
-            if (node.kind().isPureView() || cone.cost() == 0 || padsWholeSweeps(node)) {
+            if (node.kind().isPureView()
+                    || cone.cost() == 0
+                    || padsWholeSweeps(node)
+                    || widenedWeights.contains(node)) {
                 continue;
+            }
+            // Under a pad or concat the product must be stored anyway, and its epilogue does this work at no further
+            // cost in memory.
+            if (cone.endsContraction() && !access.site.guards().isEmpty()) {
+                return Optional.of(Refusal.PIECE);
             }
             if (isBetterComputedOnce(access)) {
                 return Optional.of(Refusal.CONSTANT);
@@ -122,8 +140,16 @@ final class FusionPolicy {
             if (!trivial
                     && accesses.size() > 1
                     && !besideShared.contains(node)
-                    && !isCheapWithinOneKernel(cone, accesses)) {
+                    && !followsFromWhatIsRead(node, accesses)
+                    && !isCheapWithinOneKernel(node, cone, accesses)) {
                 return Optional.of(Refusal.SHARED);
+            }
+            if (!trivial
+                    && access.site.role() == Role.BODY
+                    && !access.site.guards().isEmpty()
+                    && !cone.endsRow()
+                    && repaysStoring(node, cone, evaluations(access))) {
+                return Optional.of(Refusal.REPEATED);
             }
             if (!trivial && access.repeated) {
                 boolean operand = access.site.role() != Role.BODY;
@@ -151,7 +177,21 @@ final class FusionPolicy {
         if (cone.endsContraction() && group.shape != Shape.POINTWISE) {
             return Optional.of(Refusal.SHAPE_TAKEN);
         }
+        if (group.shape == Shape.ROW && Cone.isInlined(access.node) && endsOtherRows(access.node, group)) {
+            return Optional.of(Refusal.SHAPE_TAKEN);
+        }
         return Optional.empty();
+    }
+
+    /** Tells whether a reduction beneath a node could share a kernel of the node's own, but not this one. */
+    private boolean endsOtherRows(Node node, Group group) {
+        Node end = node;
+        while (Cone.isInlined(end) && cone(end).endsRow()) {
+            end = Lists.filter(end.operands(), operand -> cone(operand).endsRow())
+                    .get(0);
+        }
+        return end.op() instanceof Op.Reduce reduce
+                && !Size.product(Lists.map(reduce.axes(), end.operand(0)::dim)).equals(Var.count(group.columns));
     }
 
     /** An epilogue stores its rows anywhere for free, where an operand that merges moved axes is fetched in bits. */
@@ -201,18 +241,50 @@ final class FusionPolicy {
         return !packed && access.node.type().count().isAtMost(Size.of(cone.largestConstant()));
     }
 
+    private void noteArgument(Node node) {
+        List<Node> sources =
+                Lists.distinct(Lists.map(Lists.filter(node.operands(), x -> cone(x).loads() > 0), this::argumentOf));
+        if (node.kind() == Kind.MAP && sources.size() == 1) {
+            arguments.put(node, sources.get(0));
+        }
+    }
+
+    private Node argumentOf(Node node) {
+        return arguments.getOrDefault(node, node);
+    }
+
+    /**
+     * Tells whether each of several kernels needs the argument of a modest function anyway, as an activation and its gradient do.
+     * Applying the function again then takes less time than a trip to memory, and none of the room.
+     */
+    private boolean followsFromWhatIsRead(Node node, List<Access> accesses) {
+        Node argument = argumentOf(node);
+        return argument != node
+                && cone(node).cost() - cone(argument).cost() <= REPEAT_BUDGET
+                && accesses.stream().map(Access::group).distinct().count() == accesses.size()
+                && Lists.all(
+                        accesses,
+                        access -> access.site.role() == Role.BODY
+                                && !access.repeated
+                                && access.group().frontier.stream()
+                                        .anyMatch(other -> other != node && argumentOf(other) == argument));
+    }
+
     private static boolean isTrivial(Cone cone) {
         return cone.loads() == 1 && cone.cost() <= TRIVIAL_COST && !cone.endsKernel();
     }
 
-    private static boolean isCheapWithinOneKernel(Cone cone, List<Access> accesses) {
+    private static boolean isCheapWithinOneKernel(Node node, Cone cone, List<Access> accesses) {
         Group group = accesses.get(0).group();
         return !cone.endsKernel()
                 && (long) cone.cost() * (accesses.size() - 1) <= REPEAT_BUDGET
-                && accesses.stream().allMatch(access -> access.group() == group);
+                && accesses.stream().allMatch(access -> access.group() == group)
+                && !repaysStoring(
+                        node,
+                        cone,
+                        accesses.stream().mapToDouble(FusionPolicy::evaluations).sum());
     }
 
-    /** Compares computing the node for every iteration that needs it with computing it once for each of its elements. */
     private static boolean isCheaperStored(Access access, Cone cone) {
         boolean slides = access.site.coordinates().stream()
                 .anyMatch(index -> index.terms().size() > 1);
@@ -220,8 +292,13 @@ final class FusionPolicy {
             // It joins the row kernel, which computes it once for each row whatever the order of the loops.
             return cone.cost() > ONCE_A_ROW_BUDGET;
         }
-        double elements = typical(access.node.type().count());
-        return cone.cost() * (evaluations(access) - elements) > STORE_COST * elements + LAUNCH_COST;
+        return repaysStoring(access.node, cone, evaluations(access));
+    }
+
+    /** Compares computing the node so many times with computing it once for each of its elements. */
+    private static boolean repaysStoring(Node node, Cone cone, double evaluations) {
+        double elements = typical(node.type().count());
+        return cone.cost() * (evaluations - elements) > STORE_COST * elements + LAUNCH_COST;
     }
 
     /** What does not change in a pointwise or row kernel's innermost loop is computed outside it. */

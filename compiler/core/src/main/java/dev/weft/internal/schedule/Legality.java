@@ -1,5 +1,6 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.graph.AttentionOperands;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
@@ -47,7 +48,7 @@ final class Legality {
         return group.shape == Shape.ROW && covers(access, group.rows());
     }
 
-    /** Makes a reduction, scan, contraction or attention part of its access's group, and returns its operands' accesses. */
+    /** Makes a reduction, scan or product part of its access's group, and returns its operands' accesses. */
     static Optional<List<Access>> join(Access access) {
         if (!isPlain(access)) {
             return Optional.empty();
@@ -59,6 +60,9 @@ final class Legality {
         }
         if (group.shape != Shape.POINTWISE) {
             return Optional.empty();
+        }
+        if (access.node.kind() == Kind.CONVOLVE) {
+            return joinConvolution(access);
         }
         return access.node.op() instanceof Op.Scan scan
                 ? joinScan(access, scan.axis())
@@ -129,18 +133,49 @@ final class Legality {
         return Optional.empty();
     }
 
+    /** Gives the group loops of this shape, which count through the node's elements as they lie in memory, if its own cover them. */
+    private static Optional<List<Var>> takeOver(Access access, List<Size> shape) {
+        Group group = access.group();
+        return coveringOrder(access, group.loops).map(order -> {
+            List<Var> own = group.newVariables(shape);
+            Iterator<Index> rebased = Layouts.reshape(Index.listOf(own), shape, Var.extents(order))
+                    .iterator();
+            order.forEach(loop -> group.replacements.put(loop, rebased.next()));
+            group.anchor = access;
+            return own;
+        });
+    }
+
+    private static Optional<List<Access>> joinConvolution(Access access) {
+        Group group = access.group();
+        Node node = access.node;
+        return takeOver(access, group.order.stored(node, node.shape())).map(stored -> {
+            List<Var> own = group.order.logical(node, stored);
+            Node image = node.operand(0);
+            Node weights = node.operand(1);
+            List<Var> source = group.newVariables(List.of(image.dim(2), image.dim(3), image.dim(1)));
+            List<Size> filter = List.of(weights.dim(2), weights.dim(3), weights.dim(1));
+            Var k = group.newVariable(Size.product(filter));
+            group.shape = Shape.CONVOLUTION;
+            group.nests = Axes.append(List.of(own.get(0), own.get(2), own.get(3), own.get(1), k), source).stream()
+                    .map(List::of)
+                    .toList();
+            List<Index> pixel = Index.listOf(List.of(own.get(0), source.get(2), source.get(0), source.get(1)));
+            List<Index> tap = Layouts.unflatten(Index.of(k), filter);
+            List<Index> weight = List.of(Index.of(own.get(1)), tap.get(2), tap.get(0), tap.get(1));
+            return List.of(
+                    new Access(image, new Site(group, Role.OPERAND, pixel, List.of()), true),
+                    new Access(weights, new Site(group, Role.RIGHT_OPERAND, weight, List.of()), true));
+        });
+    }
+
     private static Optional<List<Access>> joinProduct(Access access, List<Size> shape) {
         Group group = access.group();
         Node node = access.node;
-        Optional<List<Var>> order = coveringOrder(access, group.loops);
-        if (order.isEmpty()) {
+        List<Var> own = takeOver(access, shape).orElse(null);
+        if (own == null) {
             return Optional.empty();
         }
-        List<Var> own = group.newVariables(shape);
-        Iterator<Index> rebased = Layouts.reshape(Index.listOf(own), shape, Var.extents(order.get()))
-                .iterator();
-        order.get().forEach(loop -> group.replacements.put(loop, rebased.next()));
-        group.anchor = access;
         List<Var> batch = own.subList(0, shape.size() - 2);
         Var m = own.get(batch.size());
         Var last = own.get(batch.size() + 1);
@@ -158,8 +193,14 @@ final class Legality {
         group.shape = Shape.ATTENTION;
         group.nests = List.of(batch, List.of(m), List.of(n), List.of(depth), List.of(last));
         Var[][] axes = {{m, depth}, {n, depth}, {n, last}, {m, n}};
+        int matrices = AttentionOperands.of(node.operands()).mask() == null ? 3 : 4;
+        // The ends of a range of keys have a single column.
+        Var only = group.newVariable(Size.ONE);
+        group.replacements.put(only, Index.ZERO);
         return Optional.of(IntStream.range(0, node.operands().size())
-                .mapToObj(i -> matrix(access, i, Role.OPERAND, axes[i][0], axes[i][1]))
+                .mapToObj(i -> i < matrices
+                        ? matrix(access, i, Role.OPERAND, axes[i][0], axes[i][1])
+                        : matrix(access, i, Role.OPERAND, m, only))
                 .toList());
     }
 

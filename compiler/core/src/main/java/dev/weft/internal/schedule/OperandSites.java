@@ -1,5 +1,6 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.Index;
@@ -43,10 +44,7 @@ final class OperandSites {
                 yield pieces;
             }
             case GATHER -> gather(access, node.op(Op.Gather.class).axis());
-            default ->
-                node.operands().stream()
-                        .map(operand -> new Access(operand, site, access.repeated))
-                        .toList();
+            default -> Lists.map(node.operands(), operand -> new Access(operand, site, access.repeated));
         };
     }
 

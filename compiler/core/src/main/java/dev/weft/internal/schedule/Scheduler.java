@@ -1,6 +1,8 @@
 package dev.weft.internal.schedule;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.Index;
@@ -31,6 +33,10 @@ import java.util.Set;
  */
 public final class Scheduler {
     private final Set<Node> roots;
+
+    /** The pieces that must be computed into the buffer of a concat. */
+    private final Set<Node> wanted = new HashSet<>();
+
     private final StorageOrder order;
     private final FusionPolicy policy;
     private final Map<Node, List<Access>> pending = new HashMap<>();
@@ -39,8 +45,17 @@ public final class Scheduler {
 
     private Scheduler(List<Node> nodes, List<Node> roots) {
         this.roots = new HashSet<>(roots);
-        this.order = new StorageOrder(nodes, this.roots);
-        this.policy = new FusionPolicy(nodes, order);
+        for (Node node : nodes) {
+            if (node.kind().hasResults()) {
+                // The rest of the compiler knows nothing of these buffers' layout, as it knows nothing of an output's.
+                node.operands()
+                        .forEach(operand -> this.roots.add(Value.flat(operand).node()));
+                this.roots.addAll(node.results());
+            }
+        }
+        Epilogues epilogues = new Epilogues(nodes);
+        this.order = new StorageOrder(nodes, this.roots, epilogues);
+        this.policy = new FusionPolicy(nodes, order, epilogues);
     }
 
     /** Schedules a graph from which the passes have removed whatever no kernel shape expresses. */
@@ -51,25 +66,40 @@ public final class Scheduler {
             scheduler.place(nodes.get(i));
         }
         Map<String, Kernel> distinct = new HashMap<>();
-        List<Step> steps = new ArrayList<>();
+        List<Work> steps = new ArrayList<>();
         for (int i = scheduler.groups.size() - 1; i >= 0; i--) {
             Group group = scheduler.groups.get(i);
-            steps.add(StepAssembler.assemble(
-                    group, scheduler.policy.cone(group.root).constant(), distinct));
+            if (group.root.kind().isControl()) {
+                steps.add(new ControlStep(group.root));
+                continue;
+            }
+            boolean once = scheduler.policy.cone(group.root).constant();
+            steps.add(
+                    group.shape == Kernel.Shape.ROUTINE
+                            ? RoutineSteps.assemble(group.root, once, distinct)
+                            : StepAssembler.assemble(group, once, distinct));
         }
         return new Schedule(List.copyOf(steps), Collections.unmodifiableMap(scheduler.refusals));
     }
 
     private void place(Node node) {
         List<Access> accesses = takeDistinctAccesses(node);
-        if (accesses.isEmpty() && !roots.contains(node)) {
+        if (node.kind().hasResults()) {
+            placeWhole(node);
             return;
         }
-        if (new Value(node).origin() != Value.Origin.COMPUTED) {
+        if (accesses.isEmpty() && !roots.contains(node) && !wanted.contains(node)) {
+            return;
+        }
+        if (new Value(node).origin() != Value.Origin.COMPUTED || node.kind() == Kind.RESULT) {
             return;
         }
         if (node.type().count().is(0)) {
             storeNothing(node);
+        } else if (order.concats().isAssembled(node)) {
+            placePieces(node);
+        } else if (order.concats().isHeld(node) && (Cone.isInlined(node) || node.kind() != Kind.CONCAT)) {
+            placeHeld(node);
         } else if (!roots.contains(node) && Chains.canRecompute(node, policy.cone(node), accesses)) {
             accesses.forEach(
                     access -> compute(access, Cone.isInlined(node) ? OperandSites.of(access) : Chains.link(access)));
@@ -77,7 +107,7 @@ public final class Scheduler {
             placeExpression(node, accesses);
         } else {
             switch (node.kind()) {
-                case REDUCE, SCAN, CONTRACT, ATTENTION -> placeLoop(node, accesses);
+                case REDUCE, SCAN, CONTRACT, CONVOLVE, ATTENTION -> placeLoop(node, accesses);
                 case SCATTER -> placeScatter(node);
                 case CONCAT -> placePieces(node);
                 default -> throw new IllegalStateException("the passes should have removed " + node);
@@ -86,7 +116,7 @@ public final class Scheduler {
     }
 
     private void placeExpression(Node node, List<Access> accesses) {
-        Optional<Refusal> refusal = policy.refuseInlining(node, accesses);
+        Optional<Refusal> refusal = policy.refuseInlining(node, Lists.filter(accesses, access -> !access.isWhole()));
         if (refusal.isEmpty() && !roots.contains(node)) {
             accesses.forEach(access -> compute(access, OperandSites.of(access)));
             return;
@@ -124,9 +154,29 @@ public final class Scheduler {
         compute(host, operands.orElseThrow());
     }
 
+    /** A kernel of its own runs before all that read the holder, which the kernel of another user need not. */
+    private void placeHeld(Node node) {
+        refusals.put(node, Refusal.IN_PLACE);
+        Access host = ownGroup(node);
+        List<Access> operands =
+                Cone.isInlined(node) ? OperandSites.of(host) : join(host).orElseThrow();
+        store(host);
+        compute(host, operands);
+    }
+
     private Optional<List<Access>> join(Access access) {
         Node node = access.node;
         return Chains.endsChain(node, policy.cone(node.operand(0))) ? Chains.join(access) : Legality.join(access);
+    }
+
+    /** Nothing joins such a group, and its accesses have the operands stored before it runs. */
+    private void placeWhole(Node node) {
+        Group group = newGroup(node, List.of());
+        group.shape = Kernel.Shape.ROUTINE;
+        for (Node operand : node.operands()) {
+            need(new Access(
+                    Value.flat(operand).node(), new Site(group, Access.Role.WHOLE, List.of(), List.of()), false));
+        }
     }
 
     /** A scatter is a launch that copies the data, and then one that applies the updates. */
@@ -158,11 +208,16 @@ public final class Scheduler {
         refusals.put(node, Refusal.WRITES_IN_PARTS);
         Size start = Size.ZERO;
         for (Node piece : node.operands()) {
-            Group group = newGroup(node, piece.shape());
-            Site site = group.ownSite();
-            Index along = site.coordinates().get(axis).plus(group.argument(start));
-            Index position = Layouts.flatten(Axes.with(site.coordinates(), axis, along), node.shape());
-            group.outputs.add(new Output(node, position, need(new Access(piece, site, false)), false));
+            if (order.concats().isHeld(piece)) {
+                wanted.add(piece);
+            } else {
+                Group group = newGroup(node, order.stored(node, piece.shape()));
+                Site own = group.ownSite();
+                Site site = own.at(order.logical(node, own.coordinates()));
+                Index along = site.coordinates().get(axis).plus(group.argument(start));
+                Index position = order.address(node, Axes.with(site.coordinates(), axis, along));
+                group.outputs.add(new Output(node, position, need(new Access(piece, site, false)), false));
+            }
             start = start.plus(piece.dim(axis));
         }
     }
@@ -210,13 +265,13 @@ public final class Scheduler {
 
     private void refuse(Node node, List<Access> accesses, Refusal refusal) {
         if (!accesses.isEmpty()) {
-            refusals.put(node, refusal);
+            refusals.put(node, Lists.any(accesses, Access::isWhole) ? Refusal.NEEDED_WHOLE : refusal);
         }
     }
 
     private static void store(Access access) {
         boolean oncePerRow = Legality.isOncePerRow(access);
-        access.group().outputs.add(new Output(access.node, access.position(), access, oncePerRow));
+        access.group().outputs.add(new Output(access.node, access.address(), access, oncePerRow));
     }
 
     private void compute(Access access, List<Access> operands) {

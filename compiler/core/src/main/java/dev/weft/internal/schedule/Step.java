@@ -16,12 +16,14 @@ import java.util.List;
  * @param nodes the nodes that the kernel computes, views included, operands first
  * @param once whether its results depend on constants alone, so that it can run at compile time
  */
-public record Step(
-        Kernel kernel, String summary, List<Value> buffers, List<Size> sizes, List<Node> nodes, boolean once) {
+public record Step(Kernel kernel, String summary, List<Value> buffers, List<Size> sizes, List<Node> nodes, boolean once)
+        implements Work {
+    @Override
     public List<Value> reads() {
         return values(kernel.reads());
     }
 
+    @Override
     public List<Value> writes() {
         return values(kernel.writes());
     }

@@ -1,6 +1,7 @@
 package dev.weft.internal.schedule;
 
 import dev.weft.array.DType;
+import dev.weft.internal.graph.AttentionOperands;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphPrinter;
@@ -12,6 +13,7 @@ import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.CanonicalKernel;
 import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.ConvolutionKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Exprs;
 import dev.weft.internal.kernel.Index;
@@ -40,6 +42,9 @@ import java.util.stream.Collectors;
 
 /** Turns a finished group into a step: an expression for each access, then a kernel in canonical form. */
 final class StepAssembler {
+    /** Bounds the arguments of a kernel that takes a table apart. */
+    private static final int MOST_PICKS = 8;
+
     private final Group group;
     private final Exprs exprs = new Exprs();
     private final Map<Access, Expr> elements = new HashMap<>();
@@ -58,7 +63,7 @@ final class StepAssembler {
         Kernel kernel = distinct.computeIfAbsent(KernelPrinter.print(canonical.kernel()), key -> canonical.kernel());
         List<Node> stored = List.copyOf(assembler.buffers.keySet());
         List<Value> values = canonical.buffers().stream()
-                .map(buffer -> new Value(stored.get(buffer.slot())))
+                .map(buffer -> new Value(group.order.concats().holder(stored.get(buffer.slot()))))
                 .toList();
         List<Size> sizes = canonical.dimensions().stream()
                 .map(name -> group.arguments.getOrDefault(name, Size.symbol(name)))
@@ -90,9 +95,11 @@ final class StepAssembler {
             case POINTWISE -> new PointwiseKernel(group.loops, stores(false));
             case ROW -> new RowKernel(group.nests.get(0), group.nests.get(1), stores(true), stores(false));
             case CONTRACTION -> contraction(Objects.requireNonNull(group.anchor));
+            case CONVOLUTION -> convolution(Objects.requireNonNull(group.anchor));
             case ATTENTION -> attention(Objects.requireNonNull(group.anchor));
             case CHAIN -> chain(Objects.requireNonNull(group.anchor));
             case SCATTER -> scatter(Objects.requireNonNull(group.anchor));
+            case ROUTINE -> throw new IllegalStateException("a routine has no expressions");
         };
         return new Resolver().rewrite(draft, draft.nests());
     }
@@ -105,9 +112,12 @@ final class StepAssembler {
     }
 
     private Kernel attention(Access access) {
-        List<Expr> operands = new ArrayList<>(factors(access));
-        // Where the node has a mask, that comes first and this is ignored.
-        operands.add(exprs.constant(operands.get(0).dtype(), 0));
+        List<Expr> operands = new ArrayList<>(Objects.requireNonNull(access.operands).stream()
+                .map(operand -> widen(element(operand)))
+                .toList());
+        if (AttentionOperands.of(operands).mask() == null) {
+            operands.add(3, exprs.constant(operands.get(0).dtype(), 0));
+        }
         return AttentionKernel.of(group.nests, operands, access.node.op(Op.Attention.class), stores(false));
     }
 
@@ -126,6 +136,11 @@ final class StepAssembler {
 
     private Kernel contraction(Access access) {
         return ContractionKernel.of(group.nests, factors(access), stores(false));
+    }
+
+    private Kernel convolution(Access access) {
+        return ConvolutionKernel.of(
+                group.nests, ConvolutionKernel.Stencil.of(access.node), factors(access), stores(false));
     }
 
     private Kernel scatter(Access indices) {
@@ -155,7 +170,18 @@ final class StepAssembler {
         if (node.type().count().is(0)) {
             return exprs.constant(node.dtype(), 0);
         }
-        return exprs.load(buffer(node), access.position(), access.site.guards());
+        return exprs.load(buffer(node), positionOf(access), access.site.guards());
+    }
+
+    /** Kernels that each take their own element of a computed table, as dropouts take their keys, are then one kernel. */
+    private Index positionOf(Access access) {
+        Index address = access.address();
+        boolean picks = address.terms().isEmpty()
+                && !access.node.type().count().is(1)
+                && new Value(access.node).origin() == Value.Origin.COMPUTED
+                && access.site.role() == Access.Role.BODY
+                && group.arguments.size() < MOST_PICKS;
+        return picks ? Index.of(group.argument(address.offset())) : address;
     }
 
     private Expr compute(Access access, List<Access> operandAccesses) {
@@ -186,7 +212,7 @@ final class StepAssembler {
                         ? operand
                         : exprs.cast(exprs.scan(scan.combiner(), widen(operand)), dtype);
             }
-            case CONTRACT, ATTENTION -> exprs.cast(exprs.product(accumulator(dtype)), dtype);
+            case CONTRACT, CONVOLVE, ATTENTION -> exprs.cast(exprs.product(accumulator(dtype)), dtype);
             default -> operands.get(0);
         };
     }

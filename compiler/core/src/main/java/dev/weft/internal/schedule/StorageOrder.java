@@ -1,17 +1,14 @@
 package dev.weft.internal.schedule;
 
-import dev.weft.internal.graph.Kind;
+import dev.weft.internal.graph.ColumnAxes;
 import dev.weft.internal.graph.Node;
-import dev.weft.internal.graph.Op;
-import dev.weft.internal.size.Size;
+import dev.weft.internal.kernel.Index;
+import dev.weft.internal.kernel.Layouts;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * Chooses which axis of each stored node is innermost in memory. The others keep their order.
@@ -21,20 +18,34 @@ import java.util.stream.IntStream;
  */
 final class StorageOrder {
     private final Set<Node> roots;
-    /** The nodes that come from a contraction and still have its columns as one of their axes. */
-    private final Map<Node, Integer> columnAxes = new HashMap<>();
+    private final ColumnAxes columns;
+    private final InPlaceConcats concats;
 
     /** Takes the nodes operands first. */
-    StorageOrder(List<Node> nodes, Set<Node> roots) {
+    StorageOrder(List<Node> nodes, Set<Node> roots, Epilogues epilogues) {
         this.roots = roots;
-        for (Node node : nodes) {
-            inherit(node).filter(axis -> !node.dim(axis).is(1)).ifPresent(axis -> columnAxes.put(node, axis));
-        }
+        this.columns = new ColumnAxes(nodes);
+        this.concats = new InPlaceConcats(nodes, roots, columns, epilogues);
+    }
+
+    InPlaceConcats concats() {
+        return concats;
+    }
+
+    /** Returns where an element is in the buffer that {@linkplain InPlaceConcats#holder holds} the node. */
+    Index address(Node node, List<Index> coordinates) {
+        Node holder = concats.holder(node);
+        return position(holder, concats.inHolder(node, coordinates));
+    }
+
+    /** Returns where an element would be in a buffer of the node's own. */
+    Index position(Node node, List<Index> coordinates) {
+        return Layouts.flatten(stored(node, coordinates), stored(node, node.shape()));
     }
 
     /** Returns the axis along which the kernels that use the node will sweep, if that is decided. */
     Optional<Integer> columnAxis(Node node) {
-        return Optional.ofNullable(columnAxes.get(node));
+        return columns.of(node);
     }
 
     /** Takes one item for each of the node's axes, and orders them as the axes are in memory. */
@@ -51,52 +62,8 @@ final class StorageOrder {
         return ordered;
     }
 
-    /** Callers see the roots, and a concat that is written in parts places them in row-major order. */
+    /** Callers see the roots, which are therefore row-major. */
     private Optional<Integer> innermost(Node node) {
-        boolean rowMajor = roots.contains(node) || (node.kind() == Kind.CONCAT && !Cone.isInlined(node));
-        return rowMajor ? Optional.empty() : columnAxis(node);
-    }
-
-    private Optional<Integer> inherit(Node node) {
-        return switch (node.kind()) {
-            case CONTRACT, ATTENTION -> Optional.of(node.rank() - 1);
-            case CAST, BITCAST, EXPAND, SLICE, WINDOW, PAD, SCAN -> columnAxis(node.operand(0));
-            case MAP, CONCAT -> amongOperands(node);
-            case PERMUTE ->
-                columnAxis(node.operand(0)).map(node.op(Op.Permute.class).axes()::indexOf);
-            case RESHAPE -> columnAxis(node.operand(0)).flatMap(axis -> withSameStride(node, axis));
-            case REDUCE -> {
-                List<Integer> gone = node.op(Op.Reduce.class).axes();
-                yield columnAxis(node.operand(0))
-                        .filter(axis -> !gone.contains(axis))
-                        .map(axis -> axis
-                                - (int) gone.stream()
-                                        .filter(other -> other < axis)
-                                        .count());
-            }
-            default -> Optional.empty();
-        };
-    }
-
-    /** A broadcast operand is small, so it has a say only among its like. */
-    private Optional<Integer> amongOperands(Node node) {
-        List<Node> full = node.operands().stream()
-                .filter(operand -> operand.kind() != Kind.EXPAND)
-                .toList();
-        return (full.isEmpty() ? node.operands() : full)
-                .stream().flatMap(operand -> columnAxis(operand).stream()).findFirst();
-    }
-
-    private static Optional<Integer> withSameStride(Node reshape, int operandAxis) {
-        Size stride = stride(reshape.operand(0), operandAxis);
-        return IntStream.range(0, reshape.rank())
-                .filter(axis ->
-                        !reshape.dim(axis).is(1) && stride(reshape, axis).equals(stride))
-                .boxed()
-                .findFirst();
-    }
-
-    private static Size stride(Node node, int axis) {
-        return Size.product(node.shape().subList(axis + 1, node.rank()));
+        return roots.contains(node) ? Optional.empty() : columnAxis(node);
     }
 }

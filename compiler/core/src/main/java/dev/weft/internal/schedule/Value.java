@@ -1,6 +1,7 @@
 package dev.weft.internal.schedule;
 
 import dev.weft.array.DType;
+import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.size.Size;
 
@@ -15,6 +16,11 @@ public record Value(Node node) {
         CONSTANT,
         STATE,
         COMPUTED
+    }
+
+    /** Returns the value of a node that is stored row-major. Buffers are flat, so a reshape shares its operand's. */
+    public static Value flat(Node node) {
+        return new Value(node.kind() == Kind.RESHAPE ? node.operand(0) : node);
     }
 
     public Origin origin() {

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** The arithmetic of each routine, on real tensors. A complex operand arrives with a last axis of 2. */
-enum Routine {
+enum BlasRoutine {
     ASUM,
     DOT,
     NRM2,
