@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 /**
  * Normalises each channel of [batch, channels, spatial...], then scales by {@code weight} and adds {@code bias}.
  *
- * <p>Training uses the batch's statistics, and each run moves {@code running_mean} and {@code running_var} towards
- * them, so a graph can train through the layer only once. Evaluation uses the running values.
+ * <p>Training uses the batch's statistics, and each call moves {@code running_mean} and {@code running_var} towards
+ * them, in the order of the calls. Evaluation uses the running values.
  */
 public final class BatchNorm extends Layer {
     private static final double DEFAULT_MOMENTUM = 0.1;
@@ -56,8 +56,12 @@ public final class BatchNorm extends Layer {
         Tensor wide = Normalization.widen(x, weight);
         int[] others = IntStream.range(0, x.rank()).filter(axis -> axis != 1).toArray();
         AlongAxes<Tensor, Tensor> channels = wide.along(others);
-        Tensor mean = mode == Mode.TRAINING ? channels.mean() : read(runningMean, wide);
-        Tensor variance = mode == Mode.TRAINING ? channels.var(0) : read(runningVariance, wide);
+        Tensor mean = mode == Mode.TRAINING
+                ? channels.mean()
+                : runningMean.latest(x.graph()).cast(wide.dtype());
+        Tensor variance = mode == Mode.TRAINING
+                ? channels.var(0)
+                : runningVariance.latest(x.graph()).cast(wide.dtype());
         Tensor scale = read(weight, wide).mul(variance.add(epsilon).rsqrt());
         Tensor y = wide.sub(channels.expand(mean)).mul(channels.expand(scale)).add(channels.expand(read(bias, wide)));
         if (mode == Mode.TRAINING) {
@@ -78,17 +82,16 @@ public final class BatchNorm extends Layer {
         return x.graph().size(count).untyped().cast(x.dtype());
     }
 
-    /** A dynamic batch of under two values has no variance, and must not leave a NaN in the running values. */
+    /** A batch of under two values, or with a NaN, has no variance. It must not spoil the running values of a step that is skipped. */
     private void track(Tensor mean, Tensor variance, Tensor count) {
         Graph g = mean.graph();
-        Tensor usable = count.ge(2);
+        Tensor usable = count.ge(2).and(variance.lt(Double.POSITIVE_INFINITY));
         moveTowards(runningMean, mean, usable);
         moveTowards(runningVariance, variance.mul(count.div(count.sub(1))), usable);
-        g.assign(batches, g.read(batches).add(1));
+        batches.update(g, old -> old.add(1));
     }
 
     private void moveTowards(State<Tensor> running, Tensor latest, Tensor usable) {
-        Tensor old = latest.graph().read(running);
-        latest.graph().assign(running, usable.choose(old.axpby(1 - momentum, momentum, latest), old));
+        running.update(latest.graph(), old -> usable.choose(old.axpby(1 - momentum, momentum, latest), old));
     }
 }

@@ -3,7 +3,6 @@ package dev.weft.nn;
 import static dev.weft.shape.Axis.AXIS_0;
 import static dev.weft.shape.Axis.AXIS_1;
 
-import dev.weft.State;
 import dev.weft.Tensor;
 import dev.weft.Tensor1;
 import dev.weft.Tensor2;
@@ -18,7 +17,7 @@ import dev.weft.shape.Dim;
  */
 public final class Embedding<W> extends Layer {
     private final Dim<W> width;
-    private final State<Tensor> weight;
+    private final Parameter weight;
 
     /** Creates a table of standard normal values. */
     public Embedding(long count, long width, Initializer initializer) {
@@ -28,12 +27,17 @@ public final class Embedding<W> extends Layer {
     /** Creates a table of standard normal values. */
     public Embedding(long count, Dim<W> width, Initializer initializer) {
         this.width = width;
-        this.weight = parameter("weight", initializer.normal(1, count, width.length()));
+        this.weight = parameter("weight", Parameter.of(initializer.normal(1, count, width.length())));
+    }
+
+    /** Returns the table, to which a model may tie its head: {@code parameter("lm_head.weight", table.weight())}. */
+    public Parameter weight() {
+        return weight;
     }
 
     /** Maps indices [...] to vectors [..., width]. */
     public Tensor forward(Tensor indices) {
-        return indices.graph().read(weight).gather(0, indices);
+        return weight.lookUp(indices);
     }
 
     /** Looks up each index. */

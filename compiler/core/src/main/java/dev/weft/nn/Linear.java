@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Linear<I, O> extends Layer {
     private final Dim<O> out;
-    private final State<Tensor> weight;
+    private final Parameter weight;
     private final @Nullable State<Tensor> bias;
 
     /** Creates a layer with a bias, initialised as in PyTorch. */
@@ -38,13 +38,16 @@ public final class Linear<I, O> extends Layer {
     public Linear(Dim<I> in, Dim<O> out, boolean withBias, Initializer initializer) {
         double bound = Initializer.inverseRootOfFanIn(out.length(), in.length());
         this.out = out;
-        this.weight = parameter("weight", initializer.uniform(bound, out.length(), in.length()));
+        this.weight = parameter(
+                "weight",
+                Parameter.of(initializer.uniform(bound, out.length(), in.length()))
+                        .asMatrix(Parameter.Layout.OUT_IN));
         this.bias = withBias ? parameter("bias", initializer.uniform(bound, out.length())) : null;
     }
 
     /** Maps [..., in] to [..., out]. */
     public Tensor forward(Tensor x) {
-        Tensor product = x.matmul(read(weight, x).transpose());
+        Tensor product = weight.project(x);
         return bias == null ? product : product.add(read(bias, x));
     }
 

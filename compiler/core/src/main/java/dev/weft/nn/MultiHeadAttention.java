@@ -22,7 +22,7 @@ public final class MultiHeadAttention extends Layer {
 
     private final long width;
     private final long heads;
-    private final State<Tensor> weights;
+    private final Parameter weights;
     private final State<Tensor> biases;
     private final Linear<?, ?> output;
 
@@ -36,7 +36,10 @@ public final class MultiHeadAttention extends Layer {
         }
         this.width = width;
         this.heads = heads;
-        this.weights = parameter("in_proj_weight", initializer.xavierUniform(PROJECTIONS * width, width));
+        this.weights = parameter(
+                "in_proj_weight",
+                Parameter.of(initializer.xavierUniform(PROJECTIONS * width, width))
+                        .asMatrix(Parameter.Layout.OUT_IN));
         this.biases = parameter("in_proj_bias", initializer.zeros(PROJECTIONS * width));
         this.output = child("out_proj", new Linear<>(width, width, initializer));
         Objects.requireNonNull(output.parameters().get("bias")).set(initializer.zeros(width));
@@ -77,8 +80,7 @@ public final class MultiHeadAttention extends Layer {
             throw new InvalidInputException(
                     "MultiHeadAttention: needs [batch..., length, " + width + "], not " + x.shape());
         }
-        Tensor weight = read(weights, x).slice(0, from * width, to * width);
-        return x.matmul(weight.transpose()).add(read(biases, x).slice(0, from * width, to * width));
+        return weights.project(x, from * width, to * width).add(read(biases, x).slice(0, from * width, to * width));
     }
 
     private Tensor inHeads(Tensor x) {

@@ -8,6 +8,7 @@ import dev.weft.io.Safetensors;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -27,7 +28,7 @@ public final class Checkpoint {
     private static final String RANDOM_STEP_KEY = RESERVED + "random_step";
     private static final String VERSION = "1";
 
-    private final Program program;
+    private final List<Program> programs;
     private final Map<String, State<?>> states;
 
     /**
@@ -37,16 +38,31 @@ public final class Checkpoint {
      * @param program the training step
      */
     public Checkpoint(Map<String, ? extends State<?>> model, Optimizer optimizer, Program program) {
-        this.program = program;
+        this(model, Map.of("", optimizer), List.of(program));
+    }
+
+    /**
+     * Describes a job with several optimisers or several programs, such as that of a generator and a critic.
+     *
+     * @param optimizers by a name, which goes before those of their states
+     * @param programs the training steps, in the same order whenever the job resumes
+     */
+    public Checkpoint(
+            Map<String, ? extends State<?>> model, Map<String, Optimizer> optimizers, List<Program> programs) {
+        this.programs = List.copyOf(programs);
         this.states = new TreeMap<>(model);
-        if (states.put(RANDOM_STEP_KEY, program.randomStepState()) != null) {
-            throw new InvalidInputException("the model's state '" + RANDOM_STEP_KEY + "' has a checkpoint's own name");
+        for (int i = 0; i < programs.size(); i++) {
+            if (states.put(key(RANDOM_STEP_KEY, i), programs.get(i).randomStepState()) != null) {
+                throw new InvalidInputException(
+                        "the model's state '" + key(RANDOM_STEP_KEY, i) + "' has a checkpoint's own name");
+            }
         }
-        optimizer.states().forEach((name, state) -> {
+        optimizers.forEach((owner, optimizer) -> optimizer.states().forEach((own, state) -> {
+            String name = owner.isEmpty() ? own : owner + "." + own;
             if (states.putIfAbsent(name, state) != null) {
                 throw new InvalidInputException("the model's state '" + name + "' has a name of the optimiser's");
             }
-        });
+        }));
     }
 
     /** Replaces a file atomically: if the process dies meanwhile, the last checkpoint stays whole. */
@@ -61,10 +77,12 @@ public final class Checkpoint {
             throw new InvalidInputException("the key of a checkpoint's note cannot begin with '" + RESERVED + "'");
         }
         metadata.put(VERSION_KEY, VERSION);
-        metadata.put(SEED_KEY, Long.toString(program.seed()));
         Map<String, NdArray> arrays = State.snapshotAll(states);
-        NdArray randomStep = Objects.requireNonNull(arrays.remove(RANDOM_STEP_KEY));
-        metadata.put(RANDOM_STEP_KEY, Long.toString(randomStep.getLong(0)));
+        for (int i = 0; i < programs.size(); i++) {
+            NdArray randomStep = Objects.requireNonNull(arrays.remove(key(RANDOM_STEP_KEY, i)));
+            metadata.put(key(RANDOM_STEP_KEY, i), Long.toString(randomStep.getLong(0)));
+            metadata.put(key(SEED_KEY, i), Long.toString(programs.get(i).seed()));
+        }
         Safetensors.write(path, arrays, metadata);
     }
 
@@ -74,19 +92,39 @@ public final class Checkpoint {
         Map<String, String> metadata = new TreeMap<>(contents.metadata());
         try {
             requireVersion(metadata.get(VERSION_KEY));
-            long seed = number(metadata, SEED_KEY);
-            if (seed != program.seed()) {
-                throw new InvalidInputException("it was saved with the seed " + seed + ", but the program has "
-                        + program.seed() + ". Compile with the same seed.");
-            }
+            requireSeeds(metadata);
             Map<String, NdArray> values = new HashMap<>(contents.arrays());
-            values.put(RANDOM_STEP_KEY, NdArray.scalar(number(metadata, RANDOM_STEP_KEY)));
+            for (int i = 0; i < programs.size(); i++) {
+                values.put(key(RANDOM_STEP_KEY, i), NdArray.scalar(number(metadata, key(RANDOM_STEP_KEY, i))));
+            }
             State.setAll(states, values);
         } catch (InvalidInputException e) {
             throw new InvalidInputException("cannot resume from " + path + ": " + e.getMessage(), e);
         }
         metadata.keySet().removeIf(key -> key.startsWith(RESERVED));
         return metadata;
+    }
+
+    private void requireSeeds(Map<String, String> metadata) {
+        long saved = metadata.keySet().stream()
+                .filter(key -> key.startsWith(SEED_KEY))
+                .count();
+        if (saved != programs.size()) {
+            throw new InvalidInputException(
+                    "it has the seeds of " + saved + " programs, but this job has " + programs.size());
+        }
+        for (int i = 0; i < programs.size(); i++) {
+            long seed = number(metadata, key(SEED_KEY, i));
+            if (seed != programs.get(i).seed()) {
+                throw new InvalidInputException("it was saved with the seed " + seed + ", but the program has "
+                        + programs.get(i).seed() + ". Compile with the same seed.");
+            }
+        }
+    }
+
+    /** Programs after the first have their position in their keys. */
+    private static String key(String stem, int program) {
+        return program == 0 ? stem : stem + "." + program;
     }
 
     private static void requireVersion(@Nullable String version) {

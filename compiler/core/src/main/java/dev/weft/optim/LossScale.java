@@ -46,7 +46,9 @@ final class LossScale {
         return gradient.mul(gradient.graph().read(scale).cast(gradient.dtype()).recip());
     }
 
-    void adapt(Tensor finite) {
+    /** Adapts the scale to the gradients' norm, and returns when a run may use them. */
+    Condition admit(Tensor norm) {
+        Tensor finite = GradientGuard.isFinite(norm);
         Graph g = finite.graph();
         Tensor old = g.read(scale);
         Tensor streak = finite.choose(g.read(goodSteps).add(1), 0);
@@ -55,5 +57,6 @@ final class LossScale {
                 scale,
                 finite.choose(grows.choose(old.mul(2), old), old.mul(0.5)).clamp(SMALLEST, LARGEST));
         g.assign(goodSteps, grows.choose(0, streak));
+        return new Condition(finite);
     }
 }

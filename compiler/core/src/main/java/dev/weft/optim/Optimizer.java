@@ -2,12 +2,12 @@ package dev.weft.optim;
 
 import dev.weft.AbstractTensor;
 import dev.weft.Graph;
+import dev.weft.Losses;
 import dev.weft.State;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -27,47 +27,49 @@ import org.jspecify.annotations.Nullable;
  * optimiser.
  */
 public final class Optimizer {
-    private static final String PREFIX = "optimizer.";
-
     /** PyTorch adds this to the norm that it divides by. */
     private static final double CLIP_EPSILON = 1e-6;
 
-    private final Map<String, State<Tensor>> parameters = new LinkedHashMap<>();
-    private final Map<String, State<Tensor>> states = new LinkedHashMap<>();
-    private final UpdateRule rule;
-    private final WeightDecay decay;
-    private final double maxNorm;
-    private final @Nullable LossScale lossScale;
-    private final State<Tensor> rate;
-    private final State<Tensor> steps = State.of(PREFIX + "step", NdArray.scalar(0L));
+    /** Sorted, because the order of the global norm's sum must not change with a map's order from JVM to JVM. */
+    private final Map<String, State<Tensor>> parameters = new TreeMap<>();
 
-    Optimizer(
-            Map<String, ? extends State<?>> given,
-            UpdateRule rule,
-            double learningRate,
-            WeightDecay decay,
-            double maxNorm,
-            LossScale.@Nullable Policy scaling) {
+    private final Map<String, TrainedParameter> trained = new TreeMap<>();
+    private final Map<String, State<Tensor>> states = new LinkedHashMap<>();
+    private final State<Tensor> steps = State.of("optimizer.step", NdArray.scalar(0L));
+    private final Settings settings;
+    private final Groups groups;
+    private final GradientGuard guard;
+    private final @Nullable LossScale lossScale;
+    private final @Nullable Accumulator accumulator;
+
+    Optimizer(Map<String, ? extends State<?>> given, Settings settings) {
         if (given.isEmpty()) {
             throw new InvalidInputException("an optimiser needs at least one parameter");
         }
-        this.rule = rule;
-        this.decay = decay;
-        this.maxNorm = maxNorm;
-        this.lossScale = scaling == null ? null : new LossScale(scaling);
-        this.rate = State.of(PREFIX + "learning_rate", NdArray.scalar(learningRate));
-        keep(rate);
-        keep(steps);
-        if (lossScale != null) {
-            lossScale.states().forEach(this::keep);
-        }
-        // Sorted, because the order of the global norm's sum must not change with a map's order from JVM to JVM.
-        new TreeMap<>(given).forEach((name, parameter) -> adopt(name, parameter.untyped()));
+        given.forEach((name, parameter) -> parameters.put(name, parameter.untyped()));
+        this.settings = settings;
+        this.groups = new Groups(settings, parameters.keySet());
+        boolean overflowsOnPurpose = settings.scaling() != null && settings.nonFinite() == NonFinite.FAIL;
+        this.guard = new GradientGuard(overflowsOnPurpose ? NonFinite.APPLY : settings.nonFinite());
+        this.lossScale = settings.scaling() == null ? null : new LossScale(settings.scaling());
+        this.accumulator = settings.runsPerUpdate() == 1 ? null : new Accumulator(settings.runsPerUpdate(), parameters);
+        parameters.forEach((name, state) -> trained.put(
+                name, new TrainedParameter(name, state, settings.rule(), groups.rateOf(name), groups.decayOf(name))));
+        keep(groups.states());
+        keep(List.of(steps));
+        keep(guard.states());
+        keep(lossScale == null ? List.of() : lossScale.states());
+        keep(accumulator == null ? List.of() : accumulator.states());
+        trained.values().forEach(parameter -> keep(parameter.moments()));
     }
 
-    /** Records one step that lowers a loss of one element: {@code apply(gradients(loss))}. */
+    /**
+     * Records one step that lowers a loss of one element: {@code apply(gradients(loss))}. Where gradients accumulate, a run's
+     * weight is {@link Losses#labelsCounted}, if the loss has such a count.
+     */
     public void minimize(AbstractTensor<?> loss) {
-        apply(gradients(loss));
+        Map<String, Tensor> gradients = gradients(loss);
+        Losses.labelsCounted(loss).ifPresentOrElse(count -> apply(gradients, count), () -> apply(gradients));
     }
 
     /** Returns the loss's gradient for each parameter, by name. Loss scaling is applied and undone within. */
@@ -84,41 +86,89 @@ public final class Optimizer {
 
     /** Records one step from a gradient for each parameter, wherever those came from. */
     public void apply(Map<String, ? extends AbstractTensor<?>> gradients) {
-        Map<String, Tensor> checked = check(gradients);
-        Tensor norm = globalNorm(checked.values());
-        Graph g = norm.graph();
-        Tensor finite = norm.lt(Double.POSITIVE_INFINITY);
-        Tensor clip = norm.add(CLIP_EPSILON).rdiv(maxNorm).minimum(1);
-        Tensor number = g.read(steps).add(1);
-        assign(steps, number, finite);
-        parameters.forEach((name, state) -> {
-            Tensor parameter = g.read(state);
-            Tensor gradient = Objects.requireNonNull(checked.get(name));
-            if (Double.isFinite(maxNorm)) {
-                gradient = gradient.mul(clip.cast(gradient.dtype()));
-            }
-            ParameterStep step = new ParameterStep(name, number, finite);
-            Tensor descent = rule.descent(decay.penalise(name, gradient, parameter), step);
-            assign(state, decay.shrink(name, parameter, step.learningRate()).sub(descent), finite);
-        });
-        if (lossScale != null) {
-            lossScale.adapt(finite);
+        requireAll(gradients);
+        apply(gradients, gradients.values().iterator().next().graph().constant(NdArray.scalar(1.0)));
+    }
+
+    /**
+     * As {@link #apply(Map)}, with a scalar for how much this run counts among those whose gradients {@linkplain
+     * OptimizerBuilder#accumulate accumulate}, such as the size of its batch.
+     */
+    public void apply(Map<String, ? extends AbstractTensor<?>> gradients, AbstractTensor<?> weight) {
+        requireAll(gradients);
+        if (weight.rank() > 0) {
+            throw new InvalidInputException("apply: a run's weight must be a scalar, not " + weight);
         }
+        Graph g = weight.graph();
+        Tensor runWeight = weight.untyped().cast(DType.F64);
+        Map<String, Gradient> used = new TreeMap<>();
+        Map<String, Tensor> squaredNorms = new TreeMap<>();
+        trained.forEach((name, parameter) -> {
+            Tensor given = Objects.requireNonNull(gradients.get(name)).untyped();
+            parameter.requireFit(given);
+            Gradient gradient = accumulator == null
+                    ? parameter.narrow(given)
+                    : new Gradient.Dense(accumulator.mean(name, given, runWeight));
+            used.put(name, gradient);
+            squaredNorms.put(name, gradient.squaredNorm());
+        });
+        Tensor norm =
+                squaredNorms.values().stream().reduce(Tensor::add).orElseThrow().sqrt();
+        Condition admitted = guard.admit(squaredNorms, norm);
+        Condition counts = lossScale == null ? admitted : lossScale.admit(norm);
+        Condition happens = accumulator == null ? counts : accumulator.keep(used, runWeight, counts);
+        Tensor number = g.read(steps).add(1);
+        happens.assign(steps, number);
+        TrainedParameter.Update update =
+                new TrainedParameter.Update(number.cast(DType.F64), rateFactor(g), clipping(norm), happens);
+        trained.forEach((name, parameter) -> parameter.update(Objects.requireNonNull(used.get(name)), update));
     }
 
-    /** Returns the learning rate. */
+    /** Records the f64 learning rate that a run of the graph uses, with the schedule's factor. */
+    public Tensor learningRate(Graph g) {
+        return g.read(groups.commonRate()).mul(rateFactor(g));
+    }
+
+    /** Returns the learning rate, without the schedule's factor. */
     public double learningRate() {
-        return rate.snapshot().getDouble(0);
+        return groups.commonRate().snapshot().getDouble(0);
     }
 
-    /** Sets the learning rate of the following steps. No program needs recompiling. */
+    /** Returns the learning rate of a {@link ParameterGroup} that has its own. */
+    public double learningRate(String group) {
+        return groups.ownRate(group).snapshot().getDouble(0);
+    }
+
+    /** Sets the learning rate of the following steps, but not those of groups with their own. No program needs recompiling. */
     public void setLearningRate(double value) {
-        rate.set(NdArray.scalar(OptimizerBuilder.nonNegative("the learning rate", value)));
+        set(groups.commonRate(), value);
     }
 
-    /** Returns how many steps have updated the parameters. Those that loss scaling skipped do not count. */
+    /** Sets the learning rate of a {@link ParameterGroup} that has its own. */
+    public void setLearningRate(String group, double value) {
+        set(groups.ownRate(group), value);
+    }
+
+    /** Returns how many steps have updated the parameters. Runs that were skipped, or only accumulated, do not count. */
     public long steps() {
         return steps.snapshot().getLong(0);
+    }
+
+    /** Returns how many runs {@link NonFinite#SKIP} has left out. */
+    public long skippedSteps() {
+        return guard.skippedSteps();
+    }
+
+    /** Returns how many runs' gradients have accumulated since the last update. */
+    public long accumulatedRuns() {
+        return accumulator == null ? 0 : accumulator.runs();
+    }
+
+    /** Makes the next run update the parameters however few have accumulated, as the last of an epoch should. */
+    public void updateInNextRun() {
+        if (accumulator != null) {
+            accumulator.updateInNextRun();
+        }
     }
 
     /** Returns all that a checkpoint must hold of this optimiser, under names that begin with {@code optimizer.}. */
@@ -148,88 +198,34 @@ public final class Optimizer {
         }
     }
 
-    private void adopt(String name, State<Tensor> parameter) {
-        if (parameter.dtype() != DType.F32 && parameter.dtype() != DType.F64) {
-            throw new InvalidInputException(
-                    "parameter '" + name + "' is " + parameter.dtype()
-                            + ", but an optimiser needs f32 or f64. For mixed precision, keep it in f32 and cast it to use it.");
-        }
-        parameters.put(name, parameter);
-        for (String moment : rule.moments()) {
-            keep(State.of(momentName(moment, name), NdArray.zeros(parameter.dtype(), parameter.shape())));
-        }
-    }
-
-    private void keep(State<Tensor> state) {
-        states.put(state.name(), state);
-    }
-
-    private static String momentName(String moment, String parameter) {
-        return PREFIX + moment + "." + parameter;
-    }
-
-    private Map<String, Tensor> check(Map<String, ? extends AbstractTensor<?>> gradients) {
+    private void requireAll(Map<String, ?> gradients) {
         if (!gradients.keySet().equals(parameters.keySet())) {
             throw new InvalidInputException("apply: the optimiser needs gradients for " + parameters.keySet()
                     + ", but was given " + new TreeSet<>(gradients.keySet()));
         }
-        Map<String, Tensor> checked = new LinkedHashMap<>();
-        parameters.forEach((name, parameter) -> {
-            Tensor gradient = Objects.requireNonNull(gradients.get(name)).untyped();
-            if (gradient.dtype() != parameter.dtype()
-                    || gradient.shape().isDynamic()
-                    || !Arrays.equals(gradient.shape().lengths(), parameter.shape())) {
-                throw new InvalidInputException("apply: parameter '" + name + "' is " + parameter.dtype()
-                        + Arrays.toString(parameter.shape()) + ", but its gradient is " + gradient);
-            }
-            checked.put(name, gradient);
-        });
-        return checked;
     }
 
-    /** Without clipping or loss scaling nothing uses the norm, and so no run computes it. */
-    private static Tensor globalNorm(Collection<Tensor> gradients) {
-        return gradients.stream()
-                .map(gradient -> gradient.square().sum().cast(DType.F64))
-                .reduce(Tensor::add)
-                .orElseThrow()
-                .sqrt();
+    private Tensor rateFactor(Graph g) {
+        Tensor factor = settings.schedule().factor(g.read(steps).cast(DType.F64));
+        if (factor.dtype() != DType.F64 || factor.rank() > 0) {
+            throw new InvalidInputException("a schedule's factor must be an f64 scalar, not " + factor);
+        }
+        return factor;
     }
 
-    /** Returns what the state will hold. */
-    private Tensor assign(State<Tensor> state, Tensor value, Tensor finite) {
-        Graph g = value.graph();
-        Tensor kept = lossScale == null ? value : finite.choose(value, g.read(state));
-        g.assign(state, kept);
-        return kept;
+    private UnaryOperator<Tensor> clipping(Tensor norm) {
+        if (Double.isInfinite(settings.maxNorm())) {
+            return UnaryOperator.identity();
+        }
+        Tensor factor = norm.add(CLIP_EPSILON).rdiv(settings.maxNorm()).minimum(1);
+        return gradient -> gradient.mul(factor.cast(gradient.dtype()));
     }
 
-    private final class ParameterStep implements UpdateRule.Step {
-        private final String name;
-        private final Tensor number;
-        private final Tensor finite;
+    private void keep(Collection<State<Tensor>> more) {
+        more.forEach(state -> states.put(state.name(), state));
+    }
 
-        ParameterStep(String name, Tensor number, Tensor finite) {
-            this.name = name;
-            this.number = number;
-            this.finite = finite;
-        }
-
-        @Override
-        public Tensor learningRate() {
-            return number.graph().read(rate);
-        }
-
-        @Override
-        public Tensor number() {
-            return number.cast(DType.F64);
-        }
-
-        @Override
-        public Tensor update(String moment, UnaryOperator<Tensor> function) {
-            State<Tensor> state = Objects.requireNonNull(states.get(momentName(moment, name)));
-            // Going on from the stored value makes it part of the parameter's kernel rather than one of its own.
-            return assign(state, function.apply(number.graph().read(state)), finite);
-        }
+    private static void set(State<Tensor> rate, double value) {
+        rate.set(NdArray.scalar(OptimizerBuilder.nonNegative("the learning rate", value)));
     }
 }

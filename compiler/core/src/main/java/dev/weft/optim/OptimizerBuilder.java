@@ -2,6 +2,8 @@ package dev.weft.optim;
 
 import dev.weft.State;
 import dev.weft.error.InvalidInputException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +16,13 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class OptimizerBuilder<B extends OptimizerBuilder<B>> permits Sgd, Adam, RmsProp {
     private final double learningRate;
-    private double weightDecay;
-    private boolean decoupled;
+    private final List<ParameterGroup> groups = new ArrayList<>();
+    private WeightDecay decay = WeightDecay.NONE;
     private Predicate<String> decays = name -> true;
+    private LearningRateSchedule schedule = LearningRateSchedule.warmUp(0);
     private double maxNorm = Double.POSITIVE_INFINITY;
+    private long runsPerUpdate = 1;
+    private NonFinite nonFinite = NonFinite.FAIL;
     private LossScale.@Nullable Policy scaling;
 
     OptimizerBuilder(double learningRate) {
@@ -26,21 +31,49 @@ public abstract sealed class OptimizerBuilder<B extends OptimizerBuilder<B>> per
 
     /** Adds {@code factor * parameter} to each gradient: an L2 penalty, which is PyTorch's {@code weight_decay}. */
     public final B weightDecay(double factor) {
-        weightDecay = nonNegative("the weight decay", factor);
-        decoupled = false;
+        decay = new WeightDecay(factor, false);
         return self();
     }
 
     /** Instead shrinks each parameter by {@code learningRate * factor} of itself before the update, as AdamW does. */
     public final B decoupledWeightDecay(double factor) {
-        weightDecay = nonNegative("the weight decay", factor);
-        decoupled = true;
+        decay = new WeightDecay(factor, true);
         return self();
     }
 
-    /** Limits weight decay to the parameters whose names pass the test. */
+    /** Limits weight decay, that of groups too, to the parameters whose names pass the test. */
     public final B decayOnly(Predicate<String> names) {
         decays = names;
+        return self();
+    }
+
+    /** Adds a group of parameters with settings of their own. A parameter belongs to the first group that admits it. */
+    public final B group(ParameterGroup group) {
+        if (groups.stream().anyMatch(other -> other.name().equals(group.name()))) {
+            throw new InvalidInputException("there are two groups called '" + group.name() + "'. Rename one.");
+        }
+        groups.add(group);
+        return self();
+    }
+
+    /** Updates the parameters only in the last of every so many runs, along the mean of their gradients. */
+    public final B accumulate(long runs) {
+        if (runs < 1) {
+            throw new InvalidInputException("accumulate: needs 1 run or more for each update, not " + runs);
+        }
+        runsPerUpdate = runs;
+        return self();
+    }
+
+    /** Chooses what becomes of a step whose gradients are not finite. Loss scaling skips them whatever this says. */
+    public final B onNonFinite(NonFinite policy) {
+        nonFinite = policy;
+        return self();
+    }
+
+    /** Multiplies the learning rate by a factor that follows the count of updates. */
+    public final B schedule(LearningRateSchedule factor) {
+        schedule = factor;
         return self();
     }
 
@@ -69,8 +102,23 @@ public abstract sealed class OptimizerBuilder<B extends OptimizerBuilder<B>> per
 
     /** Returns an optimiser, with fresh moments, for f32 or f64 parameters by name. */
     public final Optimizer build(Map<String, ? extends State<?>> parameters) {
-        WeightDecay decay = new WeightDecay(weightDecay, decoupled, decays);
-        return new Optimizer(parameters, rule(), learningRate, decay, maxNorm, scaling);
+        return new Optimizer(
+                parameters,
+                new Settings(
+                        rule(),
+                        learningRate,
+                        schedule,
+                        decay,
+                        decays,
+                        List.copyOf(groups),
+                        maxNorm,
+                        runsPerUpdate,
+                        nonFinite,
+                        scaling));
+    }
+
+    final boolean accumulates() {
+        return runsPerUpdate > 1;
     }
 
     abstract B self();

@@ -48,6 +48,11 @@ public final class Sgd extends OptimizerBuilder<Sgd> {
         }
 
         @Override
+        public boolean skipsUntouchedRows(boolean decays) {
+            return momentum == 0 && !decays;
+        }
+
+        @Override
         public Tensor descent(Tensor gradient, Step step) {
             Tensor direction = gradient;
             if (momentum > 0) {

@@ -12,12 +12,20 @@ interface UpdateRule {
     /** Returns what to subtract from a parameter, and updates its moments. */
     Tensor descent(Tensor gradient, Step step);
 
+    /** Tells whether the rows of a table that no index touched stay as they are, moments and all. */
+    default boolean skipsUntouchedRows(boolean decays) {
+        return false;
+    }
+
     /** One step of one parameter. Scalars are f64, for the rule to round once it has combined them. */
     interface Step {
         Tensor learningRate();
 
         /** Returns the number of this step, from 1. */
         Tensor number();
+
+        /** Tells whether the gradient and the moments are only the touched rows of a table. */
+        boolean isSparse();
 
         /** Replaces a moment by a function of its value, and returns the new value. */
         Tensor update(String moment, UnaryOperator<Tensor> function);

@@ -1,21 +1,26 @@
 package dev.weft.optim;
 
 import dev.weft.Tensor;
-import java.util.function.Predicate;
 
 /** Pulls parameters towards zero, either through their gradients or directly. */
-record WeightDecay(double factor, boolean decoupled, Predicate<String> names) {
-    Tensor penalise(String name, Tensor gradient, Tensor parameter) {
-        return appliesTo(name) && !decoupled ? gradient.add(parameter.mul(factor)) : gradient;
+record WeightDecay(double factor, boolean decoupled) {
+    static final WeightDecay NONE = new WeightDecay(0, false);
+
+    WeightDecay {
+        OptimizerBuilder.nonNegative("the weight decay", factor);
     }
 
-    Tensor shrink(String name, Tensor parameter, Tensor learningRate) {
-        return appliesTo(name) && decoupled
+    boolean isOn() {
+        return factor > 0;
+    }
+
+    Tensor penalise(Tensor gradient, Tensor parameter) {
+        return isOn() && !decoupled ? gradient.add(parameter.mul(factor)) : gradient;
+    }
+
+    Tensor shrink(Tensor parameter, Tensor learningRate) {
+        return isOn() && decoupled
                 ? parameter.mul(learningRate.mul(factor).rsub(1).cast(parameter.dtype()))
                 : parameter;
-    }
-
-    private boolean appliesTo(String name) {
-        return factor > 0 && names.test(name);
     }
 }

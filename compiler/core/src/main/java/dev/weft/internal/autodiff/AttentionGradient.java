@@ -5,6 +5,7 @@ import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.ops.Activations;
 import dev.weft.internal.ops.Elementwise;
 import dev.weft.internal.ops.Types;
@@ -46,7 +47,7 @@ final class AttentionGradient extends Formulas {
     static boolean recomputes(List<Node> operands) {
         return !operands.get(QUERIES).dim(-2).isAtMost(SHORT)
                 && !operands.get(KEYS).dim(-2).isAtMost(SHORT)
-                && AttentionLowering.suitsKernel(operands.get(QUERIES), operands.get(VALUES));
+                && AttentionLowering.hasHeadsWithin(ChainKernel.MAX_WIDTH, operands.get(QUERIES), operands.get(VALUES));
     }
 
     Node of(int position, Node gradient) {
@@ -69,7 +70,7 @@ final class AttentionGradient extends Formulas {
 
     private Node probabilities() {
         Node scores = AttentionLowering.scores(b, op, scoring, operands);
-        // Only a mask can hide a whole row, since a causal query sees the first key.
+        // Only a mask or a range can hide a whole row, since a causal query sees the first key.
         boolean hidesRows = op.zeroMaskedRows() && operands.size() > MASK;
         if (!hidesRows && !scoring.recomputed()) {
             // The very nodes of the decomposed forward pass, so that the two share them.

@@ -17,7 +17,7 @@ final class Differentiability {
     private Differentiability() {}
 
     static boolean passesGradient(Node node) {
-        return isContinuous(node.dtype())
+        return (isContinuous(node.dtype()) || node.kind().hasResults())
                 && node.kind() != Kind.STOP_GRADIENT
                 && node.kind() != Kind.BITCAST
                 && !(node.op() instanceof Op.Apply apply && STEP_FUNCTIONS.contains(apply.fn()));
@@ -51,7 +51,7 @@ final class Differentiability {
         }
     }
 
-    private static boolean isContinuous(DType type) {
+    static boolean isContinuous(DType type) {
         return type.realType().isFloat();
     }
 

@@ -4,8 +4,10 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.GraphBuilder;
+import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.ops.Indexing;
 import dev.weft.internal.ops.Types;
 
@@ -21,15 +23,25 @@ final class IndexGradients extends Formulas {
 
     /** Returns zeros like the model, with each value added at its index. */
     Node addInto(Node model, int axis, Node indices, Node values) {
-        if (indices.dim(axis).is(1)) {
+        if (indices.dim(axis).is(1) && !isTable(model)) {
             // One index to a lane, as a label is, makes a comparison that fuses into whatever follows.
+            // A table keeps the scatter, in which an optimiser finds its SparseGradient.
             Node position = Indexing.fromStart(b, indices, model.dim(axis));
             Node hit = equal(b.iota(model.shape(), axis), b.expand(position, model.shape()));
             return onlyWhere(hit, b.expand(values, model.shape()));
         }
         // A scatter rounds after each addition, and many small 16-bit shares would vanish.
-        Node zeros = Types.widen(b, b.filledLike(model, 0));
-        return b.cast(b.add(new Op.Scatter(axis, Combiner.SUM), zeros, indices, Types.widen(b, values)), model.dtype());
+        Node wide = Types.widen(b, values);
+        Node zeros = b.zeros(new TensorType(wide.dtype(), model.shape()));
+        return b.cast(b.add(new Op.Scatter(axis, Combiner.SUM), zeros, indices, wide), model.dtype());
+    }
+
+    private static boolean isTable(Node node) {
+        Node source = node;
+        while (source.kind() == Kind.CAST || GraphBuilder.isAlias(source)) {
+            source = source.operand(0);
+        }
+        return source.kind() == Kind.STATE;
     }
 
     Node scatter(Node y, int position, Node g) {

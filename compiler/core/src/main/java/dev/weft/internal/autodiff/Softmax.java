@@ -16,7 +16,7 @@ import java.util.Set;
  * A quotient {@code exp(z) / sum(exp(z))}, differentiated as a whole. Step by step, the backward pass would keep the
  * exponentials and their sums in memory beside the quotient.
  */
-record Softmax(Node probabilities, Node logits, List<Integer> axes) {
+record Softmax(Node logits, List<Integer> axes) {
     /** Recognises the quotient, also as a product with a reciprocal, unless the gradient of an inner node is wanted. */
     static Optional<Softmax> endingAt(Node node, Set<Node> targets) {
         if (!(node.is(Fn.DIV) || node.is(Fn.MUL)) || !node.operand(0).is(Fn.EXP)) {
@@ -41,11 +41,11 @@ record Softmax(Node probabilities, Node logits, List<Integer> axes) {
                         && column.shape().equals(withOnes(weights.shape(), reduce.axes()))
                         && !targets.contains(total)
                         && !targets.contains(weights)
-                ? Optional.of(new Softmax(node, weights.operand(0), reduce.axes()))
+                ? Optional.of(new Softmax(weights.operand(0), reduce.axes()))
                 : Optional.empty();
     }
 
-    Node gradient(GraphBuilder b, Node g) {
+    Node gradient(GraphBuilder b, Node probabilities, Node g) {
         Node expected = b.reduce(Combiner.SUM, b.map(Fn.MUL, g, probabilities), axes);
         return b.map(Fn.MUL, probabilities, b.map(Fn.SUB, g, b.unreduce(expected, axes, g.shape())));
     }

@@ -16,7 +16,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 public final class StateCell implements StateVariable {
     private static final AtomicLong CREATED = new AtomicLong();
 
-    private final String name;
+    private volatile String name;
     private final TensorType type;
     private final long[] shape;
     private final MirroredBuffer contents;
@@ -37,6 +37,10 @@ public final class StateCell implements StateVariable {
     @Override
     public String name() {
         return name;
+    }
+
+    public void rename(String newName) {
+        name = newName;
     }
 
     @Override
@@ -79,8 +83,8 @@ public final class StateCell implements StateVariable {
         for (int i = 0; i < cells.size(); i++) {
             StateCell cell = cells.get(i);
             if (!TensorType.of(values.get(i)).equals(cell.type)) {
-                throw new InvalidInputException(
-                        "state '" + cell.name + "' holds " + cell.type + ", so it cannot be set to " + values.get(i));
+                throw new InvalidInputException("state '" + cell.name + "' holds " + cell.type
+                        + ", so it cannot be set to " + values.get(i).describe());
             }
         }
         StateLocks locks = new StateLocks(cells, position -> true);
