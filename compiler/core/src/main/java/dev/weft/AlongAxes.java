@@ -5,6 +5,7 @@ import dev.weft.internal.ops.Activations;
 import dev.weft.internal.ops.Axes;
 import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.Reductions;
+import dev.weft.internal.ops.Sorting;
 import dev.weft.internal.size.Size;
 import dev.weft.shape.Shape;
 import java.util.List;
@@ -70,6 +71,24 @@ public sealed class AlongAxes<S extends AbstractTensor<S>, R extends AbstractTen
     /** Returns the root of the variance, divided by the count less a correction: 1 gives the sample variance. */
     public final R std(int correction) {
         return reduced(Reductions.std(source.builder(), source.node(), axes, correction));
+    }
+
+    /** Returns the middle one of the sorted floats, or the mean of the two in the middle. It is NaN if any is. */
+    public final R median() {
+        return reduced(Sorting.median(source.builder(), source.node(), axes));
+    }
+
+    /** Returns the Euclidean norm of floats or complex numbers. */
+    public final R norm() {
+        return norm(2);
+    }
+
+    /**
+     * Returns {@code sum(abs(x)^p)^(1/p)}. An infinite p gives the largest or smallest magnitude, and 0 the number of
+     * elements that are not zero.
+     */
+    public final R norm(double p) {
+        return reduced(Reductions.norm(source.builder(), source.node(), axes, p));
     }
 
     /** Returns {@code log(sum(exp(x)))}, without overflow. */

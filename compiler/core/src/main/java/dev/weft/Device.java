@@ -16,9 +16,15 @@ public final class Device {
 
     private final String name;
     private final BackendProvider.Options options;
+    private final boolean checksFinite;
     private volatile @Nullable Backend backend;
 
     private Device(String name, BackendProvider.Options options, @Nullable Backend backend) {
+        this(name, options, backend, false);
+    }
+
+    private Device(String name, BackendProvider.Options options, @Nullable Backend backend, boolean checksFinite) {
+        this.checksFinite = checksFinite;
         this.name = name;
         this.options = options;
         this.backend = backend;
@@ -53,7 +59,7 @@ public final class Device {
         if (count < 1) {
             throw new InvalidInputException("threads: a run needs at least 1 thread, not " + count);
         }
-        return new Device(name, new BackendProvider.Options(0, count, options.requireVectors()), null);
+        return new Device(name, new BackendProvider.Options(0, count, options.requireVectors()), null, checksFinite);
     }
 
     /**
@@ -62,7 +68,20 @@ public final class Device {
      */
     public Device requireVectors() {
         requireCpu("requireVectors");
-        return new Device(name, new BackendProvider.Options(0, options.threads(), true), null);
+        return new Device(name, new BackendProvider.Options(0, options.threads(), true), null, checksFinite);
+    }
+
+    /**
+     * Returns this device in a slower mode for finding faults. A run then throws a {@link dev.weft.error.BadRequestException} that
+     * names the first operation to give a NaN or an infinity, with its layer and source line, and changes no state. The negative
+     * infinities of a mask are allowed, and so is whatever a choice discards.
+     */
+    public Device checkFinite() {
+        return new Device(name, options, backend, true);
+    }
+
+    boolean checksFinite() {
+        return checksFinite;
     }
 
     /**
@@ -82,6 +101,7 @@ public final class Device {
         return other instanceof Device that
                 && name.equals(that.name)
                 && options.equals(that.options)
+                && checksFinite == that.checksFinite
                 && (!name.equals("custom") || Objects.equals(backend, that.backend));
     }
 

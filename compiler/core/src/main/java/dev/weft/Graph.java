@@ -1,22 +1,20 @@
 package dev.weft;
 
 import dev.weft.array.DType;
-import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.Internal;
+import dev.weft.internal.collect.NamedOutputs;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.GraphPrinter;
 import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.HostedGraph;
 import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.TensorType;
-import dev.weft.internal.ops.Creation;
 import dev.weft.internal.ops.Randoms;
-import dev.weft.internal.ops.Scalars;
-import dev.weft.internal.size.Size;
-import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,17 +24,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Records operations on tensors, to be compiled into a program. One thread at a time may record.
  *
- * <p>A loaded model is a graph like any other, unless the values of its inputs decide its shapes, or their sizes its
- * form. Such a graph can only be compiled, saved, or called with constants for those values and sizes.
+ * <p>A loaded model is a graph like any other, unless the values of its inputs decide an axis, or their sizes its
+ * form. Such a graph can only be compiled, saved, or called with constants for those values and sizes. One that
+ * takes or gives text can only be compiled or saved.
  */
 @SuppressWarnings("InvalidBlockTag") // Javadoc allows @hidden on methods, but Error Prone does not.
-public final class Graph extends TypedFactories {
+public final class Graph extends CreationOperations {
     private final Recording recording = new Recording();
     private final Map<String, Tensor> inputs = new LinkedHashMap<>();
     private final Map<String, Tensor> outputs = new LinkedHashMap<>();
@@ -46,6 +49,9 @@ public final class Graph extends TypedFactories {
     private @Nullable IrGraph model;
 
     private boolean modelRecorded;
+
+    /** The text and labels of a loaded model. The rest of this class holds its numeric graph. */
+    private @Nullable HostedGraph hosted;
 
     /** Creates an empty graph. */
     public Graph() {}
@@ -57,6 +63,11 @@ public final class Graph extends TypedFactories {
      */
     @Internal
     public static Graph of(GraphSource source) {
+        if (source instanceof HostedGraph hosted) {
+            Graph numeric = of(hosted.numeric());
+            numeric.hosted = hosted;
+            return numeric;
+        }
         Graph graph = new Graph();
         if (source instanceof GraphTemplate template) {
             template.inputTypes().forEach(graph::declare);
@@ -81,7 +92,8 @@ public final class Graph extends TypedFactories {
      */
     @Internal
     public GraphSource source() {
-        return template != null ? template : model != null && isAsLoaded() ? model : recording.build();
+        GraphSource numeric = template != null ? template : model != null && isAsLoaded() ? model : recording.build();
+        return hosted == null ? numeric : hosted.withNumeric(numeric);
     }
 
     /**
@@ -90,6 +102,7 @@ public final class Graph extends TypedFactories {
      * @hidden
      */
     @Internal
+    @Override
     public GraphBuilder builder() {
         return recording().builder();
     }
@@ -100,6 +113,7 @@ public final class Graph extends TypedFactories {
      * @hidden
      */
     @Internal
+    @Override
     public Tensor wrap(Node node) {
         return wrap(node, Shape.ofSizes(node.shape()));
     }
@@ -128,14 +142,16 @@ public final class Graph extends TypedFactories {
 
     /** Returns the inputs by name, in the order in which they were declared. */
     public Map<String, Tensor> inputs() {
+        requireNoHost();
         return Collections.unmodifiableMap(new LinkedHashMap<>(inputs));
     }
 
     /** Returns the outputs by name, in the order in which they were declared. */
     public Map<String, Tensor> outputs() {
+        requireNoHost();
         requireKnownShapes();
         recordModel();
-        return Collections.unmodifiableMap(new LinkedHashMap<>(outputs));
+        return Collections.unmodifiableMap(new NamedOutputs<>(outputs));
     }
 
     /** Returns the names of the outputs, which are known even where their shapes are not. */
@@ -146,9 +162,25 @@ public final class Graph extends TypedFactories {
         return List.copyOf(model != null && isAsLoaded() ? model.outputs().keySet() : outputs.keySet());
     }
 
+    /** Returns what {@link Program#inputs} will, without compiling. Unlike {@link #inputs}, it can describe text. */
+    public Map<String, TensorSpec> inputSpecs() {
+        return TensorSpec.inputsOf(source());
+    }
+
+    /** Returns what {@link Program#outputs} will, without compiling. */
+    public Map<String, TensorSpec> outputSpecs() {
+        return TensorSpec.outputsOf(source());
+    }
+
+    /** Tells whether runs assign no state and draw no random numbers, so that they may be split and repeated at will. */
+    public boolean isPure() {
+        IrGraph graph = numericGraph();
+        return graph.assignments().isEmpty() && !graph.anyNode(node -> node.kind() == Kind.RANDOM);
+    }
+
     /** Returns the dynamic dimensions that no input carries, to which {@link Program#bind} must give sizes. */
     public Set<String> unboundDimensions() {
-        IrGraph graph = recording().build();
+        IrGraph graph = numericGraph();
         Set<String> unbound = new TreeSet<>(graph.dimensions());
         graph.inputs().forEach(input -> input.shape().forEach(size -> unbound.removeAll(size.symbols())));
         return unbound;
@@ -161,6 +193,7 @@ public final class Graph extends TypedFactories {
      * draws its own random numbers.
      */
     public Map<String, Tensor> call(Graph other, Map<String, ? extends AbstractTensor<?>> arguments) {
+        other.requireNoHost();
         Set<String> required = new HashSet<>(arguments.keySet());
         if (other.isAsLoaded()) {
             other.source()
@@ -175,8 +208,43 @@ public final class Graph extends TypedFactories {
         Map<String, Node> nodes = nodesOf(arguments);
         return tensors(
                 other.isAsLoaded()
-                        ? recording().call(other.source(), nodes)
+                        ? recording().call(other.source().numeric(), nodes)
                         : recording().call(other.recording, nodes));
+    }
+
+    /**
+     * Gives the value of one of two branches, and runs only that one. The condition is a bool of one element.
+     *
+     * <p>Each branch is recorded once, and may use any tensor of this graph. Only what it returns can leave it.
+     *
+     * @param <T> a tensor, or a list or record of them. The branches must agree in element types and ranks, but not in sizes.
+     */
+    public <T> T cond(AbstractTensor<?> condition, Supplier<T> whenTrue, Supplier<T> whenFalse) {
+        return new ControlFlow(this).cond(condition, whenTrue, whenFalse);
+    }
+
+    /**
+     * Applies a body for as long as a condition holds, and gives the last value. An interrupt ends a run that never would.
+     *
+     * <p>The functions are called while recording, not in each round. If the body changes a size, they are called again with a
+     * dynamic one in its place.
+     *
+     * @param <T> a tensor, or a list or record of them
+     */
+    public <T> T whileLoop(T initial, Function<T, ? extends AbstractTensor<?>> condition, UnaryOperator<T> body) {
+        return new ControlFlow(this).whileLoop(initial, condition, body);
+    }
+
+    /**
+     * Takes a step for each row of the sequences, along their first axis, and carries values from one step to the next. The step
+     * is recorded as the body of a {@link #whileLoop} is, and compiled once whatever the number of rows.
+     *
+     * @param <C> what is carried: a tensor, or a list or record of them
+     * @param <X> the sequences, and a row of each: likewise, but untyped. A typed tensor has a {@code scan} of its own.
+     * @param <Y> a step's outputs, and those of all steps: likewise untyped
+     */
+    public <C, X, Y> ScanStep<C, Y> scan(C initial, X sequences, BiFunction<C, X, ScanStep<C, Y>> step) {
+        return new ControlFlow(this).scan(initial, sequences, step);
     }
 
     /** Compiles the graph for the CPU. What is recorded afterwards does not change the program. */
@@ -191,17 +259,27 @@ public final class Graph extends TypedFactories {
 
     /** Compiles the graph for a device. The seed and the number of earlier runs decide each run's random numbers. */
     public Program compile(Device device, long seed) {
-        return Program.compile(source(), device, seed);
+        Watches watches = recording.watches();
+        return Program.compile(watches.isEmpty() ? source() : recording.buildWatched(), device, seed, watches);
     }
 
     /** Returns the value that a state has when a run starts, whatever the run assigns to it. */
     public <S> S read(State<S> state) {
-        return state.typed(tensor(builder().add(new Op.State(state.variable()))));
+        return state.typed(tensor(state.readInto(recording())));
+    }
+
+    /**
+     * Returns the states that this graph reads or assigns, by name, such as those of a loaded file. If several have one
+     * name, the second has {@code #2} after it, and so on.
+     */
+    public Map<String, State<Tensor>> states() {
+        return isAsLoaded() ? Map.of() : recording.states();
     }
 
     /** Gives a state a new value at the end of each run that succeeds. A graph assigns each state at most once. */
     public <S extends AbstractTensor<S>> void assign(State<S> state, S value) {
         recording().assign(state.variable(), nodeOf("assign", value));
+        recording.finishCall();
     }
 
     /** Returns the gradient of a loss with respect to one tensor. See {@link #grad(AbstractTensor, List)}. */
@@ -237,106 +315,8 @@ public final class Graph extends TypedFactories {
         inputs.forEach((name, input) -> frozen.declare(name, input.node().type()));
         frozen.tensors(frozen.recording.callFrozen(recording, frozen.nodesOf(frozen.inputs)))
                 .forEach(frozen::output);
+        frozen.hosted = hosted;
         return frozen;
-    }
-
-    /** Records a copy of an array, so that later writes to the array change nothing. */
-    @Override
-    public Tensor constant(NdArray value) {
-        return wrap(builder().constant(value.copy()));
-    }
-
-    /** Returns zeros. Like every filled tensor, they take no storage. */
-    public Tensor zeros(DType dtype, long... lengths) {
-        return zeros(dtype, Shape.of(lengths));
-    }
-
-    /** Returns zeros. */
-    public Tensor zeros(DType dtype, Shape shape) {
-        return full(dtype, shape, 0);
-    }
-
-    /** Returns ones. */
-    public Tensor ones(DType dtype, long... lengths) {
-        return ones(dtype, Shape.of(lengths));
-    }
-
-    /** Returns ones. */
-    public Tensor ones(DType dtype, Shape shape) {
-        return full(dtype, shape, 1);
-    }
-
-    /** Returns one value throughout. */
-    @Override
-    public Tensor full(DType dtype, Shape shape, double value) {
-        return wrap(Scalars.of(builder(), "full", dtype, value)).broadcastTo(shape);
-    }
-
-    /** Returns one value throughout. */
-    @Override
-    public Tensor full(DType dtype, Shape shape, long value) {
-        return wrap(Scalars.of(builder(), "full", dtype, value)).broadcastTo(shape);
-    }
-
-    /** Returns the i64 values from 0 up to, and without, the end. */
-    public Tensor arange(long end) {
-        return wrap(builder().iota(Size.of(Math.max(end, 0))));
-    }
-
-    /** Returns the i64 values from the start up to, and without, the end. */
-    public Tensor arange(long start, long end, long step) {
-        return wrap(Creation.arange(builder(), start, end, step));
-    }
-
-    /** Returns the values from the start up to, and without, the end. They are computed in f64 and rounded once. */
-    public Tensor arange(DType dtype, double start, double end, double step) {
-        return wrap(Creation.arange(builder(), dtype, start, end, step));
-    }
-
-    /** Returns the identity matrix. */
-    public Tensor eye(DType dtype, long size) {
-        return eye(dtype, size, size);
-    }
-
-    /** Returns a matrix with ones on the main diagonal and zeros elsewhere. */
-    public Tensor eye(DType dtype, long rows, long columns) {
-        return wrap(Creation.eye(
-                builder(), dtype, Dim.of(rows).size(), Dim.of(columns).size()));
-    }
-
-    /** Returns a value on and above a diagonal of the last two axes, and zeros below. 0 is the main diagonal. */
-    public Tensor upperTriangle(DType dtype, Shape shape, double value, long diagonal) {
-        return full(dtype, shape, value).triu(diagonal);
-    }
-
-    /** Returns a value on and below a diagonal of the last two axes, and zeros above. 0 is the main diagonal. */
-    public Tensor lowerTriangle(DType dtype, Shape shape, double value, long diagonal) {
-        return full(dtype, shape, value).tril(diagonal);
-    }
-
-    /** Returns a value of rank 0. */
-    public Tensor0 scalar(DType dtype, double value) {
-        return full(dtype, Shape.of(), value).as();
-    }
-
-    /** Returns a value of rank 0. */
-    public Tensor0 scalar(DType dtype, long value) {
-        return full(dtype, Shape.of(), value).as();
-    }
-
-    /** Returns the length of a dimension as an i64 value. */
-    public Tensor0 size(Dim<?> dim) {
-        return wrap(builder().size(dim.size())).as();
-    }
-
-    /** Returns the i64 positions along a dimension: 0, 1, 2 and so on. */
-    public <A> Tensor1<A> arange(Dim<A> dim) {
-        return wrap(builder().iota(dim.size())).as(dim);
-    }
-
-    /** Returns a matrix with ones on the main diagonal and zeros elsewhere. */
-    public <A, B> Tensor2<A, B> eye(DType dtype, Dim<A> rows, Dim<B> columns) {
-        return wrap(Creation.eye(builder(), dtype, rows.size(), columns.size())).as(rows, columns);
     }
 
     /** Returns floats drawn evenly from [0, 1), anew in each run. */
@@ -377,7 +357,7 @@ public final class Graph extends TypedFactories {
     public String toString() {
         return template != null
                 ? "graph of " + inputs + " to " + outputNames()
-                : GraphPrinter.print((IrGraph) source());
+                : GraphPrinter.print((IrGraph) source().numeric());
     }
 
     /** Returns a tensor's node, and refuses a tensor of another graph. */
@@ -386,10 +366,15 @@ public final class Graph extends TypedFactories {
             throw new InvalidInputException(operation + ": the tensor " + tensor
                     + " belongs to another graph. Use Graph.call to bring one graph into another.");
         }
+        if (!recording.builder().owns(tensor.node())) {
+            throw new InvalidInputException(operation + ": the tensor " + tensor
+                    + " was made in the body of a cond, whileLoop or scan that has ended. Return it from the body.");
+        }
         return tensor.node();
     }
 
     Recording recording() {
+        requireNoHost();
         requireKnownShapes();
         recordModel();
         return recording;
@@ -422,7 +407,7 @@ public final class Graph extends TypedFactories {
     }
 
     private Map<String, Tensor> tensors(Map<String, Node> nodes) {
-        Map<String, Tensor> tensors = new LinkedHashMap<>();
+        Map<String, Tensor> tensors = new NamedOutputs<>();
         nodes.forEach((name, node) -> tensors.put(name, tensor(node)));
         return Collections.unmodifiableMap(tensors);
     }
@@ -435,6 +420,18 @@ public final class Graph extends TypedFactories {
 
     private void declare(String name, TensorType type) {
         input(name, type.dtype(), Shape.ofSizes(type.shape()));
+    }
+
+    private void requireNoHost() {
+        if (hosted != null && hosted.needsHost()) {
+            throw new InvalidInputException("this model works on text or counts n-grams, which tensors cannot do."
+                    + " Compile or save it as it is, and see inputSpecs for what it takes.");
+        }
+    }
+
+    private IrGraph numericGraph() {
+        requireKnownShapes();
+        return (IrGraph) source().numeric();
     }
 
     private void requireKnownShapes() {

@@ -1,8 +1,10 @@
 package dev.weft;
 
 import dev.weft.internal.graph.Node;
+import dev.weft.internal.ops.CrossEntropy;
 import dev.weft.internal.ops.Labels;
 import dev.weft.internal.ops.LossTerms;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -60,6 +62,21 @@ public final class Losses {
     }
 
     /**
+     * As {@link #binaryCrossEntropyWithLogits(AbstractTensor, AbstractTensor, Reduction)}, with PyTorch's {@code pos_weight}.
+     *
+     * @param positiveWeights how much the positive class counts beside the negative one. It broadcasts to the logits.
+     */
+    public static <S extends AbstractTensor<S>> Tensor binaryCrossEntropyWithLogits(
+            S logits, S target, AbstractTensor<?> positiveWeights, Reduction reduction) {
+        Node wanted = logits.graph().nodeOf("binaryCrossEntropyWithLogits", target);
+        Node weights = logits.graph().nodeOf("binaryCrossEntropyWithLogits", positiveWeights);
+        return reduce(
+                logits,
+                LossTerms.weightedBinaryCrossEntropy(logits.builder(), logits.node(), wanted, weights),
+                reduction);
+    }
+
+    /**
      * Returns the cross entropy between the softmax of the logits, whose last axis holds the classes, and a target.
      *
      * @param target integer labels, in the logits' shape without its last axis; or probabilities, in the logits' shape.
@@ -72,17 +89,21 @@ public final class Losses {
 
     /** As {@link #crossEntropy(AbstractTensor, AbstractTensor)}, with another reduction over the samples. */
     public static Tensor crossEntropy(AbstractTensor<?> logits, AbstractTensor<?> target, Reduction reduction) {
-        Node wanted = logits.graph().nodeOf("crossEntropy", target);
-        Node terms = LossTerms.crossEntropy(logits.builder(), logits.node(), wanted);
-        return reduction == Reduction.MEAN && target.dtype().isInteger()
-                ? logits.graph()
-                        .wrap(Labels.mean(logits.builder(), terms, wanted))
-                        .cast(logits.dtype())
-                : reduce(logits, terms, reduction);
+        return crossEntropy(logits, target, CrossEntropyOptions.defaults().reduction(reduction));
+    }
+
+    /** As {@link #crossEntropy(AbstractTensor, AbstractTensor)}, with class weights, smoothing or another ignored label. */
+    public static Tensor crossEntropy(AbstractTensor<?> logits, AbstractTensor<?> target, CrossEntropyOptions options) {
+        Graph g = logits.graph();
+        Node wanted = g.nodeOf("crossEntropy", target);
+        CrossEntropy loss = new CrossEntropy(logits.builder(), logits.node(), options.in(g));
+        return options.reduction() == Reduction.MEAN && target.dtype().isInteger()
+                ? g.wrap(loss.meanOverLabels(wanted)).cast(logits.dtype())
+                : reduce(logits, loss.terms(wanted), options.reduction());
     }
 
     /**
-     * Returns the i64 number of labels that a loss is a mean over. To average losses or gradients over batches, weight each
+     * Returns the i64 number of labels that a loss is a mean over, or with class weights their f64 total. To average losses or gradients over batches, weight each
      * batch by this number. There is one if the samples enter the loss only through mean cross entropies of the same
      * labels. Other terms, such as a penalty on the weights, must not depend on the samples.
      */
@@ -91,10 +112,14 @@ public final class Losses {
                 .map(count -> loss.graph().wrap(count).as());
     }
 
-    /** Returns the i64 number of labels that the mean cross entropies within a loss ignore, or nothing if it has none. */
-    public static Optional<Tensor0> labelsIgnored(AbstractTensor<?> loss) {
-        return Labels.ignoredWithin(loss.builder(), loss.node())
-                .map(count -> loss.graph().wrap(count).as());
+    /**
+     * Returns the floats that the mean cross entropies of labels within a loss divide by. Where there is no {@link
+     * #labelsCounted}, parts of a batch can still be averaged if a {@link PureGraph} overrides these.
+     */
+    public static List<Tensor0> divisors(AbstractTensor<?> loss) {
+        return Labels.divisorsWithin(loss.node()).stream()
+                .map(divisor -> loss.graph().wrap(divisor).as())
+                .toList();
     }
 
     private static Tensor reduce(AbstractTensor<?> prediction, Node wideTerms, Reduction reduction) {

@@ -5,25 +5,29 @@ import dev.weft.error.BadRequestException;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.Internal;
 import dev.weft.internal.graph.GraphSource;
-import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.HostedGraph;
 import dev.weft.internal.graph.IrGraph;
+import dev.weft.internal.host.HostStage;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.KernelPrinter;
+import dev.weft.internal.pass.FiniteChecks;
 import dev.weft.internal.run.Executable;
 import dev.weft.internal.run.Executables;
 import dev.weft.internal.run.LaunchTiming;
 import dev.weft.internal.run.Rehearsal;
+import dev.weft.internal.state.CacheStore;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A compiled graph. Dynamic dimensions take their sizes from each run's inputs, with no recompilation.
@@ -41,19 +45,29 @@ public final class Program implements AutoCloseable {
     private static final Duration USUAL_WARM_UP = Duration.ofSeconds(30);
 
     private final Executables executables;
+    private final @Nullable HostStage host;
     private final Map<String, TensorSpec> inputs;
     private final Map<String, TensorSpec> outputs;
     private final Map<String, Long> dimensions;
+    private final @Nullable CacheStore cache;
+    private final Watches watches;
+    private final Executables.Work<Map<String, NdArray>, Map<String, NdArray>> filling = this::fill;
 
     private Program(
             Executables executables,
+            @Nullable HostStage host,
             Map<String, TensorSpec> inputs,
             Map<String, TensorSpec> outputs,
-            Map<String, Long> dimensions) {
+            Map<String, Long> dimensions,
+            @Nullable CacheStore cache,
+            Watches watches) {
         this.executables = executables;
+        this.host = host;
         this.inputs = inputs;
         this.outputs = outputs;
         this.dimensions = dimensions;
+        this.cache = cache;
+        this.watches = watches;
     }
 
     /**
@@ -63,17 +77,25 @@ public final class Program implements AutoCloseable {
      */
     @Internal
     public static Program compile(GraphSource source, Device device, long seed) {
-        Executables executables = new Executables(source, device.backend(), seed);
-        Map<String, TensorSpec> inputs = new LinkedHashMap<>();
-        Map<String, TensorSpec> outputs = new LinkedHashMap<>();
-        executables.inputTypes().forEach((name, type) -> inputs.put(name, new TensorSpec(name, type)));
-        if (source instanceof IrGraph graph) {
-            graph.outputs().forEach((name, node) -> outputs.put(name, new TensorSpec(name, node.type())));
-        } else {
-            ((GraphTemplate) source).outputNames().forEach(name -> outputs.put(name, new TensorSpec(name, null)));
-        }
+        return compile(source, device, seed, Watches.NONE);
+    }
+
+    static Program compile(GraphSource source, Device device, long seed, Watches watches) {
+        boolean tabular = source instanceof HostedGraph hosted && hosted.tabular();
+        UnaryOperator<IrGraph> checks =
+                device.checksFinite() ? graph -> FiniteChecks.add(graph, tabular) : graph -> graph;
+        Executables executables = new Executables(source.numeric(), device.backend(), seed, checks);
+        HostStage host = source instanceof HostedGraph hosted && hosted.needsHost()
+                ? new HostStage(hosted, device.backend(), seed)
+                : null;
         return new Program(
-                executables, Collections.unmodifiableMap(inputs), Collections.unmodifiableMap(outputs), Map.of());
+                executables,
+                host,
+                TensorSpec.inputsOf(source),
+                Collections.unmodifiableMap(watches.hide(TensorSpec.outputsOf(source))),
+                Map.of(),
+                null,
+                watches);
     }
 
     /** Returns what a run takes, by name, in the order of declaration. */
@@ -95,18 +117,30 @@ public final class Program implements AutoCloseable {
         if (size < 0) {
             throw new BadRequestException("bind: dimension '" + dimension + "' cannot have the size " + size);
         }
+        executables.requireBindable(dimension);
         Map<String, Long> bound = new HashMap<>(dimensions);
         bound.put(dimension, size);
-        return new Program(executables, inputs, outputs, Map.copyOf(bound));
+        return new Program(executables, host, inputs, outputs, Map.copyOf(bound), cache, watches);
+    }
+
+    /**
+     * Returns a view of this program whose runs read and write this cache, for a graph that attends through a {@link CacheLayout}.
+     * As with {@link #bind}, views cost next to nothing and share everything else.
+     */
+    public Program with(KeyValueCache conversation) {
+        return new Program(executables, host, inputs, outputs, dimensions, conversation.store(), watches);
     }
 
     /** Runs the program and returns every output, in order, each in a new array. The inputs are only read. */
     public Map<String, NdArray> run(Map<String, NdArray> inputs) {
-        try (Executable.Lease lease = executables.lease(inputs)) {
-            Map<String, NdArray> outputs = lease.executable().run(inputs, dimensions);
-            executables.countRun();
-            return outputs;
-        }
+        return host == null ? runNumeric(inputs) : host.run(inputs, this::runNumeric);
+    }
+
+    private Map<String, NdArray> runNumeric(Map<String, NdArray> inputs) {
+        Map<String, NdArray> outputs =
+                executables.serve(inputs, executable -> executable.run(inputs, dimensions, cache));
+        executables.countRun();
+        return watches.deliver(outputs);
     }
 
     /**
@@ -117,17 +151,39 @@ public final class Program implements AutoCloseable {
      *     share its storage with an input or with another output.
      */
     public void runInto(Map<String, NdArray> inputs, Map<String, NdArray> outputs) {
-        try (Executable.Lease lease = executables.lease(inputs)) {
-            lease.executable().runInto(inputs, dimensions, outputs);
-            executables.countRun();
+        if (host == null) {
+            runNumericInto(inputs, outputs);
+        } else {
+            host.runInto(inputs, outputs, this::runNumericInto);
         }
     }
 
-    /** Returns arrays that {@link #runInto} can fill for inputs of these shapes. Nothing runs. */
+    private void runNumericInto(Map<String, NdArray> inputs, Map<String, NdArray> outputs) {
+        Map<String, NdArray> all =
+                watches.isEmpty() ? outputs : watches.complete(outputs, allocateNumericOutputs(inputs));
+        executables.serve(inputs, all, filling);
+        executables.countRun();
+        watches.deliver(all);
+    }
+
+    private Map<String, NdArray> fill(
+            Executable executable, Map<String, NdArray> inputs, Map<String, NdArray> outputs) {
+        executable.runInto(inputs, dimensions, cache, outputs);
+        return outputs;
+    }
+
+    /**
+     * Returns arrays that {@link #runInto} can fill for inputs of these shapes. Nothing runs, unless data decide the shape of an
+     * output: then one run that changes no state finds the shapes for these very inputs.
+     */
     public Map<String, NdArray> allocateOutputs(Map<String, NdArray> inputs) {
-        try (Executable.Lease lease = executables.lease(inputs)) {
-            return lease.executable().allocateOutputs(inputs, dimensions);
-        }
+        return host == null
+                ? watches.hide(allocateNumericOutputs(inputs))
+                : host.run(inputs, this::allocateNumericOutputs);
+    }
+
+    private Map<String, NdArray> allocateNumericOutputs(Map<String, NdArray> inputs) {
+        return executables.serve(inputs, executable -> executable.allocateOutputs(inputs, dimensions, cache));
     }
 
     /** As {@link #warmUp(Map, Duration)}, for at most thirty seconds. It logs a warning if that was not enough. */
@@ -151,27 +207,29 @@ public final class Program implements AutoCloseable {
         if (budget.isNegative()) {
             throw new InvalidInputException("warmUp: the budget cannot be negative, but is " + budget);
         }
-        try (Executable.Lease lease = executables.lease(inputs)) {
-            return new Rehearsal(lease.executable(), inputs, dimensions).warmUp(TimeUnit.NANOSECONDS.convert(budget));
-        }
+        Map<String, NdArray> numbers = host == null ? inputs : host.prepare(inputs);
+        long nanos = TimeUnit.NANOSECONDS.convert(budget);
+        return executables.serve(
+                numbers, executable -> new Rehearsal(executable, numbers, dimensions, cache).warmUp(nanos));
     }
 
     /** Runs once, changing no state, and times each launch on its own. They come in the order of launching. */
     public List<LaunchProfile> profile(Map<String, NdArray> inputs) {
-        IdentityHashMap<Kernel, Integer> numbers = new IdentityHashMap<>();
+        IdentityHashMap<Kernel, Integer> kernels = new IdentityHashMap<>();
         List<LaunchProfile> launches = new ArrayList<>();
-        try (Executable.Lease lease = executables.lease(inputs)) {
-            for (LaunchTiming timing : new Rehearsal(lease.executable(), inputs, dimensions).profile()) {
-                Kernel kernel = timing.kernel();
-                numbers.putIfAbsent(kernel, numbers.size());
-                launches.add(new LaunchProfile(
-                        numbers.get(kernel),
-                        kernel.shape().name().toLowerCase(Locale.ROOT),
-                        timing.loops(),
-                        KernelPrinter.operations(kernel),
-                        timing.interpreted(),
-                        Duration.ofNanos(timing.nanos())));
-            }
+        Map<String, NdArray> numbers = host == null ? inputs : host.prepare(inputs);
+        for (LaunchTiming timing : executables.serve(
+                numbers, executable -> new Rehearsal(executable, numbers, dimensions, cache).profile())) {
+            Kernel kernel = timing.kernel();
+            kernels.putIfAbsent(kernel, kernels.size());
+            launches.add(new LaunchProfile(
+                    kernels.get(kernel),
+                    kernel.shape().name().toLowerCase(Locale.ROOT),
+                    timing.loops(),
+                    KernelPrinter.operations(kernel),
+                    timing.interpreted(),
+                    timing.repeats(),
+                    Duration.ofNanos(timing.nanos())));
         }
         return launches;
     }
@@ -215,5 +273,8 @@ public final class Program implements AutoCloseable {
     @Override
     public void close() {
         executables.close();
+        if (host != null) {
+            host.close();
+        }
     }
 }

@@ -9,13 +9,16 @@ import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.pass.Pipeline;
 import dev.weft.internal.state.StateCell;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * A graph as a pure function: its state and its random numbers go in and out as plain values. Runs of it change nothing,
@@ -34,13 +37,13 @@ public final class PureGraph {
     private final Map<String, StateVariable> statesByOutput = new LinkedHashMap<>();
     private final Graph graph;
 
-    private PureGraph(Recording recording, Map<String, Node> outputs) {
+    private PureGraph(Recording recording, Map<String, Node> outputs, Set<String> overridden) {
         recording.assignments().forEach((state, value) -> {
             String name = "weft.new_state." + statesByOutput.size();
             statesByOutput.put(name, state);
             outputs.put(name, value);
         });
-        this.graph = Graph.of(withStatesAsInputs(recording.build(outputs, Map.of())));
+        this.graph = Graph.of(withStatesAsInputs(override(recording.build(outputs, Map.of()), overridden)));
     }
 
     /**
@@ -48,9 +51,26 @@ public final class PureGraph {
      * The graph itself does not change.
      */
     public static PureGraph of(Graph graph, Map<String, ? extends AbstractTensor<?>> outputs) {
+        return of(graph, outputs, Set.of());
+    }
+
+    /**
+     * As {@link #of(Graph, Map)}, with a further input for each of some outputs, named by {@link #inputFor}. Whatever used such
+     * an output's value uses that input instead, and the output still gives what was computed.
+     */
+    public static PureGraph of(Graph graph, Map<String, ? extends AbstractTensor<?>> outputs, Set<String> overridden) {
+        if (!outputs.keySet().containsAll(overridden)) {
+            throw new InvalidInputException("PureGraph.of: can override only the outputs "
+                    + new TreeSet<>(outputs.keySet()) + ", not " + new TreeSet<>(overridden));
+        }
         Map<String, Node> nodes = new LinkedHashMap<>();
         outputs.forEach((name, output) -> nodes.put(name, graph.nodeOf("PureGraph.of", output)));
-        return new PureGraph(graph.recording(), nodes);
+        return new PureGraph(graph.recording(), nodes, overridden);
+    }
+
+    /** Returns the name of the input that overrides an output. */
+    public static String inputFor(String output) {
+        return "weft.override." + output;
     }
 
     /**
@@ -94,6 +114,24 @@ public final class PureGraph {
             AbstractTensor<?> value = Objects.requireNonNull(values.get(name));
             value.graph().recording().assign(state, value.node());
         });
+    }
+
+    /** Outputs of equal expressions are one node, whose users get the input of the first by name. */
+    private static IrGraph override(IrGraph graph, Set<String> names) {
+        Map<Node, List<String>> byNode = names.stream().sorted().collect(Collectors.groupingBy(graph.outputs()::get));
+        Map<String, Node> computed = new HashMap<>();
+        IrGraph cut = GraphRewriter.rewrite(graph, (builder, node, operands) -> {
+            Node same = builder.add(node.op(), operands);
+            List<Node> inputs = new ArrayList<>();
+            for (String name : byNode.getOrDefault(node, List.of())) {
+                computed.put(name, same);
+                inputs.add(builder.input(inputFor(name), node.dtype(), node.shape()));
+            }
+            return inputs.isEmpty() ? same : inputs.get(0);
+        });
+        Map<String, Node> outputs = new LinkedHashMap<>(cut.outputs());
+        outputs.putAll(computed);
+        return cut.withOutputs(outputs);
     }
 
     private IrGraph withStatesAsInputs(IrGraph stateful) {

@@ -7,6 +7,8 @@ import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.autodiff.Differentiator;
 import dev.weft.internal.autodiff.Lineage;
+import dev.weft.internal.autodiff.Replay;
+import dev.weft.internal.graph.Excerpt;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.GraphRewriter;
 import dev.weft.internal.graph.GraphSource;
@@ -19,6 +21,8 @@ import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.ops.Inliner;
+import dev.weft.internal.origin.RecordedCall;
+import dev.weft.internal.state.StateCell;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,7 +31,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * What a {@link Graph} has recorded so far: its nodes, its roots, and the random streams in use.
@@ -40,7 +46,20 @@ final class Recording {
     private final Lineage lineage = new Lineage();
     private final Map<String, Node> outputs = new LinkedHashMap<>();
     private final Map<StateVariable, Node> assignments = new LinkedHashMap<>();
+    private final List<Node> watched = new ArrayList<>();
+    private Watches watches = Watches.NONE;
+
+    /** Outer blocks come before those within them. */
+    private final List<Replay.Block> recomputed = new ArrayList<>();
+
     private int nextStream;
+
+    /** The call of the DSL that is under way. It ends when it gives a tensor. */
+    private RecordedCall call = new RecordedCall();
+
+    Recording() {
+        builder.setOrigin(call);
+    }
 
     GraphBuilder builder() {
         return builder;
@@ -57,34 +76,73 @@ final class Recording {
      * @param sources what the tensor was recorded from, whether or not the value reads them
      */
     Node newTensor(Node value, Node... sources) {
+        Node node = asTensor(value, sources);
+        finishCall();
+        return node;
+    }
+
+    /** Notes the stack of the call under way, for the nodes, guards and checks that it has made. */
+    void finishCall() {
+        call = call.finish();
+        builder.setOrigin(call);
+    }
+
+    /** Notes that the call under way reads a weight. */
+    void reads(WeightPath weight) {
+        call.reads(weight.name(), weight.layers());
+    }
+
+    private Node asTensor(Node value, Node... sources) {
         Node node = lineage.isTensor(value) ? builder.alias(value) : builder.duplicate(value);
         lineage.add(node, List.of(sources));
         return node;
     }
 
+    /** Each tensor is an alias. A duplicate would move the last step to the end, and keep its operands in memory until then. */
     List<Node> gradients(Node loss, List<Node> targets) {
-        return Differentiator.gradients(builder, lineage, loss, targets).stream()
-                .map(gradient -> newTensor(gradient, loss))
+        List<Node> gradients = Differentiator.gradients(builder, lineage, loss, targets, recomputed).stream()
+                .map(gradient -> builder.at(gradient.origin(), () -> asTensor(builder.alias(gradient), loss)))
                 .toList();
+        finishCall();
+        return gradients;
+    }
+
+    <T> T recomputed(Supplier<T> block) {
+        if (builder.isInBody()) {
+            throw new InvalidInputException(
+                    "Recomputation.of: not possible in the body of a cond, whileLoop or scan. Call the body's code directly.");
+        }
+        int first = builder.nextId();
+        T result = block.get();
+        recomputed.add(0, new Replay.Block(first, builder.nextId()));
+        return result;
     }
 
     void output(String name, Node value) {
+        requireOutsideBodies("output");
         if (outputs.putIfAbsent(name, value) != null) {
             throw new InvalidInputException("output '" + name + "' is declared twice. Give each output its own name.");
         }
     }
 
     void assign(StateVariable variable, Node value) {
+        if (assignments.containsKey(variable)) {
+            throw new InvalidInputException("assign: state '" + variable.name()
+                    + "' is assigned twice, and a run would lose one value. Combine them and assign once, or use"
+                    + " State.update.");
+        }
+        reassign(variable, value);
+    }
+
+    void reassign(StateVariable variable, Node value) {
+        requireOutsideBodies("assign");
         Supplier<String> context = () -> "assign: state '" + variable.name() + "' holds " + variable.type() + ", not "
                 + value.type() + ". Cast or reshape the value.";
         if (value.dtype() != variable.type().dtype()) {
             throw new InvalidInputException(context.get());
         }
-        Node fitted = Broadcasting.exactly(builder, value, variable.type().shape(), context);
-        if (assignments.putIfAbsent(variable, fitted) != null) {
-            throw new InvalidInputException("assign: state '" + variable.name()
-                    + "' is assigned twice, and a run would lose one value. Combine them and assign once.");
-        }
+        assignments.put(
+                variable, Broadcasting.exactly(builder, value, variable.type().shape(), context));
     }
 
     /** Inlines a graph that a reader or an importer made, with its assignments, and returns a tensor for each output. */
@@ -119,6 +177,34 @@ final class Recording {
         return call(callee, frozen, arguments);
     }
 
+    void watch(Node value, Consumer<NdArray> listener) {
+        requireOutsideBodies("watch");
+        watched.add(value);
+        watches = watches.with(listener);
+    }
+
+    Watches watches() {
+        return watches;
+    }
+
+    /** As {@link #build()}, with an output for each of the {@link #watches}. */
+    IrGraph buildWatched() {
+        Map<String, Node> all = new LinkedHashMap<>(outputs);
+        for (int i = 0; i < watched.size(); i++) {
+            all.put(Watches.output(i), watched.get(i));
+        }
+        return build(all, assignments);
+    }
+
+    /** Compiles and runs what one value needs. Declared inputs that it does not need may be left out. */
+    NdArray evaluate(Node value, Map<String, NdArray> inputs, Device device) {
+        requireOutsideBodies("evaluate");
+        IrGraph excerpt = Excerpt.of(builder.build(Map.of("value", value), Map.of()), inputs.keySet());
+        try (Program program = Program.compile(merged(excerpt), device, 0)) {
+            return program.run(inputs).values().iterator().next();
+        }
+    }
+
     /** Returns the graph as it stands, with equal nodes merged. */
     IrGraph build() {
         return build(outputs, assignments);
@@ -126,14 +212,44 @@ final class Recording {
 
     /** As {@link #build()}, with other roots. */
     IrGraph build(Map<String, Node> otherOutputs, Map<StateVariable, Node> otherAssignments) {
+        return merged(builder.build(otherOutputs, otherAssignments));
+    }
+
+    private static IrGraph merged(IrGraph recorded) {
         return GraphRewriter.rewrite(
-                builder.build(otherOutputs, otherAssignments),
+                recorded,
                 (merged, node, operands) ->
                         GraphBuilder.isAlias(node) ? operands.get(0) : merged.add(node.op(), operands));
     }
 
     Map<StateVariable, Node> assignments() {
         return Collections.unmodifiableMap(assignments);
+    }
+
+    private void requireOutsideBodies(String operation) {
+        if (builder.isInBody()) {
+            throw new InvalidInputException(operation + ": not possible in the body of a cond, whileLoop or scan."
+                    + " Return the value from the body, and do it afterwards.");
+        }
+    }
+
+    /** Returns the states that a run reads or assigns, without those of key-value caches. */
+    Map<String, State<Tensor>> states() {
+        Stream<StateVariable> read = asRecorded().nodes().stream()
+                .filter(node -> node.kind() == Kind.STATE)
+                .map(node -> node.op(Op.State.class).variable());
+        Map<String, State<Tensor>> states = new LinkedHashMap<>();
+        Stream.concat(read, assignments.keySet().stream())
+                .filter(StateCell.class::isInstance)
+                .distinct()
+                .forEach(cell -> {
+                    String name = cell.name();
+                    for (int count = 2; states.containsKey(name); count++) {
+                        name = cell.name() + "#" + count;
+                    }
+                    states.put(name, State.over((StateCell) cell));
+                });
+        return Collections.unmodifiableMap(states);
     }
 
     private IrGraph asRecorded() {
@@ -167,6 +283,7 @@ final class Recording {
         parameters.replaceAll((name, argument) -> builder.alias(argument));
         Inliner.Result result = builder.withoutMerging(() -> Inliner.inline(builder, body, parameters, nextStream));
         nextStream = result.nextStream();
+        finishCall();
         result.assignments().forEach(this::assign);
         return result.outputs();
     }

@@ -97,6 +97,26 @@ public abstract class ReductionOperations extends AbstractTensor<Tensor> {
         return keepDims ? std(axis).unsqueeze(axis) : std(axis);
     }
 
+    /** Returns the middle one of the sorted floats, or the mean of the two in the middle. It is NaN if any is. */
+    public final Tensor median(int... axes) {
+        return over("median", axes).median();
+    }
+
+    /** As {@link #median(int...)} over one axis, which may stay with size 1. */
+    public final Tensor median(int axis, boolean keepDims) {
+        return keepDims ? median(axis).unsqueeze(axis) : median(axis);
+    }
+
+    /** Returns the Euclidean norm. {@link AlongAxes#norm(double)} has the others. */
+    public final Tensor norm(int... axes) {
+        return over("norm", axes).norm();
+    }
+
+    /** As {@link #norm(int...)} over one axis, which may stay with size 1. */
+    public final Tensor norm(int axis, boolean keepDims) {
+        return keepDims ? norm(axis).unsqueeze(axis) : norm(axis);
+    }
+
     /** Returns {@code log(sum(exp(x)))}, without overflow. */
     public final Tensor logsumexp(int... axes) {
         return over("logsumexp", axes).logsumexp();

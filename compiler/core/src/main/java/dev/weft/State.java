@@ -3,6 +3,8 @@ package dev.weft;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.Op;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.size.Size;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class State<S> {
     private final StateCell cell;
     private final Function<Tensor, S> face;
+    private @Nullable WeightPath place;
 
     private State(String name, NdArray initial, Function<Tensor, S> face) {
         this(new StateCell(name, initial), face);
@@ -86,6 +89,12 @@ public final class State<S> {
         return cell.name();
     }
 
+    /** Names this state as a weight of a model, as a layer does with those that it holds. */
+    public void placeAt(WeightPath path) {
+        cell.rename(path.name());
+        place = path;
+    }
+
     /** Returns the element type. */
     public DType dtype() {
         return cell.type().dtype();
@@ -104,6 +113,17 @@ public final class State<S> {
     /** Replaces the value with a copy of an array of the same type and shape. No program needs recompiling. */
     public void set(NdArray value) {
         cell.set(value);
+    }
+
+    /** Returns what the graph has assigned to this state so far, or else what it reads. No gradient passes an assignment. */
+    public S latest(Graph graph) {
+        Node assigned = graph.recording().assignments().get(cell);
+        return assigned == null ? graph.read(this) : typed(graph.wrap(assigned).stopGradient());
+    }
+
+    /** Assigns a function of the {@link #latest} value. Unlike {@link Graph#assign}, a graph may do this many times. */
+    public void update(Graph graph, Function<S, ? extends AbstractTensor<?>> function) {
+        graph.recording().reassign(cell, graph.nodeOf("update", function.apply(latest(graph))));
     }
 
     /** Returns a copy of each state by its name, all from one moment: no run or {@link #setAll} comes between any two. */
@@ -165,6 +185,15 @@ public final class State<S> {
         return cell.toString();
     }
 
+    Node readInto(Recording recording) {
+        Node node = recording.builder().add(new Op.State(cell));
+        if (place != null) {
+            recording.reads(place);
+            recording.finishCall();
+        }
+        return node;
+    }
+
     S typed(Tensor value) {
         return face.apply(value);
     }
@@ -178,7 +207,7 @@ public final class State<S> {
 
     private static <S> State<S> typed(String name, NdArray initial, Shape shape, Function<Tensor, S> face) {
         if (shape.isDynamic() || !Arrays.equals(shape.lengths(), initial.shape())) {
-            throw new InvalidInputException("state '" + name + "': the value " + initial
+            throw new InvalidInputException("state '" + name + "': the value " + initial.describe()
                     + " does not have the dimensions " + shape + ". A state's dimensions are fixed lengths.");
         }
         return new State<>(name, initial, face);

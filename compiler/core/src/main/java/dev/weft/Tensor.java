@@ -18,7 +18,7 @@ import java.util.List;
  *
  * <p>A negative axis counts from the end. A reduction that is given no axes takes them all.
  */
-public final class Tensor extends MovementOperations {
+public final class Tensor extends FourierOperations {
     Tensor(Graph graph, Node node, Shape shape) {
         super(graph, node, shape);
     }

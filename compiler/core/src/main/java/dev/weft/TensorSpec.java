@@ -1,9 +1,18 @@
 package dev.weft;
 
 import dev.weft.array.DType;
+import dev.weft.array.NdArray;
 import dev.weft.internal.Internal;
+import dev.weft.internal.graph.GraphSource;
+import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.HostedGraph;
+import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.TensorType;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The element type and dimensions of one of a program's inputs or outputs. */
@@ -11,10 +20,39 @@ import org.jspecify.annotations.Nullable;
 public final class TensorSpec {
     private final String name;
     private final @Nullable TensorType type;
+    private final boolean text;
+    private final boolean tabular;
+    private final @Nullable NdArray classLabels;
+    private final List<String> columnNames;
 
-    TensorSpec(String name, @Nullable TensorType type) {
+    private TensorSpec(String name, @Nullable TensorType type, GraphSource source, boolean input) {
+        HostedGraph hosted = source instanceof HostedGraph graph ? graph : null;
         this.name = name;
         this.type = type;
+        this.text = hosted != null && (input ? hosted.textInputs().keySet() : hosted.textOutputs()).contains(name);
+        this.tabular = hosted != null && input && hosted.tabular();
+        this.classLabels = hosted == null || input ? null : hosted.classLabels().get(name);
+        this.columnNames =
+                hosted == null || !input ? List.of() : hosted.columnNames().getOrDefault(name, List.of());
+    }
+
+    static Map<String, TensorSpec> inputsOf(GraphSource source) {
+        Map<String, TensorSpec> inputs = new LinkedHashMap<>();
+        source.inputTypes().forEach((name, type) -> inputs.put(name, new TensorSpec(name, type, source, true)));
+        return Collections.unmodifiableMap(inputs);
+    }
+
+    static Map<String, TensorSpec> outputsOf(GraphSource source) {
+        Map<String, TensorSpec> outputs = new LinkedHashMap<>();
+        if (source.numeric() instanceof IrGraph graph) {
+            graph.outputs()
+                    .forEach((name, node) -> outputs.put(name, new TensorSpec(name, node.type(), source, false)));
+        } else {
+            ((GraphTemplate) source.numeric())
+                    .outputNames()
+                    .forEach(name -> outputs.put(name, new TensorSpec(name, null, source, false)));
+        }
+        return Collections.unmodifiableMap(outputs);
     }
 
     /** Returns the name under which a run takes or gives the tensor. */
@@ -30,8 +68,37 @@ public final class TensorSpec {
         return type != null;
     }
 
-    /** Returns the element type. */
+    /** Tells whether the elements are strings, as in {@link NdArray#of(String[], long...)}. */
+    public boolean isText() {
+        return text;
+    }
+
+    /**
+     * Tells whether this is an input of a model for tables that can hold a missing value: as null in text, or as NaN.
+     * Such a model is an imported one that takes text or has an operator of {@code ai.onnx.ml}.
+     */
+    public boolean takesMissingValues() {
+        return tabular && (text || dtype().isFloat());
+    }
+
+    /** Returns the name of each column of an input, if its ONNX file has them as {@code feature_names}. Otherwise none. */
+    public List<String> columnNames() {
+        return columnNames;
+    }
+
+    /**
+     * Returns the label of each column, as text or {@code i64}, if this is the matrix of scores that a classifier's ONNX
+     * file gives as a list of maps.
+     */
+    public Optional<NdArray> classLabels() {
+        return Optional.ofNullable(classLabels).map(NdArray::copy);
+    }
+
+    /** Returns the element type, which {@linkplain #isText() text} does not have. */
     public DType dtype() {
+        if (text) {
+            throw new IllegalStateException("'" + name + "' is text, which has no DType. Ask isText first.");
+        }
         return type().dtype();
     }
 
@@ -63,6 +130,6 @@ public final class TensorSpec {
 
     @Override
     public String toString() {
-        return name + ": " + (type == null ? "decided at run time" : type);
+        return name + ": " + (type == null ? "decided at run time" : text ? "text" + type.shape() : type);
     }
 }

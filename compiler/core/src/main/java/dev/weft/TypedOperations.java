@@ -8,6 +8,7 @@ import dev.weft.internal.size.Size;
 import dev.weft.shape.Axis;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
+import dev.weft.shape.Unnamed;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -52,6 +53,15 @@ final class TypedOperations {
         Node values = x.operand("broadcastAlong", vector);
         return x.like(Broadcasting.alongAxis(
                 x.builder(), "broadcastAlong", values, x.node().shape(), axis));
+    }
+
+    static <S extends AbstractTensor<S>> Unique<Tensor1<Unnamed>, S> unique(S x) {
+        Unique<Tensor, Tensor> found = x.untyped().unique();
+        return new Unique<>(
+                new Tensor1<>(found.values()),
+                new Tensor1<>(found.indices()),
+                x.like(found.inverse().node()),
+                new Tensor1<>(found.counts()));
     }
 
     static List<Tensor> join(Tensor first, List<? extends AbstractTensor<?>> others) {

@@ -1,6 +1,7 @@
 package dev.weft;
 
 import dev.weft.array.DType;
+import dev.weft.array.NdArray;
 import dev.weft.internal.Internal;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
@@ -12,6 +13,8 @@ import dev.weft.internal.ops.Randoms;
 import dev.weft.internal.ops.Scalars;
 import dev.weft.internal.ops.Types;
 import dev.weft.shape.Shape;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * A value recorded in a {@link Graph}, with the operations on each element alone. Nothing is computed until the graph
@@ -75,6 +78,37 @@ public abstract class UnaryOperations<S extends AbstractTensor<S>> {
     public final S withValue(Tensor value) {
         Tensor fitted = AxisNames.rename("withValue", value, shape);
         return create(graph.nodeOf("withValue", fitted), shape);
+    }
+
+    /** As {@link #evaluate(Map, Device)}, on the CPU. */
+    public final NdArray evaluate(Map<String, NdArray> inputs) {
+        return evaluate(inputs, Device.cpu());
+    }
+
+    /**
+     * Computes this tensor now, from the present values of states, none of which changes. It compiles for each call, so it is for
+     * looking and not for serving. Random numbers are those of a program's first run with the seed 0.
+     *
+     * @param inputs may leave out those that this tensor does not depend on
+     */
+    public final NdArray evaluate(Map<String, NdArray> inputs, Device device) {
+        return graph.recording().evaluate(graph.nodeOf("evaluate", untyped()), inputs, device);
+    }
+
+    /** As {@link #watch(Consumer)}, with a listener that prints the label and the value to standard error. */
+    public final S watch(String label) {
+        return watch(value -> System.err.println(label + ": " + value.describe() + "\n" + value));
+    }
+
+    /**
+     * Has programs that are compiled from this graph from now on give this tensor's value to a listener, at the end of each run
+     * that succeeds and on that run's thread. Their outputs stay as they are.
+     *
+     * @return this same tensor
+     */
+    public final S watch(Consumer<NdArray> listener) {
+        graph.recording().watch(graph.nodeOf("watch", untyped()), listener);
+        return create(node, shape);
     }
 
     /** Returns {@code -x}. */

@@ -25,6 +25,7 @@ class LayeringTest {
             List.of("dev.weft.nn", "dev.weft.optim"),
             List.of("dev.weft.blas", "dev.weft.io"),
             List.of("dev.weft"),
+            List.of("dev.weft.internal.host"),
             List.of("dev.weft.internal.run", "dev.weft.internal.io"),
             List.of("dev.weft.internal.plan"),
             List.of("dev.weft.internal.state"),
@@ -34,9 +35,9 @@ class LayeringTest {
             List.of("dev.weft.internal.pass", "dev.weft.internal.autodiff"),
             List.of("dev.weft.internal.ops", "dev.weft.internal.reference", "dev.weft.internal.io"),
             List.of("dev.weft.internal.graph"),
-            List.of("dev.weft.array", "dev.weft.internal.array", "dev.weft.shape"),
+            List.of("dev.weft.array", "dev.weft.internal.array", "dev.weft.shape", "dev.weft.pattern"),
             List.of("dev.weft.internal.size", "dev.weft.internal.number", "dev.weft.internal.concurrent"),
-            List.of("dev.weft.error", "dev.weft.internal"));
+            List.of("dev.weft.error", "dev.weft.internal", "dev.weft.internal.collect", "dev.weft.internal.origin"));
 
     private static final Set<JavaModifier> VISIBLE = Set.of(JavaModifier.PUBLIC, JavaModifier.PROTECTED);
 

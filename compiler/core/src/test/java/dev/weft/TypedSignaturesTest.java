@@ -35,7 +35,7 @@ class TypedSignaturesTest {
             Set.of("as", "reshape", "squeeze", "splitLast", "mergeLast", "sliceUpdate");
 
     /** These change a length and keep its name. */
-    private static final Set<String> RESIZING = Set.of("slice", "concat");
+    private static final Set<String> RESIZING = Set.of("slice", "concat", "compress");
 
     private final Graph g = new Graph();
 
@@ -59,8 +59,9 @@ class TypedSignaturesTest {
         assertThat(methods).isNotEmpty();
         for (Method method : methods) {
             DType dtype = switch (method.getName()) {
-                case "mean", "var", "std", "logsumexp", "attention", "avgPool" -> F32;
-                case "maskedFill" -> BOOL;
+                case "mean", "median", "norm", "var", "std", "logsumexp", "attention", "groupedAttention", "avgPool" ->
+                    F32;
+                case "maskedFill", "maskedSelect", "compress" -> BOOL;
                 default -> I32;
             };
             List<Object> arguments = new ArrayList<>();
@@ -112,6 +113,7 @@ class TypedSignaturesTest {
             case "Dim" -> typeArguments(type)[0] instanceof TypeVariable<?> name ? dim(name) : Dim.of(0);
             case "List" -> List.of(argument(typeArguments(type)[0], dtype, method));
             case "DType" -> dtype;
+            case "Side" -> Side.LEFT;
             case "ConvOptions" -> ConvOptions.defaults();
             case "PoolOptions" -> PoolOptions.window(1);
             case "AttentionOptions" -> AttentionOptions.defaults();

@@ -76,7 +76,7 @@ class CsvTest {
                 Arguments.of("1.234;5\n6;7\n", "line 1, column 1: '1.234' is ambiguous"),
                 Arguments.of("5\t6\n7\t1,234\n", "line 2, column 2: '1,234' is ambiguous"),
                 Arguments.of("1,5;2\n2.5;3\n", "line 2, column 1: '2.5' has another decimal mark than line 1"),
-                Arguments.of("1,2\n\"3,4\n", "after line 1 is malformed"),
+                Arguments.of("1,2\n\"3,4\n", "on line 2 is malformed"),
                 Arguments.of("a,2025,2026\n1,2,3\n", "line 1, column 1: 'a' is not a number"),
                 Arguments.of("price\n1,5\n2,25\n", "line 2 is ambiguous"),
                 Arguments.of("1e39,2\n", "'1e39' does not fit f32"),

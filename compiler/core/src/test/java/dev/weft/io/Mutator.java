@@ -78,6 +78,8 @@ final class Mutator {
                 "\ufeffTitle\r\n\"a\";b\r\n1,0;2.000\r\n\r\n\"3\";4e2\r\n".getBytes(StandardCharsets.UTF_8),
                 count);
         mutator.mutate(WEFT, Fixtures.bytes("version1.weft"), 2 * count);
+        mutator.mutate(WEFT, Fixtures.bytes("version2.weft"), count);
+        mutator.mutate(WEFT, Fixtures.bytes("control.weft"), 2 * count);
         mutator.overwhelm();
     }
 

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Graph;
 import dev.weft.Losses;
+import dev.weft.Recomputation;
+import dev.weft.State;
+import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
@@ -15,10 +18,12 @@ import dev.weft.internal.graph.IndexCheck;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
+import dev.weft.internal.graph.RoutineKind;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.reference.Interpreter;
 import dev.weft.internal.size.Size;
 import dev.weft.internal.state.StateCell;
+import dev.weft.optim.Sgd;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -41,8 +46,54 @@ class WeftFileTest {
     Path folder;
 
     @Test
-    void theFixtureUsesEveryPrimitive() {
-        assertThat(EveryPrimitive.graph().nodes().stream().map(Node::kind)).contains(Kind.values());
+    void theFixturesUseEveryPrimitive() {
+        assertThat(Kind.values())
+                .allMatch(kind -> Stream.of(EveryPrimitive.graph(), EveryControl.graph(), (IrGraph)
+                                recomputingStep().source())
+                        .anyMatch(graph -> graph.anyNode(node -> node.kind() == kind)));
+    }
+
+    @Test
+    void aSavedTrainingStepKeepsItsBarriersAndItsGuard() throws IOException {
+        Graph step = recomputingStep();
+        Graph loaded = reload(step);
+        assertThat(loaded).hasToString(step.toString());
+        assertThatThrownBy(() -> Interpreter.run((IrGraph) loaded.source(), Map.of("x", NdArray.scalar(Float.NaN))))
+                .hasMessageContaining("the gradient of 'weight'");
+    }
+
+    private static Graph recomputingStep() {
+        State<Tensor> weight = State.of("weight", NdArray.scalar(1f));
+        Graph g = new Graph();
+        Tensor x = g.input("x", DType.F32, new long[0]);
+        new Sgd(0.1)
+                .build(Map.of("weight", weight))
+                .minimize(Recomputation.of(g, () -> x.mul(g.read(weight)).sin()));
+        return g;
+    }
+
+    @Test
+    void aFileWithBranchesAndLoopsStillMeansTheSameGraph() throws IOException {
+        Graph loaded = WeftFile.read(Fixtures.stream("control.weft"));
+        assertThat(Interpreter.run((IrGraph) loaded.source(), EveryControl.inputs()))
+                .containsEntry("pieces", NdArray.of(new float[] {0.5f, -2, 0.5f, -2, -5, -1, 3}, 7))
+                .containsExactlyEntriesOf(Interpreter.run(EveryControl.graph(), EveryControl.inputs()));
+        assertThat(reload(loaded)).hasToString(loaded.toString());
+    }
+
+    static Stream<Arguments> editsOfBodies() {
+        return Stream.of(
+                Arguments.of("\"carried\": 3", "\"carried\": 9", "wrong number of operands or results"),
+                Arguments.of("\"limit\": \"n\"", "\"limit\": 7", "needs 7 rows"),
+                Arguments.of("\"shape\": [\"n\"]", "\"shape\": [\"count#1\"]", "needs n rows"),
+                Arguments.of("\"n\"", "\"count#1\"", "'count#1' is used where it is not known"),
+                Arguments.of("\"bodies\": [", "\"bodies\": [], \"old\": [", "has 0 bodies"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("editsOfBodies")
+    void refusesAnEditedBodyByName(String before, String after, String message) throws IOException {
+        assertRefusesEdited("control.weft", before, after, message);
     }
 
     @Test
@@ -82,7 +133,7 @@ class WeftFileTest {
     }
 
     @Test
-    void theNamesOfFunctionsAndCombinersArePartOfTheFormat() {
+    void theNamesOfFunctionsCombinersAndRoutinesArePartOfTheFormat() {
         String functions =
                 "neg abs sqrt floor ceil round exp expm1 log log1p sin cos tan asin acos atan sinh cosh tanh "
                         + "asinh acosh atanh erf sigmoid pow add sub mul div floor_div mod fmod max min not and or xor "
@@ -91,6 +142,8 @@ class WeftFileTest {
                 .contains(functions.toUpperCase(Locale.ROOT).split(" "));
         assertThat(Stream.of(Combiner.values()).map(Combiner::name))
                 .contains("SUM", "PRODUCT", "MAX", "MIN", "REPLACE");
+        assertThat(Stream.of(RoutineKind.values()).map(RoutineKind::name))
+                .contains("SORT", "SEARCH", "COMPACT", "FOURIER", "REAL_FOURIER", "SUPPRESS");
     }
 
     @Test
@@ -128,8 +181,8 @@ class WeftFileTest {
         return Stream.of(
                 Arguments.of(
                         "\"version\": 1",
-                        "\"version\": 2",
-                        "version 2, and this Weft reads up to version 1. Use a newer Weft."),
+                        "\"version\": 3",
+                        "version 3, and this Weft reads up to version 2. Use a newer Weft."),
                 Arguments.of("\"tanh\"", "\"gamma\"", "'fn' has the unsupported value 'gamma'"),
                 Arguments.of("\"operands\": [0]", "\"operands\": [999]", "999, which is no earlier node"),
                 Arguments.of("\"weights\": \"constant", "\"weights\": \"other", "the weights have no"),
@@ -144,7 +197,11 @@ class WeftFileTest {
     @ParameterizedTest
     @MethodSource("edits")
     void refusesAnEditedGraphByName(String before, String after, String message) throws IOException {
-        Map<String, byte[]> entries = Fixtures.unzip(Fixtures.bytes("version1.weft"));
+        assertRefusesEdited("version1.weft", before, after, message);
+    }
+
+    private void assertRefusesEdited(String fixture, String before, String after, String message) throws IOException {
+        Map<String, byte[]> entries = Fixtures.unzip(Fixtures.bytes(fixture));
         entries.compute(
                 "graph.json",
                 (name, json) -> new String(json, StandardCharsets.UTF_8)

@@ -1,6 +1,8 @@
 package dev.weft.internal.backend;
 
 import dev.weft.internal.array.ConstantData;
+import dev.weft.internal.graph.Node;
+import dev.weft.internal.kernel.ConvolutionKernel;
 import dev.weft.internal.kernel.Kernel;
 import java.util.List;
 
@@ -16,6 +18,16 @@ public interface Backend {
 
     /** Tells whether products are much faster on 16-bit floats than on f32. It needs no hardware either. */
     default boolean favoursHalfProducts() {
+        return false;
+    }
+
+    /**
+     * Tells whether a convolution should reach this backend as a {@link ConvolutionKernel}, and not as a contraction of patches or
+     * a sum over taps. It is asked only about those that such a kernel can express, and needs no hardware.
+     *
+     * @param channelsLast whether the channels of a pixel of its input will lie side by side
+     */
+    default boolean wantsConvolutionKernel(Node convolution, boolean channelsLast) {
         return false;
     }
 

@@ -17,6 +17,17 @@ public interface Lane extends AutoCloseable {
         void close();
     }
 
+    /** A buffer for reading, which stands for a part of another. */
+    interface Window {
+        /** Moves to these elements of a buffer, or with null lets go of it. */
+        void show(@Nullable Object buffer, long from, long count);
+    }
+
+    /** Returns null if the backend's kernels need their buffers to start where they were allocated. */
+    default @Nullable Window newWindow() {
+        return null;
+    }
+
     /** Allocates, as the memory would, a buffer that only this lane's launches and copies will be given. */
     default Object allocate(Memory memory, DType dtype, long count) {
         return memory.allocate(dtype, count);
@@ -32,10 +43,13 @@ public interface Lane extends AutoCloseable {
         HostMemory.INSTANCE.download(buffer, array);
     }
 
-    /** Enqueues a copy of the first elements of a buffer, possibly none, to another of the same storage type. */
-    default void copy(Object source, Object target, DType dtype, long count) {
-        System.arraycopy(source, 0, target, 0, (int) count);
+    /** Enqueues a copy of some elements of a buffer, possibly none, to another of the same storage type. */
+    default void copy(Object source, long from, Object target, long to, DType dtype, long count) {
+        System.arraycopy(source, (int) from, target, (int) to, (int) count);
     }
+
+    /** Says that these buffers keep their contents until the next call, so that what is derived from them may be kept too. */
+    default void expectUnchanged(Object[] buffers) {}
 
     /**
      * Says that the launches and copies from here to {@link #endCommit} overwrite state. One that failed would leave it half

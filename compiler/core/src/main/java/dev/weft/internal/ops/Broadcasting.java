@@ -1,6 +1,7 @@
 package dev.weft.internal.ops;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.BroadcastRule;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
@@ -17,11 +18,11 @@ public final class Broadcasting {
 
     /** Returns the operands, all in one shape. */
     public static List<Node> together(GraphBuilder b, String operation, List<Node> operands) {
-        List<Size> shape = common(b, operands.stream().map(Node::shape).toList());
+        List<Size> shape = common(b, Lists.map(operands, Node::shape));
         Supplier<String> context = () -> operation + ": shapes do not broadcast: "
                 + operands.stream().map(x -> x.shape().toString()).collect(Collectors.joining(" and "))
                 + ". Counted from the end, sizes must be equal or 1.";
-        return operands.stream().map(x -> to(b, x, shape, context)).toList();
+        return Lists.map(operands, x -> to(b, x, shape, context));
     }
 
     /** Returns the shape that the given ones broadcast to if they do, which {@link #to} checks. */

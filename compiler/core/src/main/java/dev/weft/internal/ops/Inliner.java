@@ -1,6 +1,8 @@
 package dev.weft.internal.ops;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.collect.Lists;
+import dev.weft.internal.graph.Control;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IndexCheck;
@@ -12,11 +14,14 @@ import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.size.Atom;
 import dev.weft.internal.size.Guard;
 import dev.weft.internal.size.Size;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Copies one graph into another builder, with that builder's nodes for its inputs. */
@@ -25,7 +30,15 @@ public final class Inliner {
     private final IrGraph callee;
     private final int firstStream;
     private final Function<List<Size>, Size> broadcast;
+
+    /** The rounds of the loops around the copy, which tell its random numbers from those of the next round. */
+    private final List<Node> rounds;
+
     private final Map<String, Size> dimensions = new HashMap<>();
+    private final Set<String> toCome;
+    private final Set<Guard> waiting;
+    private final Map<Node, List<Node>> results = new HashMap<>();
+    private int nextStream;
     private final Map<Node, Node> copies = new HashMap<>();
 
     /**
@@ -35,8 +48,17 @@ public final class Inliner {
      */
     public record Result(Map<String, Node> outputs, Map<StateVariable, Node> assignments, int nextStream) {}
 
-    private Inliner(GraphBuilder builder, IrGraph callee, int firstStream, Function<List<Size>, Size> broadcast) {
+    private Inliner(
+            GraphBuilder builder,
+            IrGraph callee,
+            int firstStream,
+            Function<List<Size>, Size> broadcast,
+            List<Node> rounds) {
         this.broadcast = broadcast;
+        this.rounds = rounds;
+        this.toCome = callee.sizesFromData();
+        this.waiting = new LinkedHashSet<>(callee.guards());
+        this.nextStream = firstStream;
         this.builder = builder;
         this.callee = callee;
         this.firstStream = firstStream;
@@ -49,15 +71,20 @@ public final class Inliner {
      * @param firstStream what to add to the number of each random stream
      */
     public static Result inline(GraphBuilder builder, IrGraph callee, Map<String, Node> arguments, int firstStream) {
-        Inliner inliner = new Inliner(builder, callee, firstStream, Atom.Broadcast::of);
+        Inliner inliner = new Inliner(builder, callee, firstStream, Atom.Broadcast::of, builder.rounds());
         inliner.bind(arguments);
         return inliner.copy();
+    }
+
+    /** Inlines a body where its node stands, or in a body beside it. The copy draws the same random numbers. */
+    public static List<Node> repeat(GraphBuilder builder, IrGraph body, List<Node> arguments) {
+        return new Inliner(builder, body, 0, Atom.Broadcast::of, List.of()).copyOn(arguments);
     }
 
     /** Returns a copy of a graph in which each broadcast of lengths has become what the function makes of them. */
     static IrGraph resolveBroadcasts(IrGraph graph, Function<List<Size>, Size> broadcast) {
         GraphBuilder builder = new GraphBuilder();
-        Inliner inliner = new Inliner(builder, graph, 0, broadcast);
+        Inliner inliner = new Inliner(builder, graph, 0, broadcast, List.of());
         Map<String, Node> inputs = new HashMap<>();
         graph.inputTypes()
                 .forEach((name, type) ->
@@ -86,35 +113,84 @@ public final class Inliner {
         }
     }
 
+    private List<Node> copyOn(List<Node> arguments) {
+        Map<String, Node> named = new HashMap<>();
+        callee.inputTypes().keySet().forEach(name -> named.put(name, arguments.get(named.size())));
+        bind(named);
+        return List.copyOf(copy().outputs().values());
+    }
+
     private Result copy() {
-        for (Guard guard : callee.guards()) {
-            builder.guards()
-                    .require(new Guard(
-                            rebound(guard.left()), guard.relation(), rebound(guard.right()), guard.context()));
-        }
-        int nextStream = firstStream;
+        requireKnownGuards();
         for (Node node : callee.nodes()) {
             if (node.kind() == Kind.INPUT) {
                 continue;
             }
-            Node copy = builder.add(
-                    rebound(node), node.operands().stream().map(this::copyOf).toList());
-            // Inferring a size from rebound operands may give another expression than rebinding the size does.
-            copies.put(
-                    node,
-                    Broadcasting.exactly(
-                            builder,
-                            copy,
-                            rebound(node.shape()),
-                            () -> "call: " + node.kind() + " gives " + copy.shape() + " in place of " + node.shape()));
-            if (copy.op() instanceof Op.Random random) {
-                nextStream = Math.max(nextStream, random.stream() + 1);
+            if (node.op() instanceof Control control) {
+                ControlCopy.Copied copied =
+                        builder.at(node.origin(), () -> new ControlCopy(builder, this, control).on(operandsOf(node)));
+                results.put(node, copied.results());
+                dimensions.putAll(copied.sizes());
+                control.sizes().forEach(toCome::remove);
+                requireKnownGuards();
+            } else {
+                // Inferring a size from rebound operands may give another expression than rebinding the size does.
+                Node copy = builder.at(node.origin(), () -> copy(node));
+                copies.put(
+                        node,
+                        Broadcasting.exactly(
+                                builder,
+                                copy,
+                                rebound(node.shape()),
+                                () -> "call: " + node.kind() + " gives " + copy.shape() + " in place of "
+                                        + node.shape()));
             }
         }
         for (IndexCheck check : callee.checks()) {
-            builder.addCheck(check.on(copyOf(check.indices()), rebound(check.bound())));
+            builder.keepCheck(check.on(copyOf(check.indices()), rebound(check.bound())));
         }
         return new Result(copiesOf(callee.outputs()), copiesOf(callee.assignments()), nextStream);
+    }
+
+    private void requireKnownGuards() {
+        for (Guard guard : List.copyOf(waiting)) {
+            if (toCome.isEmpty() || Collections.disjoint(guard.symbols(), toCome)) {
+                waiting.remove(guard);
+                builder.guards()
+                        .require(new Guard(
+                                rebound(guard.left()),
+                                guard.relation(),
+                                rebound(guard.right()),
+                                guard.context(),
+                                false,
+                                guard.origin()));
+            }
+        }
+    }
+
+    private Node copy(Node node) {
+        if (node.op() instanceof Op.Result result && node.operand(0).kind().isControl()) {
+            return builder.alias(
+                    Objects.requireNonNull(results.get(node.operand(0))).get(result.position()));
+        }
+        if (node.op() instanceof Op.Random random) {
+            nextStream = Math.max(nextStream, firstStream + random.stream() + 1);
+            return builder.add(rebound(node), Lists.concat(rounds, operandsOf(node)));
+        }
+        return builder.add(rebound(node), operandsOf(node));
+    }
+
+    private List<Node> operandsOf(Node node) {
+        return Lists.map(node.operands(), this::copyOf);
+    }
+
+    /** Returns the outputs of a copy of a body, which sees the sizes that this copy does. */
+    List<Node> copyBody(IrGraph body, List<Node> inputs) {
+        Inliner inner = new Inliner(builder, body, firstStream, broadcast, rounds);
+        inner.dimensions.putAll(dimensions);
+        List<Node> outputs = inner.copyOn(inputs);
+        nextStream = Math.max(nextStream, inner.nextStream);
+        return outputs;
     }
 
     private Op rebound(Node node) {
@@ -139,15 +215,21 @@ public final class Inliner {
             case CONVOLVE -> {
                 Op.Convolve convolve = node.op(Op.Convolve.class);
                 yield new Op.Convolve(
-                        convolve.axes().stream().map(this::rebound).toList(), convolve.groups());
+                        convolve.axes().stream().map(this::rebound).toList(), convolve.groups(), convolve.termByTerm());
             }
+            case ROUTINE -> node.op(Op.Routine.class).withSizes(this::rebound);
             case INPUT,
                     CONSTANT,
+                    READ_SIZES,
+                    IF,
+                    WHILE,
+                    RESULT,
                     STATE,
                     MAP,
                     CAST,
                     BITCAST,
                     STOP_GRADIENT,
+                    BARRIER,
                     PERMUTE,
                     CONCAT,
                     REDUCE,
@@ -172,7 +254,7 @@ public final class Inliner {
         return shape.stream().map(this::rebound).toList();
     }
 
-    private Size rebound(Size size) {
+    Size rebound(Size size) {
         return size.isConstant()
                 ? size
                 : size.substitute(name -> dimensions.getOrDefault(name, Size.symbol(name)), broadcast);

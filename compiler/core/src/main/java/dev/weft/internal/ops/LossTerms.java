@@ -4,7 +4,6 @@ import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
-import java.util.List;
 
 /** The loss of each element or sample. Results are in the wide type, for the caller to reduce and then round once. */
 public final class LossTerms {
@@ -43,32 +42,17 @@ public final class LossTerms {
         return b.map(Fn.ADD, b.map(Fn.SUB, positivePart, b.map(Fn.MUL, x, wanted)), tail);
     }
 
-    /**
-     * Classes run along the last axis. The target holds integer {@link Labels}, or probabilities in the logits' shape.
-     * An ignored sample's term is 0.
-     */
-    public static Node crossEntropy(GraphBuilder b, Node logits, Node target) {
-        Types.requireFloat("crossEntropy", logits);
-        List<Integer> classes = List.of(Axes.resolve("crossEntropy", logits, -1));
-        Node x = Types.widen(b, logits);
-        if (!target.dtype().isInteger()) {
-            Node weighted =
-                    b.map(Fn.MUL, wideTarget(b, "crossEntropy", logits, target), Activations.logSoftmax(b, x, classes));
-            return b.map(Fn.NEG, Reductions.sum(b, weighted, classes));
-        }
-        Node labels = Broadcasting.exactly(
-                b,
-                target,
-                Axes.without(x.shape(), classes),
-                () -> "crossEntropy: labels " + target.shape() + " do not fit logits " + x.shape()
-                        + ". Classes run along the last axis.");
-        Node wanted = Labels.classesOf(b, labels, x.dim(-1));
-        // A masked sum rather than a gather: it joins the row's other reductions, and its gradient needs no scatter.
-        Node shifted = Activations.belowPeak(b, x, classes);
-        Node isLabel = b.map(Fn.EQ, b.unreduce(wanted, classes, x.shape()), b.iota(x.shape(), x.rank() - 1));
-        Node chosen = Reductions.sum(b, b.map(Fn.WHERE, isLabel, shifted, b.filledLike(x, 0)), classes);
-        Node terms = b.map(Fn.SUB, b.map(Fn.LOG, Reductions.sum(b, b.map(Fn.EXP, shifted), classes)), chosen);
-        return b.map(Fn.WHERE, Labels.counted(b, labels), terms, b.filledLike(terms, 0));
+    /** As {@link #binaryCrossEntropy}, with a factor on the part that the positive class contributes. */
+    public static Node weightedBinaryCrossEntropy(GraphBuilder b, Node logits, Node target, Node positiveWeights) {
+        String operation = "binaryCrossEntropyWithLogits";
+        Node plain = binaryCrossEntropy(b, logits, target);
+        Types.require(operation, positiveWeights, positiveWeights.dtype().isFloat(), "floats as weights");
+        Node weights = Broadcasting.to(b, operation, b.cast(positiveWeights, plain.dtype()), plain.shape());
+        Node positivePart = b.map(
+                Fn.MUL,
+                wideTarget(b, operation, logits, target),
+                binaryCrossEntropy(b, logits, b.filledLike(logits, 1)));
+        return b.map(Fn.ADD, plain, b.map(Fn.MUL, Elementwise.withNumber(b, Fn.SUB, weights, 1), positivePart));
     }
 
     private static Node error(GraphBuilder b, String operation, Node prediction, Node target) {
@@ -76,7 +60,7 @@ public final class LossTerms {
     }
 
     /** Targets do not broadcast: [n, 1] against [n] would quietly compare every pair. */
-    private static Node wideTarget(GraphBuilder b, String operation, Node prediction, Node target) {
+    static Node wideTarget(GraphBuilder b, String operation, Node prediction, Node target) {
         Types.requireFloat(operation, prediction);
         Types.requireSame(operation, prediction, target);
         return Types.widen(

@@ -56,10 +56,12 @@ public final class OpenBroadcasts {
 
     /**
      * Returns the graph for the usual run, in which no dynamic size stretches and so nothing is gathered. The given
-     * graph becomes its fallback. One with no open broadcast, or with no usual run, is returned as it is.
+     * graph becomes its fallback. One with no open broadcast or no usual run is returned as it is, and so is one that
+     * learns sizes in mid-run, when it is too late for a fallback.
      */
     public static IrGraph forUsualRuns(IrGraph graph) {
-        if (graph.guards().stream().noneMatch(OpenBroadcasts::isOpen)) {
+        if (graph.guards().stream().noneMatch(OpenBroadcasts::isOpen)
+                || graph.anyNode(node -> node.kind().isControl())) {
             return graph;
         }
         try {
@@ -86,7 +88,13 @@ public final class OpenBroadcasts {
             return guard;
         }
         boolean stretches = BroadcastRule.DECLARED.fit(guard.left(), guard.right()) == BroadcastRule.Fit.ONE;
-        return new Guard(guard.left(), Guard.Relation.EQUAL, stretches ? Size.ONE : guard.right(), guard.context());
+        return new Guard(
+                guard.left(),
+                Guard.Relation.EQUAL,
+                stretches ? Size.ONE : guard.right(),
+                guard.context(),
+                false,
+                guard.origin());
     }
 
     /** Returns the guard that {@link #stretch} gave a node, if it made the node. */

@@ -5,7 +5,6 @@ import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
-import dev.weft.internal.graph.Op;
 import dev.weft.internal.size.Size;
 import java.util.List;
 
@@ -14,7 +13,7 @@ public final class Randoms {
     private Randoms() {}
 
     public static Node u64(GraphBuilder b, int stream, List<Size> shape) {
-        Node words = b.cast(b.add(new Op.Random(stream, inPairs(shape))), DType.U64);
+        Node words = b.cast(b.random(stream, inPairs(shape)), DType.U64);
         Node high = Elementwise.withNumber(b, Fn.SHIFT_LEFT, member(b, words, 1), Integer.SIZE);
         return b.map(Fn.OR, high, member(b, words, 0));
     }
@@ -23,7 +22,7 @@ public final class Randoms {
     public static Node uniform(GraphBuilder b, int stream, DType type, List<Size> shape) {
         int precision = precision("uniform", type);
         boolean needsTwoWords = precision > Integer.SIZE;
-        Node bits = needsTwoWords ? u64(b, stream, shape) : b.add(new Op.Random(stream, shape));
+        Node bits = needsTwoWords ? u64(b, stream, shape) : b.random(stream, shape);
         Node top = Elementwise.withNumber(b, Fn.SHIFT_RIGHT, bits, bits.dtype().bits() - precision);
         // The sign bit is clear, and signed conversions are the ones that hardware has.
         Node whole = b.cast(b.bitcast(top, needsTwoWords ? DType.I64 : DType.I32), Types.wide(type));

@@ -1,6 +1,7 @@
 package dev.weft.internal.ops;
 
 import dev.weft.array.DType;
+import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
@@ -64,11 +65,39 @@ public final class Reductions {
     }
 
     /** As {@link #rootOfSquares}, for a sum of any positive power. */
-    public static Node rootOfPowers(GraphBuilder b, Node total, int power) {
-        Node vanishes = Elementwise.withNumber(b, Fn.EQ, total, 0);
-        Node positive = b.map(Fn.WHERE, vanishes, b.filledLike(total, 1), total);
-        Node root = power == 2 ? b.map(Fn.SQRT, positive) : b.map(Fn.POW, positive, b.filledLike(total, 1.0 / power));
-        return b.map(Fn.WHERE, vanishes, b.filledLike(total, 0), root);
+    public static Node rootOfPowers(GraphBuilder b, Node total, double power) {
+        return flatAtZero(b, total, 1 / power);
+    }
+
+    /** Raises what is not negative to a power, with a gradient of 0 at zero. */
+    private static Node flatAtZero(GraphBuilder b, Node x, double exponent) {
+        Node vanishes = Elementwise.withNumber(b, Fn.EQ, x, 0);
+        Node positive = b.map(Fn.WHERE, vanishes, b.filledLike(x, 1), x);
+        Node power = exponent == 0.5 ? b.map(Fn.SQRT, positive) : Elementwise.withNumber(b, Fn.POW, positive, exponent);
+        return b.map(Fn.WHERE, vanishes, b.filledLike(x, Math.pow(0, exponent)), power);
+    }
+
+    /** NumPy's vector norm of any order. Where it has a corner its gradient is 0, as in PyTorch. */
+    public static Node norm(GraphBuilder b, Node x, List<Integer> axes, double order) {
+        Types.require("norm", x, x.dtype().realType().isFloat(), "floats or complex numbers");
+        if (Double.isNaN(order)) {
+            throw new InvalidInputException("norm: the order is NaN");
+        }
+        Node magnitude = b.map(Fn.ABS, Types.widen(b, x));
+        return b.cast(normOfMagnitudes(b, magnitude, axes, order), x.dtype().realType());
+    }
+
+    private static Node normOfMagnitudes(GraphBuilder b, Node x, List<Integer> axes, double order) {
+        if (Double.isInfinite(order)) {
+            return extreme(b, "norm", order > 0 ? Combiner.MAX : Combiner.MIN, x, axes);
+        }
+        if (order == 0 || order == 1) {
+            return sum(b, order == 1 ? x : b.cast(b.cast(x, DType.BOOL), x.dtype()), axes);
+        }
+        if (order == 2) {
+            return rootOfSquares(b, sum(b, b.map(Fn.MUL, x, x), axes));
+        }
+        return flatAtZero(b, sum(b, flatAtZero(b, x, order), axes), 1 / order);
     }
 
     public static Node logsumexp(GraphBuilder b, Node x, List<Integer> axes) {

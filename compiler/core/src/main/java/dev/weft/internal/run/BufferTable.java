@@ -1,7 +1,9 @@
 package dev.weft.internal.run;
 
+import dev.weft.array.DType;
 import dev.weft.internal.backend.Lane;
 import dev.weft.internal.backend.Memory;
+import dev.weft.internal.backend.MemoryLimits;
 import dev.weft.internal.plan.Plan;
 import java.util.Arrays;
 import java.util.List;
@@ -11,10 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The buffer in each slot for one run at a time, with the array of buffers that each action is launched with. */
 final class BufferTable {
-    /** After this many runs in a row that need under a quarter of what is held, the excess is given back. */
-    private static final int SHRINK_AFTER_RUNS = 64;
-
-    private static final long SMALL_ENOUGH_TO_KEEP = 4L << 20;
     private static final long UNALLOCATED = -1;
 
     private final Plan plan;
@@ -27,14 +25,14 @@ final class BufferTable {
     private final int[][] uses;
 
     private final long[] capacities;
-    private @Nullable Binding fitted;
+    private final boolean[] owned;
+    private final long smallBytes;
     private long heldBytes;
-    private int wastefulRuns;
     private long version;
 
-    BufferTable(Plan plan, LoadedPlan loaded, Lane lane) {
+    BufferTable(LoadedPlan loaded, Lane lane) {
+        this.plan = loaded.plan();
         List<Plan.Action> actions = plan.actions();
-        this.plan = plan;
         this.memory = loaded.memory();
         this.lane = lane;
         this.buffers = new Object[plan.slots().size()];
@@ -43,8 +41,11 @@ final class BufferTable {
                 .toArray(Object[][]::new);
         this.uses = uses(actions, buffers.length);
         this.capacities = new long[buffers.length];
+        this.owned = new boolean[buffers.length];
+        this.smallBytes = memory.capacityBytes() / 8;
         Arrays.fill(capacities, UNALLOCATED);
         for (int slot = 0; slot < buffers.length; slot++) {
+            owned[slot] = loaded.belongsToWorkspace(slot);
             set(slot, loaded.constant(slot));
         }
     }
@@ -78,41 +79,80 @@ final class BufferTable {
         return heldBytes;
     }
 
-    /** Makes the buffers that this table owns large enough for a run. */
-    void fit(Binding binding) {
-        boolean wasteful = heldBytes > SMALL_ENOUGH_TO_KEEP && heldBytes / 4 > binding.workspaceBytes();
-        wastefulRuns = wasteful ? wastefulRuns + 1 : 0;
-        if (wastefulRuns > SHRINK_AFTER_RUNS) {
-            freeAll();
+    boolean owns(int slot) {
+        return owned[slot];
+    }
+
+    /** Fills a slot for good with a buffer that is not this table's to grow or free. */
+    void disown(int slot, Object buffer) {
+        owned[slot] = false;
+        set(slot, buffer);
+    }
+
+    /** Tells whether so many bytes are a small part of the memory. */
+    boolean isSmall(long bytes) {
+        return bytes < smallBytes;
+    }
+
+    /**
+     * Makes a buffer large enough, if this table owns it.
+     *
+     * @param withHeadroom whether to leave room for it to grow further
+     */
+    void makeRoom(int slot, long count, boolean withHeadroom, boolean keepContents) {
+        if (count > capacities[slot] && owned[slot]) {
+            long roomy = withHeadroom ? Math.min(capacities[slot] + capacities[slot] / 4, memory.maxElements()) : 0;
+            replace(slot, Math.max(count, roomy), keepContents && capacities[slot] > 0);
         }
-        if (binding != fitted) {
-            fitted = null;
-            grow(binding);
-            fitted = binding;
+    }
+
+    /** Exchanges the buffers of two slots that this table owns, and that hold one type. */
+    void swap(int first, int second) {
+        Object buffer = buffers[first];
+        long capacity = capacities[first];
+        set(first, buffers[second]);
+        capacities[first] = capacities[second];
+        set(second, buffer);
+        capacities[second] = capacity;
+    }
+
+    /** Lets go of the buffers of the plan around this one, some of which are the caller's arrays. */
+    void returnBorrowed() {
+        for (int slot = 0; slot < buffers.length; slot++) {
+            if (plan.slots().get(slot).role() == Plan.Role.BORROWED) {
+                set(slot, null);
+            }
         }
     }
 
     void freeAll() {
-        fitted = null;
         for (int slot = 0; slot < buffers.length; slot++) {
             free(slot);
         }
     }
 
-    private void grow(Binding binding) {
-        // Headroom spares a sequence that lengthens by one each run from allocating each time, where memory is ample.
-        boolean ample = binding.workspaceBytes() < memory.capacityBytes() / 8;
-        for (int i = 0; i < buffers.length; i++) {
-            Plan.Slot slot = plan.slots().get(i);
-            if (binding.count(i) > capacities[i] && Binding.belongsToWorkspace(slot.role(), memory)) {
-                long roomy = ample ? Math.min(capacities[i] + capacities[i] / 4, memory.maxElements()) : 0;
-                long capacity = Math.max(binding.count(i), roomy);
-                free(i);
-                set(i, lane.allocate(memory, slot.dtype(), capacity));
-                capacities[i] = capacity;
-                heldBytes += bytes(i);
-            }
+    private void replace(int slot, long capacity, boolean keepContents) {
+        DType dtype = plan.slots().get(slot).dtype();
+        new MemoryLimits(memory).add(dtype, capacity);
+        if (!keepContents) {
+            freeWhenDone(slot);
         }
+        Object larger = lane.allocate(memory, dtype, capacity);
+        if (keepContents) {
+            lane.copy(get(slot), 0, larger, 0, dtype, capacities[slot]);
+            freeWhenDone(slot);
+        }
+        set(slot, larger);
+        capacities[slot] = capacity;
+        heldBytes += bytes(slot);
+    }
+
+    /** In mid-run, work on a device may still be using the buffer. */
+    private void freeWhenDone(int slot) {
+        if (capacities[slot] != UNALLOCATED && !memory.isHost()) {
+            lane.finish();
+        }
+        free(slot);
     }
 
     private void free(int slot) {

@@ -1,6 +1,8 @@
 package dev.weft.internal.run;
 
+import dev.weft.array.DType;
 import dev.weft.internal.array.ConstantData;
+import dev.weft.internal.array.PackedBlocks;
 import dev.weft.internal.backend.Backend;
 import dev.weft.internal.backend.Lane;
 import dev.weft.internal.backend.Memory;
@@ -40,6 +42,9 @@ final class ConstantLoader {
     /** By slot, the constants whose elements are on the host. */
     private final Map<Integer, ConstantData> onHost;
 
+    /** The slots that a run copies, or hands to a body. */
+    private final BitSet copied = new BitSet();
+
     private final @Nullable Object[] buffers;
     private final List<ConstantData.Variant> shares;
     private long computedBytes;
@@ -56,6 +61,9 @@ final class ConstantLoader {
         this.onHost = new HashMap<>(given);
         this.buffers = new Object[plan.slots().size()];
         this.shares = shares;
+        plan.actions().stream()
+                .filter(action -> !(action instanceof Plan.Launch))
+                .forEach(copy -> copy.slots().forEach(copied::set));
     }
 
     /** Obtains the results of the work that the plan does once. */
@@ -82,6 +90,17 @@ final class ConstantLoader {
         return computedBytes;
     }
 
+    /** Returns the size of the {@link #buffers}, if they are in a device's own memory. */
+    long deviceBytes() {
+        return memory.isHost()
+                ? 0
+                : IntStream.range(0, buffers.length)
+                        .filter(slot -> buffers[slot] != null)
+                        .mapToLong(slot -> storedCount(slot)
+                                * plan.slots().get(slot).dtype().bytes())
+                        .sum();
+    }
+
     Collection<ConstantData> onHost() {
         return onHost.values();
     }
@@ -89,8 +108,9 @@ final class ConstantLoader {
     StepRequest request(Plan.Launch launch) {
         Map<Integer, ConstantData> known = new HashMap<>();
         for (int i = 0; i < launch.slots().size(); i++) {
-            ConstantData constant = onHost.get(launch.slots().get(i));
-            if (constant != null) {
+            int slot = launch.slots().get(i);
+            ConstantData constant = onHost.get(slot);
+            if (constant != null && (memory.isHost() || !copied.get(slot))) {
                 known.put(i, constant);
             }
         }
@@ -106,7 +126,7 @@ final class ConstantLoader {
                 .toList();
         List<Object> placed = memory.isHost()
                 ? backend.hostBuffers(constants)
-                : constants.stream().map(this::sharedUpload).toList();
+                : slots.stream().map(this::sharedUpload).toList();
         IntStream.range(0, slots.size()).forEach(i -> buffers[slots.get(i)] = placed.get(i));
         return buffers;
     }
@@ -131,7 +151,7 @@ final class ConstantLoader {
         MemoryLimits limits = new MemoryLimits(memory);
         for (int i = 0; i < buffers.length; i++) {
             if (plan.slots().get(i).role() == Plan.Role.CONSTANT && !(memory.isHost() && onHost.containsKey(i))) {
-                limits.add(plan.slots().get(i).dtype(), count(i));
+                limits.add(plan.slots().get(i).dtype(), storedCount(i));
             }
         }
         limits.requireFit();
@@ -147,12 +167,28 @@ final class ConstantLoader {
         return results;
     }
 
-    private Object sharedUpload(ConstantData constant) {
+    /** Returns what a device holds in place of a constant's elements. Only launches can read that. */
+    private @Nullable PackedBlocks packed(int slot) {
+        ConstantData constant = onHost.get(slot);
+        return constant == null || copied.get(slot) ? null : constant.blocks();
+    }
+
+    /** Returns the length of a constant's buffer on a device. A packed word is as wide as an element. */
+    private long storedCount(int slot) {
+        PackedBlocks blocks = packed(slot);
+        return blocks == null ? count(slot) : blocks.layout().ints();
+    }
+
+    private Object sharedUpload(int slot) {
+        ConstantData constant = Objects.requireNonNull(onHost.get(slot));
+        PackedBlocks blocks = packed(slot);
         SharedBuffers copy = constant.share(
-                memory,
+                List.of(memory, blocks != null),
                 SharedBuffers.class,
                 SharedBuffers::claim,
-                () -> new SharedBuffers(memory, List.of(upload(constant))));
+                () -> new SharedBuffers(
+                        memory,
+                        List.of(upload(blocks == null ? constant : new ConstantData(DType.I32, blocks.copyWords())))));
         shares.add(copy);
         return copy.get(0);
     }

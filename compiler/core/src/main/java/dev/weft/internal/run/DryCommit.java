@@ -12,6 +12,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /**
  * Launches each kernel of a commit once on the host, with its results going to waste. The JVM allocates when it first
@@ -23,25 +24,25 @@ final class DryCommit {
 
     private final Plan plan;
     private final Memory memory;
-    private final Binding binding;
+    private final ToLongFunction<String> sizes;
     private final Map<DType, Long> lengths = new EnumMap<>(DType.class);
     private final Map<DType, Object> waste = new EnumMap<>(DType.class);
 
-    DryCommit(Plan plan, Memory memory, Binding binding) {
+    DryCommit(Plan plan, Memory memory, ToLongFunction<String> sizes) {
         this.plan = plan;
         this.memory = memory;
-        this.binding = binding;
+        this.sizes = sizes;
     }
 
-    void run(Lane lane, BufferTable table) {
+    void run(Lane lane, Frame frame) {
         Set<Kernel> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         List<Plan.Action> actions = plan.actions();
         for (int i = plan.compute().size(); i < actions.size(); i++) {
             if (actions.get(i) instanceof Plan.Launch launch && fits(launch) && seen.add(launch.kernel())) {
                 launch.kernel().writes().forEach(buffer -> enlarge(buffer.dtype(), count(launch, buffer)));
-                Object[] arguments = table.arguments(i).clone();
+                Object[] arguments = frame.table.arguments(i).clone();
                 launch.kernel().writes().forEach(buffer -> arguments[buffer.slot()] = waste.get(buffer.dtype()));
-                binding.step(i).launch(lane, arguments);
+                frame.step(i).launch(lane, arguments);
             }
         }
     }
@@ -61,6 +62,9 @@ final class DryCommit {
     }
 
     private long count(Plan.Launch launch, Buffer buffer) {
-        return binding.count(launch.slots().get(buffer.slot()));
+        return plan.slots().get(launch.slots().get(buffer.slot())).counts().stream()
+                .mapToLong(count -> count.evaluate(sizes))
+                .max()
+                .orElse(0);
     }
 }

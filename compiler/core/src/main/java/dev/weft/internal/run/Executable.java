@@ -11,6 +11,7 @@ import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.plan.Lowering;
 import dev.weft.internal.plan.Plan;
 import dev.weft.internal.plan.Signature;
+import dev.weft.internal.state.CacheStore;
 import dev.weft.internal.state.StateCell;
 import dev.weft.internal.state.StateLocks;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** One graph, ready to run on one backend from any number of threads. */
@@ -65,7 +67,7 @@ public final class Executable {
         this.plan = lowering.plan();
         this.pool = pool;
         this.locks = locksFor(plan.states());
-        this.loaded = new LoadedPlan(plan, lowering.constants(), backend);
+        this.loaded = new LoadedPlan(lowering, backend);
     }
 
     /** Returns a lease, or null if the executable has been closed and released. */
@@ -89,17 +91,21 @@ public final class Executable {
         }
     }
 
-    public Map<String, NdArray> run(Map<String, NdArray> inputs, Map<String, Long> bound) {
-        return execute(inputs, bound, null, null, null);
+    public Map<String, NdArray> run(Map<String, NdArray> inputs, Map<String, Long> bound, @Nullable CacheStore cache) {
+        return execute(inputs, bound, cache, null, null, null);
     }
 
-    public void runInto(Map<String, NdArray> inputs, Map<String, Long> bound, Map<String, NdArray> outputs) {
-        execute(inputs, bound, Objects.requireNonNull(outputs, "outputs"), null, null);
+    public void runInto(
+            Map<String, NdArray> inputs,
+            Map<String, Long> bound,
+            @Nullable CacheStore cache,
+            Map<String, NdArray> outputs) {
+        execute(inputs, bound, cache, Objects.requireNonNull(outputs, "outputs"), null, null);
     }
 
     /** Runs with the given buffers, in the order of {@link #states()}, in place of the states' own storage. */
     public Map<String, NdArray> runOn(Object[] states, Map<String, NdArray> inputs, Map<String, Long> bound) {
-        return execute(inputs, bound, null, states, null);
+        return execute(inputs, bound, null, null, states, null);
     }
 
     /** Returns the variables that a run reads or assigns. */
@@ -107,8 +113,22 @@ public final class Executable {
         return plan.states().stream().map(Plan.StateUse::variable).toList();
     }
 
-    public Map<String, NdArray> allocateOutputs(Map<String, NdArray> inputs, Map<String, Long> bound) {
-        return binding(inputs, bound).outputs().allocate();
+    public Map<String, NdArray> allocateOutputs(
+            Map<String, NdArray> inputs, Map<String, Long> bound, @Nullable CacheStore cache) {
+        Arrangement outputs = binding(inputs, withCacheLength(bound, cache)).outputs();
+        return outputs != null ? outputs.allocate() : new Rehearsal(this, inputs, bound, cache).outputs();
+    }
+
+    Map<String, Long> withCacheLength(Map<String, Long> bound, @Nullable CacheStore cache) {
+        if (cache == null && !plan.caches().isEmpty()) {
+            throw new BadRequestException(
+                    "the program attends through a CacheLayout, so a run needs a cache: program.with(layout.newCache())");
+        }
+        return cache == null ? bound : cache.withLength(bound);
+    }
+
+    boolean hasOutputsSizedByData() {
+        return signature.hasOutputsSizedByData();
     }
 
     Plan plan() {
@@ -129,8 +149,7 @@ public final class Executable {
 
     Binding binding(Map<String, NdArray> inputs, Map<String, Long> bound) {
         try {
-            return bindings.get(
-                    signature.dimensions(inputs, bound), sizes -> new Binding(signature, plan, loaded, sizes));
+            return bindings.get(signature.dimensions(inputs, bound), sizes -> new Binding(signature, loaded, sizes));
         } catch (InvalidInputException e) {
             throw Failures.ofRequest(e);
         }
@@ -141,22 +160,33 @@ public final class Executable {
      *
      * @param outputs the arrays to fill, or null for new ones
      * @param states the states' buffers, or null for their own
-     * @param nanos if not null, receives the time of each action
+     * @param stopwatch if not null, times each launch
      */
     Map<String, NdArray> execute(
             Map<String, NdArray> inputs,
             Map<String, Long> bound,
+            @Nullable CacheStore cache,
             @Nullable Map<String, NdArray> outputs,
             Object @Nullable [] states,
-            long @Nullable [] nanos) {
-        Workspace idle = pool.take(loaded);
+            @Nullable Stopwatch stopwatch) {
+        if (cache != null) {
+            lock(cache.lock());
+        }
         try {
-            return attempt(idle, inputs, bound, outputs, states, nanos);
-        } catch (InsufficientMemoryException e) {
-            if (!mayFitNow(inputs, bound, idle != null)) {
-                throw e;
+            Map<String, Long> sizes = withCacheLength(bound, cache);
+            Workspace idle = pool.take(loaded);
+            try {
+                return attempt(idle, inputs, sizes, cache, outputs, states, stopwatch);
+            } catch (InsufficientMemoryException e) {
+                if (!mayFitNow(inputs, sizes, idle != null)) {
+                    throw e;
+                }
+                return attempt(null, inputs, sizes, cache, outputs, states, stopwatch);
             }
-            return attempt(null, inputs, bound, outputs, states, nanos);
+        } finally {
+            if (cache != null) {
+                cache.lock().unlock();
+            }
         }
     }
 
@@ -176,21 +206,26 @@ public final class Executable {
             @Nullable Workspace idle,
             Map<String, NdArray> inputs,
             Map<String, Long> bound,
+            @Nullable CacheStore cache,
             @Nullable Map<String, NdArray> outputs,
             Object @Nullable [] states,
-            long @Nullable [] nanos) {
+            @Nullable Stopwatch stopwatch) {
         Workspace workspace = idle;
         boolean reusable = false;
         try {
-            workspace = idle != null ? idle : pool.create(() -> new Workspace(signature, plan, loaded));
+            workspace = idle != null ? idle : pool.create(() -> new Workspace(signature, loaded));
             // Sizes that can never fit are refused here, at no cost to the workspace.
             reusable = true;
             Binding binding = collectInputs(workspace, inputs, bound);
             reusable = false;
-            Map<String, NdArray> results = collectOutputs(workspace, binding, outputs);
-            runWithStates(workspace, binding, states, nanos);
+            workspace.expectOutputs(binding, outputs);
+            for (int i = 0; cache != null && i < plan.caches().size(); i++) {
+                workspace.states[plan.states().size() + i] =
+                        cache.fetch(plan.caches().get(i), loaded.memory());
+            }
+            runWithStates(workspace, binding, states, stopwatch);
             reusable = true;
-            return results;
+            return workspace.results();
         } catch (BadRequestException | CancellationException e) {
             // These stop a run at a known point. After anything else the lane is in doubt.
             reusable = true;
@@ -229,18 +264,6 @@ public final class Executable {
         }
     }
 
-    private static Map<String, NdArray> collectOutputs(
-            Workspace workspace, Binding binding, @Nullable Map<String, NdArray> given) {
-        Map<String, NdArray> outputs = given != null ? given : binding.outputs().allocate();
-        if (!binding.outputs().collect(outputs, workspace.outputs)) {
-            throw binding.outputs().mismatch("output", outputs);
-        }
-        if (given != null) {
-            requireSeparateStorage(workspace, binding);
-        }
-        return outputs;
-    }
-
     private Binding collectInputs(Workspace workspace, Map<String, NdArray> inputs, Map<String, Long> bound) {
         Binding last = workspace.lastBinding;
         if (last != null && workspace.lastBound.equals(bound) && last.inputs().collect(inputs, workspace.inputs)) {
@@ -256,17 +279,17 @@ public final class Executable {
     }
 
     private void runWithStates(
-            Workspace workspace, Binding binding, Object @Nullable [] states, long @Nullable [] nanos) {
+            Workspace workspace, Binding binding, Object @Nullable [] states, @Nullable Stopwatch stopwatch) {
         if (states != null) {
-            System.arraycopy(states, 0, workspace.states, 0, workspace.states.length);
-            workspace.run(binding, nanos);
+            System.arraycopy(states, 0, workspace.states, 0, plan.states().size());
+            workspace.run(binding, stopwatch);
         } else if (locks == null) {
             throw new IllegalStateException("a state that is no StateCell has no storage of its own");
         } else {
             lock(locks);
             try {
                 locks.fetch(loaded.memory(), workspace.states);
-                workspace.run(binding, nanos);
+                workspace.run(binding, stopwatch);
             } finally {
                 locks.unlock();
             }
@@ -277,9 +300,21 @@ public final class Executable {
         try {
             locks.lockInterruptibly();
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Phase.interruption();
+            throw interruptedWhileWaiting();
         }
+    }
+
+    private static void lock(Lock lock) {
+        try {
+            lock.lockInterruptibly();
+        } catch (InterruptedException e) {
+            throw interruptedWhileWaiting();
+        }
+    }
+
+    private static CancellationException interruptedWhileWaiting() {
+        Thread.currentThread().interrupt();
+        return Phase.interruption();
     }
 
     private static @Nullable StateLocks locksFor(List<Plan.StateUse> uses) {
@@ -289,29 +324,5 @@ public final class Executable {
         List<StateCell> cells =
                 uses.stream().map(use -> (StateCell) use.variable()).toList();
         return new StateLocks(cells, position -> uses.get(position).assigned());
-    }
-
-    private static void requireSeparateStorage(Workspace workspace, Binding binding) {
-        for (int i = 0; i < workspace.outputs.length; i++) {
-            NdArray output = workspace.outputs[i];
-            int input = sharer(output, workspace.inputs, workspace.inputs.length);
-            int earlier = sharer(output, workspace.outputs, i);
-            if (input >= 0 || earlier >= 0) {
-                String other = input >= 0
-                        ? "input '" + binding.inputs().name(input)
-                        : "output '" + binding.outputs().name(earlier);
-                throw new BadRequestException("output '" + binding.outputs().name(i) + "' shares its storage with "
-                        + other + "'. Give each output an array of its own.");
-            }
-        }
-    }
-
-    private static int sharer(NdArray array, NdArray[] others, int count) {
-        for (int i = 0; i < count; i++) {
-            if (others[i].data() == array.data() && array.size() > 0) {
-                return i;
-            }
-        }
-        return -1;
     }
 }

@@ -1,6 +1,7 @@
 package dev.weft.internal.run;
 
 import dev.weft.array.NdArray;
+import dev.weft.error.BadRequestException;
 import dev.weft.error.InsufficientMemoryException;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.array.ConstantData;
@@ -10,10 +11,10 @@ import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.GraphTemplate;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Premises;
-import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.ops.OpenBroadcasts;
 import dev.weft.internal.plan.Lowering;
 import dev.weft.internal.plan.Signature;
+import dev.weft.internal.size.Size;
 import dev.weft.internal.state.RandomState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,9 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The compiled forms of one program: one for a graph's usual runs, and one per specialisation of a template or fallback. */
@@ -35,17 +39,26 @@ public final class Executables {
     private static final int PARTS_OF_MEMORY = 8;
 
     private final Backend backend;
+    private final UnaryOperator<IrGraph> addChecks;
     private final RandomState random;
     private final WorkspacePool pool;
-    private final Map<String, TensorType> inputTypes;
     private final @Nullable GraphTemplate template;
     private final @Nullable Premises usual;
-    private final BoundedCache<Premises, Executable> specialisations =
+    private final Set<String> sizesFromData;
+    private final BoundedCache<Occasion, Executable> specialisations =
             new BoundedCache<>(MAX_SPECIALISATIONS, Executable::close);
     private final AtomicBoolean closed = new AtomicBoolean();
     private final AtomicLong runs = new AtomicLong();
     private final AtomicLong compilations = new AtomicLong();
     private volatile @Nullable Executable single;
+
+    /** What is done with an executable. It is given all that varies, so that a warm run need not allocate a closure. */
+    public interface Work<A, T> {
+        T apply(Executable executable, Map<String, NdArray> inputs, A argument);
+    }
+
+    /** The runs that a specialisation serves: those that meet its premises, once they have corrected these guesses. */
+    private record Occasion(Premises premises, Map<Size, Long> learnt) {}
 
     /** The figures of all the executables together. */
     public record Census(
@@ -56,26 +69,28 @@ public final class Executables {
             long weightBytes,
             long workspaceBytes) {}
 
-    public Executables(GraphSource source, Backend backend, long seed) {
+    /**
+     * Compiles the usual graph, if there is one.
+     *
+     * @param addChecks is applied to each graph before it is compiled
+     */
+    public Executables(GraphSource source, Backend backend, long seed, UnaryOperator<IrGraph> addChecks) {
         backend.connect();
         this.backend = backend;
+        this.addChecks = addChecks;
         this.random = new RandomState(seed);
         this.pool = WorkspacePool.open(backend.memory());
         if (source instanceof IrGraph recorded) {
             IrGraph graph = OpenBroadcasts.forUsualRuns(recorded);
             template = graph.fallback().orElse(null);
             usual = new Premises(graph, Map.of());
-            inputTypes = recorded.inputTypes();
+            sizesFromData = graph.sizesFromData();
             single = compiling(() -> load(graph));
         } else {
             template = (GraphTemplate) source;
             usual = null;
-            inputTypes = template.inputTypes();
+            sizesFromData = Set.of();
         }
-    }
-
-    public Map<String, TensorType> inputTypes() {
-        return inputTypes;
     }
 
     public RandomState random() {
@@ -112,12 +127,53 @@ public final class Executables {
                 pool.idleBytes());
     }
 
-    /** Returns the executable for these inputs, which stays alive until the lease is closed. */
-    public Executable.Lease lease(Map<String, NdArray> inputs) {
+    /** Refuses a name to which no caller can give a size. */
+    public void requireBindable(String dimension) {
+        if (sizesFromData.contains(dimension)) {
+            throw new BadRequestException("bind: dimension '" + dimension
+                    + "' depends on data, so each run finds its size. Read it from the shape of an output.");
+        }
+    }
+
+    /** As {@link #serve(Map, Object, Work)}, for a caller that can afford a closure. */
+    public <T> T serve(Map<String, NdArray> inputs, Function<Executable, T> work) {
+        return serve(inputs, work, (executable, same, closure) -> closure.apply(executable));
+    }
+
+    /**
+     * Does some work with the executable for these inputs. If that finds in mid-run that its graph does not serve them, the work
+     * begins again: with the fallback's after the usual graph, and then for as long as each attempt corrects another guess.
+     */
+    public <A, T> T serve(Map<String, NdArray> inputs, A argument, Work<A, T> work) {
+        boolean isUsual = template == null || (usual != null && usual.hold(inputs));
+        Map<Size, Long> learnt = Map.of();
+        while (true) {
+            try (Executable.Lease lease = lease(inputs, isUsual, learnt)) {
+                return work.apply(lease.executable(), inputs, argument);
+            } catch (BrokenGuardException e) {
+                if (template == null
+                        || (!isUsual
+                                && learnt.keySet().containsAll(e.corrections().keySet()))) {
+                    throw e;
+                }
+                // The usual graph's names for its sizes need not be the fallback's.
+                learnt = isUsual ? learnt : merged(learnt, e.corrections());
+                isUsual = false;
+            }
+        }
+    }
+
+    private static Map<Size, Long> merged(Map<Size, Long> first, Map<Size, Long> second) {
+        Map<Size, Long> both = new HashMap<>(first);
+        both.putAll(second);
+        return both;
+    }
+
+    /** Returns an executable, which stays alive until the lease is closed. */
+    private Executable.Lease lease(Map<String, NdArray> inputs, boolean isUsual, Map<Size, Long> learnt) {
         while (!closed.get()) {
             // Another thread may close or evict the executable between finding and leasing it.
-            Executable executable =
-                    template == null || (usual != null && usual.hold(inputs)) ? single : specialise(template, inputs);
+            Executable executable = isUsual || template == null ? single : specialise(template, inputs, learnt);
             Executable.Lease lease = executable == null ? null : executable.tryLease();
             if (lease != null) {
                 return lease;
@@ -137,13 +193,14 @@ public final class Executables {
         }
     }
 
-    private Executable specialise(GraphTemplate declared, Map<String, NdArray> inputs) {
-        Executable known = specialisations.search(premises -> premises.hold(inputs));
+    private Executable specialise(GraphTemplate declared, Map<String, NdArray> inputs, Map<Size, Long> learnt) {
+        Executable known =
+                specialisations.search(occasion -> occasion.learnt.equals(learnt) && occasion.premises.hold(inputs));
         if (known != null) {
             return known;
         }
         Executable executable = compiling(() -> {
-            GraphTemplate source = declared.accepting(inputs);
+            GraphTemplate source = declared.accepting(inputs).knowing(learnt);
             Map<String, Long> dimensions = new Signature(source.inputTypes(), Map.of()).dimensions(inputs, Map.of());
             Map<String, NdArray> deciding = new HashMap<>();
             // Copies, as the caller may reuse its arrays while the cache and the graph still hold them.
@@ -152,7 +209,7 @@ public final class Executables {
                             name, Objects.requireNonNull(inputs.get(name)).copy()));
             try {
                 IrGraph graph = source.specialise(deciding, dimensions);
-                return specialisations.get(new Premises(graph, deciding), any -> load(graph));
+                return specialisations.get(new Occasion(new Premises(graph, deciding), learnt), any -> load(graph));
             } catch (InvalidInputException e) {
                 throw Failures.ofRequest(e);
             }
@@ -165,7 +222,7 @@ public final class Executables {
     }
 
     private Executable load(IrGraph graph) {
-        Lowering lowering = Lowering.of(graph, random, backend);
+        Lowering lowering = Lowering.of(addChecks.apply(graph), random, backend);
         compilations.incrementAndGet();
         try {
             return new Executable(lowering, backend, pool);

@@ -7,6 +7,6 @@ import java.util.List;
  * What one launch cost.
  *
  * @param loops the length of each of the kernel's loops in the run
- * @param nanos from the launch to its completion
+ * @param nanos from the launch to its completion, for all its repeats
  */
-public record LaunchTiming(Kernel kernel, List<Long> loops, boolean interpreted, long nanos) {}
+public record LaunchTiming(Kernel kernel, List<Long> loops, boolean interpreted, long repeats, long nanos) {}

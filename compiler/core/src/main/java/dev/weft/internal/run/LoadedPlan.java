@@ -7,19 +7,23 @@ import dev.weft.internal.backend.BoundStep;
 import dev.weft.internal.backend.Lane;
 import dev.weft.internal.backend.Memory;
 import dev.weft.internal.backend.PreparedStep;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.plan.Lowering;
 import dev.weft.internal.plan.Plan;
+import dev.weft.internal.plan.Stage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A plan on a device: its constants uploaded or computed, and its kernels compiled. */
+/** A plan on a device: its constants uploaded or computed, and its kernels compiled. So are its bodies'. */
 final class LoadedPlan {
     private final Backend backend;
     private final Memory memory;
@@ -27,26 +31,36 @@ final class LoadedPlan {
     private final @Nullable Object[] constants;
     private final List<ConstantData.Variant> shares = new ArrayList<>();
     private final List<PreparedStep> prepared = new ArrayList<>();
+    private final List<Plan.Action> actions;
+    private final List<Stage> stages;
+    private final IdentityHashMap<Plan.Launch, PreparedStep> stepsByLaunch = new IdentityHashMap<>();
+    private final List<LoadedPlan> bodies = new ArrayList<>();
     private final List<ConstantData> hostConstants;
     private final long computedBytes;
+    private final long deviceConstantBytes;
     private volatile boolean commitLinked;
 
-    /** Loads the plan, given the contents of the constant slots that its setup does not compute. */
-    LoadedPlan(Plan plan, Map<Integer, ConstantData> given, Backend backend) {
+    LoadedPlan(Lowering lowering, Backend backend) {
         this.backend = backend;
         this.memory = backend.memory();
-        this.plan = plan;
-        ConstantLoader loader = new ConstantLoader(plan, given, backend, shares);
+        this.plan = lowering.plan();
+        this.actions = plan.actions();
+        this.stages = Stage.of(plan);
+        ConstantLoader loader = new ConstantLoader(plan, lowering.constants(), backend, shares);
         boolean loaded = false;
         try {
             loader.derive();
-            prepared.addAll(backend.prepare(plan.actions().stream()
+            List<Plan.Launch> launches = actions.stream()
                     .filter(Plan.Launch.class::isInstance)
-                    .map(launch -> loader.request((Plan.Launch) launch))
-                    .toList()));
+                    .map(Plan.Launch.class::cast)
+                    .toList();
+            prepared.addAll(backend.prepare(Lists.map(launches, loader::request)));
+            IntStream.range(0, launches.size()).forEach(i -> stepsByLaunch.put(launches.get(i), prepared.get(i)));
             this.constants = loader.buffers(prepared);
             this.hostConstants = memory.isHost() ? List.copyOf(loader.onHost()) : List.of();
             this.computedBytes = loader.computedBytes();
+            this.deviceConstantBytes = loader.deviceBytes();
+            lowering.bodies().forEach(body -> bodies.add(new LoadedPlan(body, backend)));
             loaded = true;
         } finally {
             if (!loaded) {
@@ -57,7 +71,30 @@ final class LoadedPlan {
 
     /** Returns the size of the constants that were computed for this plan, as no other had them. */
     long computedBytes() {
-        return computedBytes;
+        return computedBytes
+                + bodies.stream().mapToLong(LoadedPlan::computedBytes).sum();
+    }
+
+    Plan plan() {
+        return plan;
+    }
+
+    List<Stage> stages() {
+        return stages;
+    }
+
+    /** Returns the body of one of this plan's decisions. */
+    LoadedPlan body(Plan wanted) {
+        return bodies.stream().filter(body -> body.plan == wanted).findFirst().orElseThrow();
+    }
+
+    /** Tells whether a workspace, rather than the caller or the program, owns the buffer of a slot. */
+    boolean belongsToWorkspace(int slot) {
+        return switch (plan.slots().get(slot).role()) {
+            case SCRATCH -> true;
+            case INPUT, OUTPUT -> !memory.isHost();
+            case STATE, CONSTANT, BORROWED -> false;
+        };
     }
 
     Memory memory() {
@@ -65,44 +102,36 @@ final class LoadedPlan {
     }
 
     /** Makes the first commit of the plan on the host safe from the JVM's own allocations. */
-    void linkCommit(Binding binding, Lane lane, BufferTable table) {
+    void linkCommit(Frame frame, RunContext context) {
         if (!commitLinked && memory.isHost()) {
-            new DryCommit(plan, memory, binding).run(lane, table);
+            new DryCommit(plan, memory, context.sizes).run(context.lane, frame);
             commitLinked = true;
         }
     }
 
     boolean awaitsFasterCode() {
-        return prepared.stream().anyMatch(PreparedStep::awaitsFasterCode);
+        return prepared.stream().anyMatch(PreparedStep::awaitsFasterCode)
+                || Lists.any(bodies, LoadedPlan::awaitsFasterCode);
     }
 
     /** Tells for each distinct kernel whether it is interpreted. */
     Map<Kernel, Boolean> kernelsInterpreted() {
         IdentityHashMap<Kernel, Boolean> kernels = new IdentityHashMap<>();
-        Iterator<PreparedStep> next = prepared.iterator();
-        for (Plan.Action action : plan.actions()) {
-            if (action instanceof Plan.Launch launch) {
-                kernels.put(launch.kernel(), next.next().isInterpreted());
-            }
-        }
+        stepsByLaunch.forEach((launch, step) -> kernels.put(launch.kernel(), step.isInterpreted()));
+        bodies.forEach(body -> body.kernelsInterpreted().forEach(kernels::put));
         return kernels;
     }
 
     /** Returns the constants, if launches read them from the heap. */
     List<ConstantData> hostConstants() {
-        return hostConstants;
+        return Stream.concat(hostConstants.stream(), bodies.stream().flatMap(body -> body.hostConstants().stream()))
+                .toList();
     }
 
     /** Returns the size of the constants that launches read from a device's own memory. */
     long deviceConstantBytes() {
-        return memory.isHost()
-                ? 0
-                : IntStream.range(0, constants.length)
-                        .filter(slot -> constants[slot] != null)
-                        .mapToObj(plan.slots()::get)
-                        .mapToLong(slot ->
-                                slot.counts().get(0).constant() * slot.dtype().bytes())
-                        .sum();
+        return deviceConstantBytes
+                + bodies.stream().mapToLong(LoadedPlan::deviceConstantBytes).sum();
     }
 
     Lane openLane() {
@@ -115,25 +144,15 @@ final class LoadedPlan {
         return constants[slot];
     }
 
-    /** Returns a step for each of the plan's {@linkplain Plan#actions actions}. */
-    BoundStep[] bind(ToLongFunction<String> sizes) {
-        List<Plan.Action> actions = plan.actions();
-        Iterator<PreparedStep> next = prepared.iterator();
-        BoundStep[] bound = new BoundStep[actions.size()];
-        for (int i = 0; i < bound.length; i++) {
-            if (actions.get(i) instanceof Plan.Launch launch) {
-                bound[i] = next.next()
-                        .bind(launch.arguments().stream()
-                                .mapToLong(size -> size.evaluate(sizes))
-                                .toArray());
-            } else {
-                Plan.Copy copy = (Plan.Copy) actions.get(i);
-                DType dtype = plan.slots().get(copy.target()).dtype();
-                long count = copy.count().evaluate(sizes);
-                bound[i] = (lane, buffers) -> lane.copy(buffers[0], buffers[1], dtype, count);
-            }
+    /** Returns the step for a launch or a copy, given its position among the plan's {@linkplain Plan#actions actions}. */
+    BoundStep bind(int action, ToLongFunction<String> sizes) {
+        if (actions.get(action) instanceof Plan.Launch launch) {
+            return Objects.requireNonNull(stepsByLaunch.get(launch)).bind(launch.evaluate(sizes));
         }
-        return bound;
+        Plan.Copy copy = (Plan.Copy) actions.get(action);
+        DType dtype = plan.slots().get(copy.target()).dtype();
+        long count = copy.count().evaluate(sizes);
+        return (lane, buffers) -> lane.copy(buffers[0], 0, buffers[1], 0, dtype, count);
     }
 
     void close() {
@@ -142,6 +161,7 @@ final class LoadedPlan {
     }
 
     private void release() {
+        bodies.forEach(LoadedPlan::close);
         prepared.forEach(PreparedStep::close);
         for (ConstantData.Variant share : shares) {
             if (share instanceof SharedBuffers buffers) {

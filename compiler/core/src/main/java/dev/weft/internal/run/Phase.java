@@ -22,16 +22,16 @@ final class Phase {
     }
 
     private final Lane lane;
-    private final BufferTable table;
+    private final Frame frame;
     private final int from;
     private final int to;
     private final boolean interruptible;
     private final BoundedCache<Binding, Recording> recordings = new BoundedCache<>(MAX_RECORDINGS, Recording::close);
     private long recordedVersion;
 
-    Phase(Lane lane, BufferTable table, int from, int to, boolean interruptible) {
+    Phase(Lane lane, Frame frame, int from, int to, boolean interruptible) {
         this.lane = lane;
-        this.table = table;
+        this.frame = frame;
         this.from = from;
         this.to = to;
         this.interruptible = interruptible;
@@ -48,30 +48,14 @@ final class Phase {
     }
 
     /** Has the backend obtain all that the launches will need. */
-    void reserve(Binding binding) {
+    void reserve() {
         for (int action = from; action < to; action++) {
-            binding.step(action).reserve(lane, table.arguments(action).length);
+            frame.step(action).reserve(lane, frame.table.arguments(action).length);
         }
     }
 
-    void launch(Binding binding) {
-        for (int action = from; action < to; action++) {
-            if (interruptible) {
-                stopIfInterrupted();
-            }
-            binding.step(action).launch(lane, table.arguments(action));
-        }
-    }
-
-    /** Launches each action alone and waits for it, storing its time at its position. */
-    void time(Binding binding, long[] nanos) {
-        lane.finish();
-        for (int action = from; action < to; action++) {
-            long start = System.nanoTime();
-            binding.step(action).launch(lane, table.arguments(action));
-            lane.finish();
-            nanos[action] = System.nanoTime() - start;
-        }
+    void launch() {
+        frame.launch(from, to, interruptible);
     }
 
     /** Returns a recording to launch in place of the actions, if there is one or it is time to make one. */
@@ -79,13 +63,13 @@ final class Phase {
         if (to - from < 2) {
             return null;
         }
-        if (recordedVersion != table.version()) {
+        if (recordedVersion != frame.table.version()) {
             forget();
-            recordedVersion = table.version();
+            recordedVersion = frame.table.version();
         }
         Recording recording = recordings.get(binding, any -> new Recording());
         if (recording.uses < 2 && ++recording.uses == 2) {
-            recording.replay = lane.record(() -> new Phase(lane, table, from, to, false).launch(binding));
+            recording.replay = lane.record(() -> frame.launch(from, to, false));
         }
         return recording.replay;
     }

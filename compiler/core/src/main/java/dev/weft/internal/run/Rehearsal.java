@@ -4,17 +4,15 @@ import dev.weft.array.NdArray;
 import dev.weft.internal.backend.Memory;
 import dev.weft.internal.graph.StateVariable;
 import dev.weft.internal.kernel.Kernel;
-import dev.weft.internal.plan.Plan;
-import dev.weft.internal.plan.Signature;
+import dev.weft.internal.state.CacheStore;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Runs that leave no trace, for warming and timing: they work on copies of the states, and drop their outputs. Use each once. */
+/** Runs that leave no trace, for warming and timing: they work on copies of the states and the cache, and drop their outputs. Use each once. */
 public final class Rehearsal {
     /** Code is asked for once it has lost some time, so a pause in the gains shorter than this says nothing. */
     private static final long SETTLED_NANOS = TimeUnit.MILLISECONDS.toNanos(800);
@@ -27,15 +25,20 @@ public final class Rehearsal {
     private final Executable executable;
     private final Map<String, NdArray> inputs;
     private final Map<String, Long> bound;
-    private final Map<String, NdArray> outputs;
+    private final @Nullable CacheStore cache;
+
+    /** Those of the first run, which later ones fill again if their shapes cannot change. */
+    private @Nullable Map<String, NdArray> outputs;
+
     private final List<NdArray> states;
     private final List<Object> buffers = new ArrayList<>();
 
-    public Rehearsal(Executable executable, Map<String, NdArray> inputs, Map<String, Long> bound) {
+    public Rehearsal(
+            Executable executable, Map<String, NdArray> inputs, Map<String, Long> bound, @Nullable CacheStore cache) {
         this.executable = executable;
         this.inputs = inputs;
         this.bound = bound;
-        this.outputs = executable.allocateOutputs(inputs, bound);
+        this.cache = cache == null ? null : cache.copy();
         this.states = executable.states().stream().map(StateVariable::snapshot).toList();
     }
 
@@ -59,40 +62,51 @@ public final class Rehearsal {
             }
             return false;
         } finally {
-            buffers.forEach(executable.memory()::free);
+            freeCopies();
         }
     }
 
     /** Runs once, and returns the time of each launch. */
     public List<LaunchTiming> profile() {
-        List<Plan.Action> actions = executable.plan().actions();
-        long[] nanos = new long[actions.size()];
         Map<Kernel, Boolean> interpreted = executable.loaded().kernelsInterpreted();
-        try {
-            run(nanos);
-        } finally {
-            buffers.forEach(executable.memory()::free);
-        }
-        ToLongFunction<String> dimensions =
-                Signature.lookup(executable.binding(inputs, bound).dimensions());
-        List<LaunchTiming> timings = new ArrayList<>();
-        for (int i = 0; i < nanos.length; i++) {
-            if (actions.get(i) instanceof Plan.Launch launch) {
-                Kernel kernel = launch.kernel();
-                ToLongFunction<String> sizes = Kernel.sizes(launch.arguments().stream()
-                        .mapToLong(size -> size.evaluate(dimensions))
-                        .toArray());
-                List<Long> loops = kernel.nests().stream()
-                        .flatMap(List::stream)
-                        .map(loop -> loop.extent().evaluate(sizes))
-                        .toList();
-                timings.add(new LaunchTiming(kernel, loops, interpreted.getOrDefault(kernel, false), nanos[i]));
-            }
-        }
-        return timings;
+        Stopwatch stopwatch = new Stopwatch();
+        runOnce(stopwatch);
+        return executable
+                .plan()
+                .launches()
+                .map(launch -> {
+                    Stopwatch.Reading reading = stopwatch.of(launch);
+                    return new LaunchTiming(
+                            launch.kernel(),
+                            reading.loops(),
+                            interpreted.getOrDefault(launch.kernel(), false),
+                            reading.launches(),
+                            reading.nanos());
+                })
+                .toList();
     }
 
-    private void run(long @Nullable [] nanos) {
+    /** Runs once, for outputs whose shapes only a run can tell. */
+    Map<String, NdArray> outputs() {
+        return runOnce(null);
+    }
+
+    private Map<String, NdArray> runOnce(@Nullable Stopwatch stopwatch) {
+        try {
+            return run(stopwatch);
+        } finally {
+            freeCopies();
+        }
+    }
+
+    private void freeCopies() {
+        buffers.forEach(executable.memory()::free);
+        if (cache != null) {
+            cache.release();
+        }
+    }
+
+    private Map<String, NdArray> run(@Nullable Stopwatch stopwatch) {
         Memory memory = executable.memory();
         for (int i = 0; i < states.size(); i++) {
             NdArray state = states.get(i);
@@ -105,6 +119,8 @@ public final class Rehearsal {
                 memory.upload(state.data(), buffers.get(i));
             }
         }
-        executable.execute(inputs, bound, outputs, buffers.toArray(), nanos);
+        Map<String, NdArray> results = executable.execute(inputs, bound, cache, outputs, buffers.toArray(), stopwatch);
+        outputs = executable.hasOutputsSizedByData() ? null : results;
+        return results;
     }
 }
