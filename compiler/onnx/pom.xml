@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>weft-onnx</artifactId>
-  <description>Imports ONNX models as Weft graphs.</description>
+  <description>Imports ONNX models as Weft graphs, and exports graphs as ONNX models.</description>
 
   <properties>
     <module.name>dev.weft.onnx</module.name>
@@ -27,6 +27,7 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -69,9 +69,9 @@ class CaseRunnerTest {
 
     @Test
     void namesWhatIsUnsupported() throws IOException {
-        CaseResult result = run("Det", "f32[]", 0);
+        CaseResult result = run("Dream", "f32[]", 0);
         assertThat(result.status()).isEqualTo(CaseResult.Status.UNSUPPORTED);
-        assertThat(result.detail()).startsWith("unsupported operator: Det");
+        assertThat(result.detail()).startsWith("unsupported operator: Dream");
     }
 
     @Test

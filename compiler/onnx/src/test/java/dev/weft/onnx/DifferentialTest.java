@@ -15,7 +15,6 @@ import dev.weft.internal.ops.OpenBroadcasts;
 import dev.weft.internal.pass.Pipeline;
 import dev.weft.internal.reference.Interpreter;
 import dev.weft.internal.size.Size;
-import dev.weft.onnx.internal.Importer;
 import dev.weft.onnx.internal.check.Tolerance;
 import dev.weft.shape.Shape;
 import java.io.ByteArrayInputStream;
@@ -95,7 +94,7 @@ class DifferentialTest {
         List<Outcome> expected = expected(model, runs);
         GraphSource source;
         try {
-            source = Importer.load(new ByteArrayInputStream(bytes));
+            source = Onnx.load(new ByteArrayInputStream(bytes)).source();
         } catch (InvalidInputException e) {
             for (int i = 0; i < runs.size(); i++) {
                 judge("seed " + seed + ", loading", model, runs.get(i), expected.get(i), Outcome.refused(e));

@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Exports by both of PyTorch's exporters agree with ONNX Runtime, at several sizes from one compilation.
  *
- * <p>It runs the miniatures that {@code tests/fixtures/export_models.py} made, or the folder in {@code weft.exports}.
+ * <p>It runs the miniatures that {@code tests/fixtures/export_models.py} made and the forms that {@code derived_models.py}
+ * made of them, or the folder in {@code weft.exports}.
  */
 class ExportedModelsTest {
     private static final List<Map<String, Long>> BINDINGS = List.of(
@@ -52,14 +53,21 @@ class ExportedModelsTest {
                 program.inputs()
                         .forEach((name, spec) ->
                                 inputs.put(name, input(name, spec.type().evaluate(binding::get), random)));
-                NdArray expected = oracle.run(inputs).get("output");
-                NdArray actual = program.run(inputs).get("output");
+                Map.Entry<String, NdArray> first =
+                        oracle.run(inputs).entrySet().iterator().next();
+                NdArray expected = first.getValue();
+                NdArray actual = program.run(inputs).get(first.getKey());
                 assertThat(actual.shape()).isEqualTo(expected.shape());
                 assertThat(Oracle.relativeError(actual, expected))
                         .as("%s at %s", model.getFileName(), binding)
-                        .isLessThan(1e-4);
+                        .isLessThan(roundsActivations(model) ? 5e-2 : 1e-4);
             }
         }
+    }
+
+    /** Two right runtimes may round a value at a boundary to different codes, and later layers spread that step. */
+    private static boolean roundsActivations(Path model) {
+        return model.toString().matches(".*(?<!-q4)-(qdq|qoperator|int8).*");
     }
 
     /** Returns an input by its usual name. Each row of a mask has more padding than the one before. */

@@ -68,13 +68,13 @@ class ModelStructureTest {
 
     @Test
     void takesTheBranchThatAShapeDecides() throws IOException {
-        Graph graph = load(
-                branching("in x f32[n]; const one i64[] 1; s = Shape(x); r = Size(s); c = Equal(r,one)", "NonZero"));
+        Graph graph =
+                load(branching("in x f32[n]; const one i64[] 1; s = Shape(x); r = Size(s); c = Equal(r,one)", "Dream"));
         assertThat(run(graph, Map.of("x", SIX)).toFloatArray()).startsWith(-1, -2);
     }
 
     @Test
-    void specialisesOnAConditionThatIsAnInput() throws IOException {
+    void takesTheBranchThatAnInputDecides() throws IOException {
         Graph graph = saveAndRestore(load(branching("in x f32[n]; in c bool[]", "Identity")));
         assertThat(run(graph, Map.of("x", SIX, "c", NdArray.scalar(true))).getDouble(0))
                 .isEqualTo(-1);
@@ -83,12 +83,12 @@ class ModelStructureTest {
     }
 
     @Test
-    void specialisesOnEveryInputThatReachesAShapeOrAnAxis() throws IOException {
+    void specialisesOnTheInputsThatReachAnAxis() throws IOException {
         Graph graph = saveAndRestore(load(ModelText.model(13, """
                 in x f32[n]; in rows i64[1]; in axis i64[1]; in k f32[]; const rest i64[1] -1
                 s = Concat(rows,rest) axis=0; r = Reshape(x,s); t = ReduceSum(r,axis) keepdims=0
                 u = Mul(t,k); y = LeakyRelu(u) alpha=.5; out y""")));
-        assertThat(((GraphTemplate) graph.source()).decidingInputs()).containsExactly("rows", "axis");
+        assertThat(((GraphTemplate) graph.source()).decidingInputs()).containsExactly("axis");
         NdArray k = NdArray.scalar(-2f);
         assertThat(run(graph, Map.of("x", SIX, "rows", one(2), "axis", one(1), "k", k))
                         .toFloatArray())
@@ -102,7 +102,7 @@ class ModelStructureTest {
     }
 
     @Test
-    void decidesAConditionOnSizesOnceForEachOutcome() throws IOException {
+    void compilesAConditionOnSizesOnce() throws IOException {
         Graph graph = saveAndRestore(
                 load(branching("in x f32[n]; const one i64[] 1; s = Size(x); c = Equal(s,one)", "Identity")));
         try (Program program = graph.compile()) {
@@ -110,10 +110,8 @@ class ModelStructureTest {
                 NdArray x = NdArray.of(Arrays.copyOf(SIX.toFloatArray(), length), length);
                 assertThat(program.run(Map.of("x", x)).get("y").getDouble(0)).isEqualTo(length == 1 ? -1 : 1);
             }
+            assertThat(program.statistics().compilations()).isOne();
         }
-        assertThat(specialise(graph, Map.of("x", SIX)).guards())
-                .isEqualTo(specialise(graph, Map.of("x", NdArray.zeros(DType.F32, 9)))
-                        .guards());
     }
 
     @Test
@@ -134,7 +132,7 @@ class ModelStructureTest {
     }
 
     @Test
-    void unrollsALoopThatCarriesASequenceAndStacksItsResults() throws Exception {
+    void runsALoopThatCarriesASequenceAndStacksItsResults() throws Exception {
         OperatorsTest.check(new ModelText(13).subgraph("body", """
                         in i i64[]; in go bool[]; in v f32[n]; in seq f32[*]; const last i64[] 2
                         more = Less(i,last); w = Add(v,x); longer = SequenceInsert(seq,w); t = Tanh(w)
@@ -145,7 +143,7 @@ class ModelStructureTest {
     }
 
     @Test
-    void unrollsALoopForEachSizeThatCountsIt() throws Exception {
+    void runsALoopThatASizeCounts() throws Exception {
         OperatorsTest.check(new ModelText(13)
                 .subgraph("body", "in i i64[]; in go bool[]; in v f32[n]; more = Identity(go); w = Sin(v); out more w")
                 .main("in x f32[n]; most = Size(x); y = Loop(most,_,x) body=&body; out y"));
@@ -196,7 +194,7 @@ class ModelStructureTest {
     }
 
     static IrGraph specialise(Graph graph, Map<String, NdArray> inputs) {
-        return specialise(graph.source(), inputs);
+        return specialise(graph.source().numeric(), inputs);
     }
 
     /** Returns the graph that a program would pick for the inputs. */

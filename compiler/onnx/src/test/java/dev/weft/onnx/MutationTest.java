@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -48,6 +49,10 @@ class MutationTest {
     /** Takes a scratch folder. */
     public static void main(String[] args) throws IOException {
         Map<String, byte[]> models = new LinkedHashMap<>(OperatorsTest.models());
+        for (String resource : List.of("fused-operators.txt", "quantised-operators.txt", "block-operators.txt")) {
+            OperatorsTest.models(resource)
+                    .forEach((title, model) -> models.putIfAbsent(title.split(" \\{", 2)[0], model));
+        }
         models.put(
                 "an export", Files.readAllBytes(ExportedModelsTest.miniatures().resolve("llama-dynamo.onnx")));
         models.put(

@@ -88,9 +88,9 @@ class NodeOrderTest {
 
     @Test
     void refusesAnUnsupportedWeightThatIsNeeded() {
-        assertThatThrownBy(() -> run(ModelText.model(13, "const labels string[0]; y = Size(labels); out y")))
+        assertThatThrownBy(() -> run(ModelText.model(13, "const tiny f8[0]; y = Size(tiny); out y")))
                 .isInstanceOf(UnsupportedModelException.class)
-                .hasMessageContaining("element type string");
+                .hasMessageContaining("element type float8");
     }
 
     @Test

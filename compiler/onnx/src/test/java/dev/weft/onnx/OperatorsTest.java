@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.weft.Graph;
+import dev.weft.Program;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.internal.array.NdArrays;
@@ -23,7 +24,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Imports each model of {@code operators.txt} once, and compares it with ONNX Runtime at several sizes. */
+/**
+ * Imports each model of {@code operators.txt} and its like once, and compares it with ONNX Runtime at several sizes. They are
+ * interpreted, unless {@code -Dweft.operators.compiled=true} has them run on the CPU.
+ */
 class OperatorsTest {
     private static final Tolerance TOLERANCE = new Tolerance(1e-4, 1e-5);
     private static final List<Map<String, Long>> BINDINGS = List.of(
@@ -32,22 +36,54 @@ class OperatorsTest {
             Map.of("n", 7L, "m", 5L, "k", 8L),
             Map.of("n", 9L, "m", 8L, "k", 5L));
 
-    /** Returns the models by title. */
+    private static final Pattern CHOICE = Pattern.compile("\\{(?:(\\w):)?([^{}]*)}");
+
+    /** Returns the models of {@code operators.txt} by title. */
     static Map<String, byte[]> models() throws IOException {
+        return models("operators.txt");
+    }
+
+    static Map<String, byte[]> models(String resource) throws IOException {
         Map<String, byte[]> models = new LinkedHashMap<>();
-        try (InputStream in = OperatorsTest.class.getResourceAsStream("operators.txt")) {
+        try (InputStream in = OperatorsTest.class.getResourceAsStream(resource)) {
             Matcher model = Pattern.compile("(?m)^(\\d+): (.*)\n((?:.+\n)+)")
                     .matcher(new String(in.readAllBytes(), StandardCharsets.UTF_8));
             while (model.find()) {
-                models.put(model.group(2), ModelText.model(Integer.parseInt(model.group(1)), model.group(3)));
+                addVariants(models, Integer.parseInt(model.group(1)), model.group(2), model.group(3));
             }
         }
         return models;
     }
 
+    /** Makes a model for each way to choose among {@code {a|b}}. Choices with one label, as in {@code {t:a|b}}, go together. */
+    private static void addVariants(Map<String, byte[]> models, int opset, String title, String text) {
+        Matcher first = CHOICE.matcher(text);
+        if (!first.find()) {
+            models.put(title, ModelText.model(opset, text));
+            return;
+        }
+        String[] options = first.group(2).split("\\|", -1);
+        for (int i = 0; i < options.length; i++) {
+            int option = i;
+            String chosen = CHOICE.matcher(text)
+                    .replaceAll(choice -> choice.start() == first.start()
+                                    || (first.group(1) != null && first.group(1).equals(choice.group(1)))
+                            ? choice.group(2).split("\\|", -1)[option]
+                            : choice.group());
+            addVariants(models, opset, title + " {" + options[i] + "}", chosen);
+        }
+    }
+
     @TestFactory
     Stream<DynamicTest> agreeWithOnnxRuntime() throws IOException {
-        return models().entrySet().stream().map(model -> dynamicTest(model.getKey(), () -> check(model.getValue())));
+        Map<String, byte[]> models = models();
+        models.putAll(models("fused-operators.txt"));
+        models.putAll(models("tabular-operators.txt"));
+        models.putAll(models("quantised-operators.txt"));
+        models.putAll(models("block-operators.txt"));
+        models.putAll(models("routine-operators.txt"));
+        models.putAll(models("control.txt"));
+        return models.entrySet().stream().map(model -> dynamicTest(model.getKey(), () -> check(model.getValue())));
     }
 
     static void check(byte[] model) throws Exception {
@@ -63,12 +99,21 @@ class OperatorsTest {
                                         random,
                                         input.dtype(),
                                         input.node().type().evaluate(binding::get))));
-                Map<String, NdArray> actual = Interpreter.run(ModelStructureTest.specialise(graph, inputs), inputs);
+                Map<String, NdArray> actual = run(graph, inputs);
                 oracle.run(inputs)
                         .forEach((name, expected) -> assertThat(TOLERANCE.difference(actual.get(name), expected))
                                 .as("%s at %s", name, binding)
                                 .isEmpty());
             }
+        }
+    }
+
+    private static Map<String, NdArray> run(Graph graph, Map<String, NdArray> inputs) {
+        if (!Boolean.getBoolean("weft.operators.compiled")) {
+            return Interpreter.run(ModelStructureTest.specialise(graph, inputs), inputs);
+        }
+        try (Program program = graph.compile()) {
+            return program.run(inputs);
         }
     }
 

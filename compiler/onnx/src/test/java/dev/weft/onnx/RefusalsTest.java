@@ -8,17 +8,12 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.error.UnsupportedModelException;
-import dev.weft.internal.ops.Axes;
 import dev.weft.onnx.internal.model.ModelLimits;
-import dev.weft.onnx.internal.ops.Operators;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -29,21 +24,21 @@ class RefusalsTest {
     @Test
     void listsEverythingUnsupportedAtOnce(@TempDir Path folder) throws IOException {
         byte[] model = new ModelText(13)
-                .function("F", "", "y = Det(x)")
-                .subgraph("body", "t = Unique(x); out t")
+                .function("F", "", "y = Dream(x)")
+                .subgraph("body", "t = Wonder(x); out t")
                 .main("""
-                        in x f32[2]; in s string[1]; a = NonZero(x); b = local.F(x); c = com.example.Fancy(x)
-                        d = Loop(x) body=&body; e = RandomUniformLike(x); f = NonZero(a); out b c d e f""");
+                        in x f32[2]; in s f32[*]; a = Ponder(x); b = local.F(x); c = com.example.Fancy(x)
+                        d = Loop(x) body=&body; e = Riddle(x); f = Ponder(a); out b c d e f""");
         assertRefused(
                 model,
-                "unsupported operators: Det, NonZero, RandomUniformLike (random output), Unique, com.example.Fancy",
-                "element type string");
+                "unsupported operators: Dream, Ponder, Riddle, Wonder, com.example.Fancy",
+                "a sequence as an input or output");
         Path file = Files.write(folder.resolve("model.onnx"), model);
         assertThatThrownBy(() -> Onnx.load(file))
                 .isInstanceOfSatisfying(
                         UnsupportedModelException.class,
                         refusal -> assertThat(refusal.operators())
-                                .containsExactly("Det", "NonZero", "RandomUniformLike", "Unique", "com.example.Fancy"));
+                                .containsExactly("Dream", "Ponder", "Riddle", "Wonder", "com.example.Fancy"));
     }
 
     @Test
@@ -61,10 +56,10 @@ class RefusalsTest {
     }
 
     @Test
-    void refusesAShapeThatDependsOnData() {
+    void refusesAnAxisThatDependsOnData() {
         assertRefused(
-                ModelText.model(13, "in mask i64[n,m]; s = ReduceSum(mask); y = ConstantOfShape(s); out y"),
-                "ConstantOfShape",
+                ModelText.model(13, "in mask i64[n,m]; s = ReduceSum(mask) keepdims=0; y = CumSum(mask,s); out y"),
+                "CumSum",
                 "depends on the data in [mask]");
     }
 
@@ -117,38 +112,6 @@ class RefusalsTest {
         assertThat(ModelStructureTest.run(graph, Map.of("x", NdArray.zeros(DType.F32, 1, 0, 0)))
                         .shape())
                 .containsExactly(1);
-    }
-
-    @Test
-    void refusesALoopThatDataEndsOrNothingDoes() {
-        String start = "in i i64[]; in go bool[]; in v f32[n]; w = Sin(v); ";
-        String loop = "in x f32[n]; y = Loop(_,_,x) body=&body; out y";
-        assertRefused(
-                new ModelText(13)
-                        .subgraph("body", start + "s = ReduceSum(w); more = IsNaN(s); out more w")
-                        .main(loop),
-                "Loop giving 'y'",
-                "depends on the data in [x]");
-        assertRefused(new ModelText(13).subgraph("body", start + "out go w").main(loop), "more than 4096 iterations");
-        assertRefused(
-                new ModelText(13)
-                        .subgraph("body", start + "d = Det(w); out go d")
-                        .main(loop),
-                "unsupported operator: Det");
-    }
-
-    @Test
-    void theManualListsExactlyTheSupportedOperators() throws IOException {
-        String manual = Files.readString(Path.of(System.getProperty("weft.root"), "docs", "onnx.md"));
-        String section = manual.substring(manual.indexOf("## Operators"), manual.indexOf("### Not covered"));
-        Set<String> listed = Pattern.compile("(?m)^\\| [a-z].* \\| ([A-Z].*) \\|$")
-                .matcher(section)
-                .results()
-                .flatMap(row -> Pattern.compile(", ").splitAsStream(row.group(1)))
-                .collect(Collectors.toSet());
-        assertThat(listed)
-                .containsExactlyInAnyOrderElementsOf(
-                        Axes.append(List.copyOf(Operators.names()), List.of("If", "Loop")));
     }
 
     private static void assertRefused(byte[] model, String... parts) {

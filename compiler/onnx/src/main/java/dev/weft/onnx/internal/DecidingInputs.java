@@ -6,12 +6,13 @@ import dev.weft.onnx.internal.model.ModelLimits;
 import dev.weft.onnx.internal.model.OnnxGraph;
 import dev.weft.onnx.internal.model.OnnxNode;
 import dev.weft.onnx.internal.ops.Operators;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Finds the inputs whose values flow into a shape, an axis or a condition. */
+/** Finds the inputs whose values flow into an axis, or into a condition that may decide a rank. */
 final class DecidingInputs {
     private static final int MOST_ELEMENTS = ModelLimits.RANK * 2;
 
@@ -32,8 +33,8 @@ final class DecidingInputs {
         return deciding;
     }
 
-    /** Tells whether an input is a setting rather than data. A vector of unknown length is taken for a shape. */
-    static boolean isSmall(TensorType type) {
+    /** Tells whether an input is a setting rather than data. A vector of unknown length is taken for a list of axes. */
+    private static boolean isSmall(TensorType type) {
         if (!type.isStatic()) {
             return type.rank() == 1 && type.dtype() == DType.I64;
         }
@@ -45,11 +46,15 @@ final class DecidingInputs {
             OnnxNode node = graph.nodes().get(i);
             boolean resultNeeded = node.outputs().stream().anyMatch(needed::contains);
             for (OnnxGraph subgraph : node.subgraphs()) {
-                // Whatever a loop carries may reach a shape in a later round.
-                boolean isLoop = node.operator().equals(GraphLowering.LOOP);
-                needed.addAll(node.inputs());
-                needed.addAll(resultNeeded || isLoop ? subgraph.outputs() : List.of());
+                needed.addAll(resultNeeded ? subgraph.outputs() : List.of());
                 walkBack(subgraph);
+                if (resultNeeded || !Collections.disjoint(needed, subgraph.parameters())) {
+                    needed.addAll(node.inputs());
+                }
+                if (!Collections.disjoint(needed, subgraph.parameters()) && needed.addAll(subgraph.outputs())) {
+                    // Whatever one round gives may reach an axis in the next.
+                    walkBack(subgraph);
+                }
             }
             Operators.find(node.operator()).ifPresent(operator -> {
                 for (int position = 0; position < node.inputs().size(); position++) {

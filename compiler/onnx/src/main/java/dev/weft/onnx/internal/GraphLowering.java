@@ -8,42 +8,32 @@ import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.io.Refusals;
-import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.plan.Signature;
 import dev.weft.internal.size.Size;
+import dev.weft.onnx.internal.lower.Assumptions;
 import dev.weft.onnx.internal.lower.Call;
-import dev.weft.onnx.internal.lower.HalfWidening;
+import dev.weft.onnx.internal.lower.Guesses;
+import dev.weft.onnx.internal.lower.LoweringContext;
 import dev.weft.onnx.internal.lower.ModelValue;
 import dev.weft.onnx.internal.lower.NotStaticException;
-import dev.weft.onnx.internal.lower.Sizes;
-import dev.weft.onnx.internal.lower.StaticValues;
 import dev.weft.onnx.internal.model.ModelLimits;
 import dev.weft.onnx.internal.model.OnnxGraph;
 import dev.weft.onnx.internal.model.OnnxNode;
 import dev.weft.onnx.internal.ops.Operators;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a graph's nodes once and lowers each to primitives. It resolves {@code If} and unrolls {@code Loop}. */
+/** Walks a graph's nodes once and lowers each to primitives. */
 final class GraphLowering {
-    static final String IF = "If";
-    static final String LOOP = "Loop";
-
-    /** A loop's operands, and its body's parameters, start with a count and a condition. */
-    private static final int FIRST_CARRIED = 2;
-
     private final GraphBuilder builder;
-    private final StaticValues statics;
-    private final HalfWidening widening;
+    private final LoweringContext context;
     private int nodeCount;
 
     /** The values of one graph. A subgraph also sees those of the graphs around it. */
@@ -67,10 +57,20 @@ final class GraphLowering {
         }
     }
 
-    private GraphLowering(BroadcastRule rule, Map<String, Long> dimensions) {
+    private GraphLowering(BroadcastRule rule, Guesses guesses) {
         this.builder = new GraphBuilder(rule);
-        this.statics = new StaticValues(builder, dimensions);
-        this.widening = new HalfWidening(builder);
+        this.context = LoweringContext.of(builder, Assumptions.USUAL, guesses);
+    }
+
+    private GraphLowering(Map<String, Long> dimensions, Guesses guesses) {
+        this.builder =
+                new GraphBuilder(new BroadcastRule.AsInRun(Signature.lookup(dimensions), this::isSettledBeforeTheRun));
+        this.context = LoweringContext.of(builder, Assumptions.ofRun(dimensions, builder.guards()), guesses);
+    }
+
+    /** A body's guards are checked too late to choose a compilation, and so are those on sizes from data. */
+    private boolean isSettledBeforeTheRun(Size size) {
+        return size.isConstant() || (!builder.isInBody() && !builder.isSizeFromData(size));
     }
 
     /**
@@ -80,18 +80,25 @@ final class GraphLowering {
      * @throws UnsupportedModelException caused by a {@link NotStaticException} if a needed value is unknown
      */
     static IrGraph lowerAhead(OnnxGraph graph, Map<String, NdArray> fixedInputs, BroadcastRule rule) {
-        return new GraphLowering(rule, Map.of()).main(graph, fixedInputs, Map.of());
+        return search(graph, Map.of(), guesses -> new GraphLowering(rule, guesses).main(graph, fixedInputs, Map.of()));
     }
 
     /** As {@link #lowerAhead}, with a run's sizes to decide conditions and broadcasts. Each decision becomes a guard. */
-    static IrGraph lowerLikeRun(OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> dimensions) {
-        BroadcastRule rule = new BroadcastRule.AsInRun(Signature.lookup(dimensions));
-        return new GraphLowering(rule, dimensions).main(graph, fixedInputs, Map.of());
+    static IrGraph lowerLikeRun(
+            OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> dimensions, Map<Size, Long> learnt) {
+        return search(
+                graph, learnt, guesses -> new GraphLowering(dimensions, guesses).main(graph, fixedInputs, Map.of()));
     }
 
     /** As {@link #lowerAhead}, for these sizes alone. */
-    static IrGraph lowerAtSizes(OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> dimensions) {
-        return new GraphLowering(BroadcastRule.DECLARED, dimensions).main(graph, fixedInputs, dimensions);
+    static IrGraph lowerAtSizes(
+            OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> dimensions, Map<Size, Long> learnt) {
+        return search(
+                graph, learnt, guesses -> new GraphLowering(dimensions, guesses).main(graph, fixedInputs, dimensions));
+    }
+
+    private static IrGraph search(OnnxGraph graph, Map<Size, Long> learnt, Function<Guesses, IrGraph> lowering) {
+        return Guesses.search(learnt, inputs -> DecidingInputs.of(graph).containsAll(inputs), lowering);
     }
 
     private IrGraph main(OnnxGraph graph, Map<String, NdArray> fixedInputs, Map<String, Long> fixedSizes) {
@@ -105,9 +112,9 @@ final class GraphLowering {
         Map<String, Node> outputs = new LinkedHashMap<>();
         for (int i = 0; i < results.size(); i++) {
             Node result = results.get(i).asTensor();
-            outputs.put(graph.outputs().get(i), widening.rounded(result, result.dtype()));
+            outputs.put(graph.outputs().get(i), context.widening().rounded(result, result.dtype()));
         }
-        return widening.widen(builder.build(outputs, Map.of()));
+        return context.widening().widen(builder.build(outputs, Map.of()));
     }
 
     private Node withSizes(Node input, Map<String, Long> fixedSizes) {
@@ -126,11 +133,11 @@ final class GraphLowering {
                 .forEach((name, weight) -> scope.define(name, new ModelValue.Tensor(builder.add(weight.constant()))));
         for (OnnxNode node : graph.nodes()) {
             count(1);
-            List<ModelValue> results = switch (node.operator()) {
-                case IF -> branch(node, scope);
-                case LOOP -> located(node, () -> unroll(call(node, scope), scope));
-                default -> located(node, () -> apply(node, scope));
-            };
+            int earlierGuards = builder.guards().count();
+            List<ModelValue> results = builder.at(new NodeOrigin(node), () -> located(node, () -> apply(node, scope)));
+            if (builder.guards().count() > earlierGuards) {
+                builder.guards().locateAfter(earlierGuards, node.toString());
+            }
             for (int i = 0; i < node.outputs().size(); i++) {
                 String name = node.outputs().get(i);
                 if (name.isEmpty()) {
@@ -145,56 +152,14 @@ final class GraphLowering {
         return graph.outputs().stream().map(scope::get).toList();
     }
 
-    private List<ModelValue> branch(OnnxNode node, Scope scope) {
-        OnnxGraph taken = located(node, () -> {
-            Call call = call(node, scope);
-            return call.graph(call.isTrue(call.input(0)) ? "then_branch" : "else_branch");
-        });
-        SupportCheck.require(taken, Set.of());
-        return body(taken, new Scope(new HashMap<>(), scope));
-    }
-
-    /** The body gives the next condition, the carried values, and then a slice of each further output of the loop. */
-    private List<ModelValue> unroll(Call call, Scope scope) {
-        OnnxGraph body = call.graph("body");
-        int carriedCount = Math.max(0, call.inputCount() - FIRST_CARRIED);
-        call.require(
-                body.parameters().size() == FIRST_CARRIED + carriedCount
-                        && body.outputs().size() > carriedCount,
-                "the body does not take and give the values that the loop carries");
-        long most = call.hasInput(0) ? call.constantScalar(0).getLong(0) : Long.MAX_VALUE;
-        List<ModelValue> state =
-                new ArrayList<>(List.of(call.hasInput(1) ? call.value(1) : constant(NdArray.scalar(true))));
-        IntStream.range(FIRST_CARRIED, call.inputCount()).forEach(position -> state.add(call.value(position)));
-        List<List<ModelValue>> rounds = new ArrayList<>();
-        while (rounds.size() < most && call.isTrue(state.get(0).asTensor())) {
-            if (rounds.size() == ModelLimits.ITERATIONS) {
-                throw new UnsupportedModelException("unsupported: more than " + ModelLimits.ITERATIONS + " iterations");
-            }
-            Scope round = new Scope(new HashMap<>(), scope);
-            count(body.parameters().size()
-                    + body.initialisers().size()
-                    + body.outputs().size());
-            round.define(body.parameters().get(0), constant(NdArray.scalar((long) rounds.size())));
-            for (int i = 0; i < state.size(); i++) {
-                round.define(body.parameters().get(1 + i), state.get(i));
-            }
-            List<ModelValue> results = body(body, round);
-            Collections.copy(state, results.subList(0, state.size()));
-            rounds.add(results);
+    private List<ModelValue> subgraph(OnnxGraph graph, List<ModelValue> arguments, Scope around) {
+        SupportCheck.require(graph, Set.of());
+        count(arguments.size() + graph.initialisers().size() + graph.outputs().size());
+        Scope scope = new Scope(new HashMap<>(), around);
+        for (int i = 0; i < arguments.size(); i++) {
+            scope.define(graph.parameters().get(i), arguments.get(i));
         }
-        List<ModelValue> outputs = new ArrayList<>(state.subList(1, state.size()));
-        IntStream.range(state.size(), body.outputs().size()).forEach(output -> outputs.add(stack(rounds, output)));
-        return outputs;
-    }
-
-    private ModelValue stack(List<List<ModelValue>> rounds, int output) {
-        if (rounds.isEmpty()) {
-            throw new UnsupportedModelException("unsupported: stacking the results of no iterations");
-        }
-        List<Node> slices =
-                rounds.stream().map(results -> results.get(output).asTensor()).toList();
-        return new ModelValue.Tensor(admit(Reshaping.stack(builder, slices, 0)));
+        return body(graph, scope);
     }
 
     private List<ModelValue> apply(OnnxNode node, Scope scope) {
@@ -211,17 +176,14 @@ final class GraphLowering {
         return results.stream().map(this::admit).toList();
     }
 
+    /** Checks a result against the limits, and simplifies it. */
     private ModelValue admit(ModelValue result) {
-        if (result instanceof ModelValue.Sequence) {
+        if (!(result instanceof ModelValue.Tensor tensor)) {
             return result;
         }
-        return new ModelValue.Tensor(admit(result.asTensor()));
-    }
-
-    /** Checks a result against the limits, and simplifies it. */
-    private Node admit(Node result) {
-        requireWithinLimits(result);
-        return statics.simplify(result);
+        ModelLimits.require(tensor.node().rank(), ModelLimits.RANK, "axes");
+        return new ModelValue.Tensor(
+                context.statics().simplify(context.dataSizes().withShortSizes(tensor.node())));
     }
 
     private void count(int nodes) {
@@ -237,12 +199,7 @@ final class GraphLowering {
         List<Optional<ModelValue>> operands = node.inputs().stream()
                 .map(name -> name.isEmpty() ? Optional.<ModelValue>empty() : Optional.of(scope.get(name)))
                 .toList();
-        return new Call(node, operands, builder, statics, widening);
-    }
-
-    private static void requireWithinLimits(Node result) {
-        ModelLimits.require(result.rank(), ModelLimits.RANK, "axes");
-        Sizes.requireManageable(result.shape());
+        return new Call(node, operands, context, (graph, arguments) -> subgraph(graph, arguments, scope));
     }
 
     private static <T> T located(OnnxNode node, Supplier<T> work) {

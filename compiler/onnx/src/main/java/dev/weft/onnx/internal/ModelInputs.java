@@ -7,8 +7,8 @@ import dev.weft.onnx.internal.model.OnnxGraph;
 import dev.weft.onnx.internal.model.Weight;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,8 +77,8 @@ final class ModelInputs {
         return new OnnxGraph(inputs, graph.parameters(), initialisers, graph.nodes(), graph.outputs());
     }
 
-    private static Set<String> dimensionNames(OnnxGraph graph) {
-        Set<String> names = new HashSet<>();
+    static Set<String> dimensionNames(OnnxGraph graph) {
+        Set<String> names = new LinkedHashSet<>();
         graph.inputs().values().forEach(type -> type.shape().forEach(size -> names.addAll(size.symbols())));
         return names;
     }

@@ -2,16 +2,16 @@ package dev.weft.onnx.internal;
 
 import dev.weft.array.NdArray;
 import dev.weft.error.BadRequestException;
-import dev.weft.error.InsufficientMemoryException;
 import dev.weft.error.InvalidInputException;
 import dev.weft.error.UnsupportedModelException;
 import dev.weft.internal.graph.BroadcastRule;
+import dev.weft.internal.graph.Control;
 import dev.weft.internal.graph.GraphTemplate;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.TemplateRecipe;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.plan.Signature;
-import dev.weft.onnx.internal.lower.Call;
+import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.NotStaticException;
 import dev.weft.onnx.internal.model.ModelFailures;
 import dev.weft.onnx.internal.model.ModelLimits;
@@ -22,11 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Lowers a model for the runs that no graph made ahead of them serves: those whose sizes or small inputs decide its
- * form, and those that break what the usual graph assumes. All graphs share the weights.
+ * Lowers a model for the runs that no graph made ahead of them serves: those whose sizes or small inputs decide a
+ * rank or an axis, and those that break what the usual graph assumes. All graphs share the weights.
  */
 final class OnnxTemplate implements TemplateRecipe.Source {
     private final OnnxGraph graph;
@@ -34,16 +33,17 @@ final class OnnxTemplate implements TemplateRecipe.Source {
     /** The inputs that decide something if a run gives them. */
     private final Set<String> deciding;
 
-    private final AtomicBoolean warned;
+    /** What a run has found of the sizes from data that decide ranks. */
+    private final Map<Size, Long> learnt;
 
     OnnxTemplate(OnnxGraph graph) {
-        this(graph, DecidingInputs.of(graph), new AtomicBoolean());
+        this(graph, DecidingInputs.of(graph), Map.of());
     }
 
-    private OnnxTemplate(OnnxGraph graph, Set<String> deciding, AtomicBoolean warned) {
+    private OnnxTemplate(OnnxGraph graph, Set<String> deciding, Map<Size, Long> learnt) {
+        this.learnt = learnt;
         this.graph = graph;
         this.deciding = deciding;
-        this.warned = warned;
     }
 
     /** Returns the fallback of a model that has a usual graph, which proves that no required input decides anything. */
@@ -52,7 +52,7 @@ final class OnnxTemplate implements TemplateRecipe.Source {
         if (!deciding.isEmpty()) {
             deciding.retainAll(DecidingInputs.of(graph));
         }
-        return new OnnxTemplate(graph, deciding, new AtomicBoolean());
+        return new OnnxTemplate(graph, deciding, Map.of());
     }
 
     /**
@@ -65,9 +65,12 @@ final class OnnxTemplate implements TemplateRecipe.Source {
         boolean dynamic = !graph.inputs().values().stream().allMatch(TensorType::isStatic);
         try {
             IrGraph usual = GraphLowering.lowerAhead(graph, Map.of(), BroadcastRule.DECLARED);
-            return dynamic || !ModelInputs.optional(graph).isEmpty() ? usual.withFallback(fallback(graph)) : usual;
+            boolean hasOtherRuns = dynamic
+                    || !ModelInputs.optional(graph).isEmpty()
+                    || usual.anyNode(node -> node.op() instanceof Control);
+            return hasOtherRuns ? usual.withFallback(fallback(graph)) : usual;
         } catch (InvalidInputException e) {
-            if (dynamic && isMisfit(e) && hasUnusualRuns(graph)) {
+            if (dynamic && ModelFailures.isMisfit(e) && hasUnusualRuns(graph)) {
                 throw new UnsupportedModelException(
                         "the model has no usual run",
                         List.of(),
@@ -83,7 +86,7 @@ final class OnnxTemplate implements TemplateRecipe.Source {
             GraphLowering.lowerAhead(ModelInputs.unrelated(graph), Map.of(), BroadcastRule.OPEN);
             return true;
         } catch (InvalidInputException e) {
-            return isUndecided(e);
+            return NotStaticException.explains(e);
         }
     }
 
@@ -111,7 +114,12 @@ final class OnnxTemplate implements TemplateRecipe.Source {
 
     @Override
     public GraphTemplate accepting(Map<String, NdArray> inputs) {
-        return new OnnxTemplate(ModelInputs.forRun(graph, inputs), deciding, warned);
+        return new OnnxTemplate(ModelInputs.forRun(graph, inputs), deciding, learnt);
+    }
+
+    @Override
+    public GraphTemplate knowing(Map<Size, Long> sizes) {
+        return new OnnxTemplate(graph, deciding, sizes);
     }
 
     /** Sizes stay dynamic if they can. Constant ones assume nothing, so they have the last word on whether a run is valid. */
@@ -119,35 +127,38 @@ final class OnnxTemplate implements TemplateRecipe.Source {
     public IrGraph specialise(Map<String, NdArray> values, Map<String, Long> dimensions) {
         Map<String, NdArray> fixed = decidingValues(values);
         try {
-            IrGraph dynamic = GraphLowering.lowerLikeRun(graph, fixed, dimensions);
-            dynamic.guards().forEach(guard -> guard.check(Signature.lookup(dimensions)));
+            IrGraph dynamic = GraphLowering.lowerLikeRun(graph, fixed, dimensions, learnt);
+            dynamic.guardsAtStart().forEach(guard -> guard.check(Signature.lookup(dimensions)));
             return dynamic;
         } catch (InvalidInputException e) {
-            if (!isUndecided(e) && !isMisfit(e)) {
+            if (!ModelFailures.isMisfit(e)) {
                 throw e;
             }
-            IrGraph sized = atSizes(fixed, dimensions);
-            if (isUndecided(e) && !warned.getAndSet(true)) {
-                Call.LOG.log(
-                        System.Logger.Level.WARNING,
-                        "the model is compiled anew for each size of its inputs. " + e.getMessage());
-            }
-            return sized;
+            return atSizes(fixed, dimensions);
         }
     }
 
     private IrGraph atSizes(Map<String, NdArray> fixed, Map<String, Long> dimensions) {
         try {
-            return GraphLowering.lowerAtSizes(graph, fixed, dimensions);
+            return GraphLowering.lowerAtSizes(graph, fixed, dimensions, learnt);
         } catch (InvalidInputException e) {
-            throw isMisfit(e) ? new BadRequestException(String.valueOf(e.getMessage()), e) : e;
+            throw ModelFailures.isMisfit(e) ? new BadRequestException(String.valueOf(e.getMessage()), e) : e;
         }
     }
 
     @Override
     public IrGraph specialiseForCall(Map<String, TensorType> arguments, Map<String, NdArray> values) {
-        OnnxTemplate called = new OnnxTemplate(ModelInputs.forCall(graph, arguments), deciding, warned);
+        OnnxTemplate called = new OnnxTemplate(ModelInputs.forCall(graph, arguments), deciding, learnt);
         Map<String, NdArray> fixed = called.decidingValues(values);
+        // Other constants may give sizes, which the caller then has before any run.
+        called.inputTypes().forEach((name, type) -> {
+            NdArray value = values.get(name);
+            if (value != null
+                    && value.size() <= ModelLimits.STATIC_ELEMENTS
+                    && TensorType.of(value).equals(type)) {
+                fixed.put(name, value);
+            }
+        });
         try {
             return GraphLowering.lowerAhead(called.graph, fixed, BroadcastRule.OPEN);
         } catch (UnsupportedModelException e) {
@@ -168,23 +179,14 @@ final class OnnxTemplate implements TemplateRecipe.Source {
             NdArray value = values.get(name);
             TensorType type = Objects.requireNonNull(graph.inputs().get(name));
             if (value == null || value.dtype() != type.dtype() || value.rank() != type.rank()) {
-                throw new BadRequestException("input '" + name + "' decides a shape, so it must be a known " + type
-                        + ", but is " + (value == null ? "missing" : value));
+                throw new BadRequestException("input '" + name + "' decides a rank or an axis, so it must be a known "
+                        + type + ", but is " + (value == null ? "missing" : value.describe()));
             }
             ModelLimits.require(
-                    value.size(), ModelLimits.STATIC_ELEMENTS, "elements in '" + name + "', which decides a shape");
+                    value.size(), ModelLimits.STATIC_ELEMENTS, "elements in '" + name + "', which decides an axis");
             // The caller may go on to reuse its array.
             fixed.put(name, value.copy());
         }
         return fixed;
-    }
-
-    private static boolean isUndecided(InvalidInputException failure) {
-        return ModelFailures.cause(failure, NotStaticException.class).isPresent();
-    }
-
-    /** Tells whether the fault lies with shapes or values, and not with what Weft covers or the heap holds. */
-    private static boolean isMisfit(InvalidInputException failure) {
-        return !(failure instanceof UnsupportedModelException || failure instanceof InsufficientMemoryException);
     }
 }

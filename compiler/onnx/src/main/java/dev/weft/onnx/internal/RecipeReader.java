@@ -66,6 +66,7 @@ public final class RecipeReader implements TemplateRecipe.Reader {
         return switch (fields.isEmpty() ? "" : text(fields.keySet().iterator().next())) {
             case "integers" -> new Attribute.Integers(list(fields, "integers", RecipeReader::integer));
             case "floats" -> new Attribute.Floats(list(fields, "floats", RecipeReader::real));
+            case "texts" -> new Attribute.Texts(list(fields, "texts", RecipeReader::text));
             case "text" -> new Attribute.Text(text(fields.get("text")));
             case "tensor" -> new Attribute.Tensor(weight(fields.get("tensor"), tensors));
             case "graph" -> new Attribute.Subgraph(graph(object(fields.get("graph")), tensors, depth + 1));

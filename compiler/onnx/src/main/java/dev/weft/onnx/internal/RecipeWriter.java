@@ -76,6 +76,9 @@ final class RecipeWriter {
             return Map.of(
                     "floats", floats.values().stream().map(String::valueOf).toList());
         }
+        if (attribute instanceof Attribute.Texts texts) {
+            return Map.of("texts", texts.values());
+        }
         if (attribute instanceof Attribute.Text text) {
             return Map.of("text", text.value());
         }

@@ -2,6 +2,7 @@ package dev.weft.onnx.internal;
 
 import dev.weft.error.InvalidInputException;
 import dev.weft.error.UnsupportedModelException;
+import dev.weft.internal.collect.Lists;
 import dev.weft.onnx.internal.model.ModelLimits;
 import dev.weft.onnx.internal.model.OnnxGraph;
 import dev.weft.onnx.internal.model.OnnxNode;
@@ -21,9 +22,6 @@ final class SupportCheck {
     /** The first opset that is read, for operators whose earliest form differs and is written by no current tool. */
     private static final Map<String, Integer> OLDEST_OPSET =
             Map.of("Cast", 6, "GlobalLpPool", 2, "LpPool", 2, "Pad", 2, "Split", 2, "Tile", 6, "Upsample", 7);
-
-    private static final Set<String> RANDOM = Set.of(
-            "Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike");
 
     private SupportCheck() {}
 
@@ -50,10 +48,10 @@ final class SupportCheck {
     }
 
     private static boolean isCovered(OnnxGraph graph) {
-        return graph.nodes().stream()
-                .allMatch(node -> lack(node).isEmpty()
-                        && (node.operator().equals(GraphLowering.IF)
-                                || node.subgraphs().stream().allMatch(SupportCheck::isCovered)));
+        return Lists.all(
+                graph.nodes(),
+                node -> lack(node).isEmpty()
+                        && (node.operator().equals("If") || Lists.all(node.subgraphs(), SupportCheck::isCovered)));
     }
 
     /** Maps the description of each lack to its operator. */
@@ -66,10 +64,12 @@ final class SupportCheck {
 
     private static Optional<String> lack(OnnxNode node) {
         String name = node.operator();
-        if (!name.equals(GraphLowering.IF)
-                && !name.equals(GraphLowering.LOOP)
-                && Operators.find(name).isEmpty()) {
-            return Optional.of(RANDOM.contains(name) ? name + " (random output)" : name);
+        if (Operators.find(name).isEmpty()) {
+            return Optional.of(name);
+        }
+        Optional<String> part = Operators.find(name).flatMap(operator -> operator.lack(node));
+        if (part.isPresent() || !Operators.isStandard(name)) {
+            return part.map(lacking -> name + " with " + lacking);
         }
         if (node.opset() == 0) {
             throw new InvalidInputException("the model names no version of ONNX's operator set. Is it truncated?");

@@ -6,12 +6,15 @@ import dev.weft.internal.io.csv.TableWriter;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** NumPy's {@code allclose}, where NaN matches NaN. Types, shapes, integers and booleans must match exactly. */
+/** NumPy's {@code allclose}, where NaN matches NaN. Types, shapes, integers, booleans and text must match exactly. */
 public record Tolerance(double relative, double absolute) {
     /** Describes how the arrays differ, if they do: in how many elements, and where the most. */
     public Optional<String> difference(NdArray actual, NdArray expected) {
+        if (actual.isText() || expected.isText()) {
+            return textDifference(actual, expected);
+        }
         if (actual.dtype() != expected.dtype() || !Arrays.equals(actual.shape(), expected.shape())) {
-            return Optional.of("is " + actual + ", expected " + expected);
+            return Optional.of("is " + actual.describe() + ", expected " + expected.describe());
         }
         NdArray got = parts(actual);
         NdArray wanted = parts(expected);
@@ -37,6 +40,19 @@ public record Tolerance(double relative, double absolute) {
                 + expected.size() + " values; the largest, " + (float) largest + ", is at "
                 + Text.index(expected, worst) + ": "
                 + format(got, worst, partsEach) + ", expected " + format(wanted, worst, partsEach));
+    }
+
+    private static Optional<String> textDifference(NdArray actual, NdArray expected) {
+        if (actual.isText() != expected.isText() || !Arrays.equals(actual.shape(), expected.shape())) {
+            return Optional.of("is " + actual.describe() + ", expected " + expected.describe());
+        }
+        String[] got = actual.toStringArray();
+        String[] wanted = expected.toStringArray();
+        int first = Arrays.mismatch(got, wanted);
+        return first < 0
+                ? Optional.empty()
+                : Optional.of("first differs at " + Text.index(expected, first) + ": " + Text.quote(got[first])
+                        + ", expected " + Text.quote(wanted[first]));
     }
 
     /** Returns the distance between two real values, or 0 if they agree. A wrong NaN is infinitely far. */

@@ -3,9 +3,12 @@ package dev.weft.onnx.internal.lower;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
+import dev.weft.error.UnsupportedModelException;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Broadcasting;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.model.Attribute;
 import dev.weft.onnx.internal.model.ElementTypes;
@@ -15,48 +18,80 @@ import dev.weft.onnx.internal.model.OnnxNode;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** One node while it is lowered: its operands as graph nodes, and checked access to its attributes. */
 public final class Call {
-    public static final System.Logger LOG = System.getLogger("dev.weft.onnx");
 
     private final OnnxNode node;
     private final List<Optional<ModelValue>> operands;
-    private final GraphBuilder builder;
-    private final StaticValues statics;
-    private final HalfWidening widening;
+    private final LoweringContext context;
+    private final Surroundings surroundings;
 
     public Call(
-            OnnxNode node,
-            List<Optional<ModelValue>> operands,
-            GraphBuilder builder,
-            StaticValues statics,
-            HalfWidening widening) {
+            OnnxNode node, List<Optional<ModelValue>> operands, LoweringContext context, Surroundings surroundings) {
         this.node = node;
         this.operands = operands;
-        this.builder = builder;
-        this.statics = statics;
-        this.widening = widening;
+        this.context = context;
+        this.surroundings = surroundings;
+    }
+
+    /** Finding a logger starts the logging framework, which most imports do without. */
+    public static System.Logger logger() {
+        return System.getLogger("dev.weft.onnx");
+    }
+
+    /** Returns this node with other operands, for an operator that is another one with steps before it. */
+    public Call withInputs(List<Optional<Node>> inputs) {
+        return with(node, Lists.map(inputs, input -> input.map(ModelValue.Tensor::new)));
+    }
+
+    public Call withInputs(Node... inputs) {
+        return withInputs(Lists.map(List.of(inputs), Optional::of));
+    }
+
+    public Call withAttributes(Map<String, Attribute> attributes) {
+        return with(node.withAttributes(attributes), operands);
+    }
+
+    private Call with(OnnxNode otherNode, List<Optional<ModelValue>> otherOperands) {
+        return new Call(otherNode, otherOperands, context, surroundings);
     }
 
     public GraphBuilder builder() {
-        return builder;
+        return context.builder();
     }
 
     public NodeMath math() {
-        return new NodeMath(builder, operator());
+        return new NodeMath(builder(), operator());
     }
 
     public StaticValues statics() {
-        return statics;
+        return context.statics();
+    }
+
+    public DataSizes dataSizes() {
+        return context.dataSizes();
+    }
+
+    public WholeFloats wholeFloats() {
+        return context.wholeFloats();
+    }
+
+    public RandomStreams randomStreams() {
+        return context.randomStreams();
+    }
+
+    public Guesses guesses() {
+        return context.guesses();
     }
 
     /** Casts, and rounds even to a 16-bit float, which a plain cast within an operator does not. */
     public Node roundedTo(Node x, DType type) {
-        return widening.rounded(x, type);
+        return type == DType.F32 ? wholeFloats().toFloat(x) : context.widening().rounded(x, type);
     }
 
     public String operator() {
@@ -112,6 +147,16 @@ public final class Call {
         return input;
     }
 
+    /** Returns an operand that must have the given shape. */
+    public Node input(int position, List<Size> shape) {
+        Node input = input(position);
+        return Broadcasting.exactly(
+                builder(),
+                input,
+                shape,
+                () -> operator() + ": input " + position + " is " + input.shape() + " and must be " + shape);
+    }
+
     /** Returns the operands of an operator that takes one or more. */
     public List<Node> inputs() {
         return IntStream.range(0, Math.max(1, operands.size()))
@@ -119,22 +164,26 @@ public final class Call {
                 .toList();
     }
 
-    /** Returns the elements of an operand that gives sizes, which may be dynamic. */
+    /** Returns the elements of an operand that gives sizes, which may be dynamic or depend on data. */
     public List<Size> sizes(int position) {
-        return statics.sizes(input(position)).orElseThrow(() -> notStatic(position));
+        return dataSizes().counts(input(position));
+    }
+
+    /** Returns a count that the lowering has worked out, as a size. Messages call it by the given words. */
+    public Size size(Node count, String what) {
+        return dataSizes().known(count).orElseGet(() -> builder().readSize(count, what));
     }
 
     /** Returns the elements of an operand that has one for each axis of the result. */
     public List<Size> shape(int position) {
         List<Size> shape = sizes(position);
         ModelLimits.require(shape.size(), ModelLimits.RANK, "axes");
-        Sizes.requireManageable(shape);
-        return shape;
+        return dataSizes().shortened(shape);
     }
 
-    /** Returns the value of an operand that must be a constant. */
+    /** Returns the value of an operand that constants, or else the sizes of the waiting run, must decide. */
     public NdArray constant(int position) {
-        NdArray value = statics.constant(input(position)).orElseThrow(() -> notStatic(position));
+        NdArray value = statics().fixed(input(position)).orElseThrow(() -> notStatic(position));
         ModelLimits.require(value.size(), ModelLimits.STATIC_ELEMENTS, "elements in input " + position);
         return value;
     }
@@ -146,17 +195,31 @@ public final class Call {
         return value;
     }
 
-    /** Tells whether a condition holds. It may depend on dynamic dimensions, but not on data. */
-    public boolean isTrue(Node condition) {
-        require(condition.type().count().is(1), "the condition must be one value");
-        List<Size> truth =
-                statics.sizes(condition).orElseThrow(() -> NotStaticException.of("the condition", condition));
-        return statics.decide(truth.get(0), "the condition");
+    /** Returns a condition as a bool of rank 0. */
+    public Node condition(Node value) {
+        require(!value.type().count().differsFrom(Size.ONE), "the condition must be one value");
+        return builder().cast(builder().reshape(value, List.of()), DType.BOOL);
+    }
+
+    /** Returns the value of a condition, if constants or the sizes of the waiting run decide it. */
+    public Optional<Boolean> outcome(Node condition) {
+        return dataSizes()
+                .known(condition)
+                .filter(statics().assumptions()::knows)
+                .map(truth -> statics().fix(truth, "the condition") != 0);
+    }
+
+    /** See {@link Surroundings#lower}. */
+    public List<ModelValue> lower(OnnxGraph subgraph, List<ModelValue> arguments) {
+        require(
+                subgraph.parameters().size() == arguments.size(),
+                "a subgraph must take " + arguments.size() + " values");
+        return surroundings.lower(subgraph, arguments);
     }
 
     /** Returns the one element of an operand, with rank 0. */
     public Node scalarInput(int position) {
-        return builder.reshape(input(position), List.of());
+        return builder().reshape(input(position), List.of());
     }
 
     /** Returns integers that early opsets give as an attribute and later ones as a constant operand. */
@@ -173,6 +236,10 @@ public final class Call {
         return integers(name)
                 .map(values -> values.stream().map(Size::of).toList())
                 .orElseGet(() -> sizes(position));
+    }
+
+    public Map<String, Attribute> attributes() {
+        return node.attributes();
     }
 
     public boolean has(String name) {
@@ -214,6 +281,24 @@ public final class Call {
         return attribute(name, Attribute.Text.class).map(Attribute.Text::value).orElse(fallback);
     }
 
+    public Optional<List<String>> texts(String name) {
+        return attribute(name, Attribute.Texts.class).map(Attribute.Texts::values);
+    }
+
+    /** Returns a list that may be long, and is empty if the attribute is missing. Do not change it. */
+    public long[] longs(String name) {
+        return attribute(name, Attribute.Integers.class)
+                .map(Attribute.Integers::array)
+                .orElse(new long[0]);
+    }
+
+    /** As {@link #longs}. */
+    public float[] floats(String name) {
+        return attribute(name, Attribute.Floats.class)
+                .map(Attribute.Floats::array)
+                .orElse(new float[0]);
+    }
+
     public Optional<Op.Constant> tensor(String name) {
         return attribute(name, Attribute.Tensor.class)
                 .map(tensor -> tensor.weight().constant());
@@ -250,12 +335,19 @@ public final class Call {
 
     /** Tells the user of a doubt that does not stop the import. */
     public void warn(String doubt) {
-        LOG.log(System.Logger.Level.WARNING, node + ": " + doubt);
+        logger().log(System.Logger.Level.WARNING, node + ": " + doubt);
     }
 
     public void require(boolean condition, String complaint) {
         if (!condition) {
             throw invalid(complaint);
+        }
+    }
+
+    /** Refuses a use that the operator allows and Weft lacks. */
+    public void refuseIf(boolean condition, String feature) {
+        if (condition) {
+            throw new UnsupportedModelException("unsupported: " + feature);
         }
     }
 

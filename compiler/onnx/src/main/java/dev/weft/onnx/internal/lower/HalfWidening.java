@@ -10,7 +10,8 @@ import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
 import dev.weft.internal.ops.Types;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -24,7 +25,9 @@ import java.util.stream.IntStream;
  */
 public final class HalfWidening {
     private final GraphBuilder builder;
-    private final Set<Node> roundings = new HashSet<>();
+
+    /** By identity of the operation, which the copy of a node in a body keeps. */
+    private final Set<Op> roundings = Collections.newSetFromMap(new IdentityHashMap<>());
 
     public HalfWidening(GraphBuilder builder) {
         this.builder = builder;
@@ -36,20 +39,18 @@ public final class HalfWidening {
             return builder.cast(x, type);
         }
         Node rounding = builder.add(new Op.Cast(type), x);
-        roundings.add(rounding);
+        roundings.add(rounding.op());
         return rounding;
     }
 
     /** Widens a graph of this builder, whose outputs have been {@linkplain #rounded rounded}. */
     public IrGraph widen(IrGraph graph) {
-        return graph.nodes().stream().anyMatch(node -> node.dtype().isHalf())
-                ? GraphRewriter.rewrite(graph, this::widen)
-                : graph;
+        return graph.anyNode(node -> node.dtype().isHalf()) ? GraphRewriter.rewriteDeep(graph, this::widen) : graph;
     }
 
     private Node widen(GraphBuilder b, Node node, List<Node> operands) {
         if (node.kind() == Kind.CAST) {
-            return b.cast(operands.get(0), roundings.contains(node) ? node.dtype() : Types.wide(node.dtype()));
+            return b.cast(operands.get(0), roundings.contains(node.op()) ? node.dtype() : Types.wide(node.dtype()));
         }
         if (node.kind() == Kind.BITCAST) {
             return b.add(node.op(), b.cast(operands.get(0), node.operand(0).dtype()));

@@ -1,6 +1,7 @@
 package dev.weft.onnx.internal.lower;
 
 import dev.weft.internal.graph.Node;
+import dev.weft.onnx.internal.model.OnnxNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,19 +9,54 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** The supported operators by name. Each family enters its own. */
+/** The supported operators of one domain. Each family enters its own, by their names within the domain. */
 public final class OperatorTable {
+    private final String prefix;
     private final Map<String, Operator> operators = new HashMap<>();
+
+    /** The prefix is the domain and a dot, or empty for ONNX's own operators. */
+    public OperatorTable(String prefix) {
+        this.prefix = prefix;
+    }
 
     /** How one operator is lowered, and what it needs to know of its operands. */
     public static final class Operator {
         private final Function<Call, List<ModelValue>> lowering;
         private Set<Integer> staticInputs = Set.of();
         private Set<Integer> typeOnlyInputs = Set.of();
+        private int mostInputs = Integer.MAX_VALUE;
+        private @Nullable Set<String> attributes;
 
         private Operator(Function<Call, List<ModelValue>> lowering) {
             this.lowering = lowering;
+        }
+
+        /**
+         * Declares all that the lowering reads. A vendor adds inputs and attributes to its operators without a new version,
+         * and ignoring one would give wrong results.
+         */
+        public Operator understands(int inputCount, String... attributeNames) {
+            mostInputs = inputCount;
+            attributes = Set.of(attributeNames);
+            return this;
+        }
+
+        /** Names the first of a node's inputs or attributes that the lowering would not read. */
+        public Optional<String> lack(OnnxNode node) {
+            for (int position = mostInputs; position < node.inputs().size(); position++) {
+                if (!node.input(position).isEmpty()) {
+                    return Optional.of("input " + position);
+                }
+            }
+            Set<String> known = attributes;
+            return known == null
+                    ? Optional.empty()
+                    : node.attributes().keySet().stream()
+                            .filter(name -> !known.contains(name))
+                            .findFirst()
+                            .map(name -> "attribute '" + name + "'");
         }
 
         /** Declares the operands whose values the lowering may ask for. */
@@ -53,7 +89,7 @@ public final class OperatorTable {
     }
 
     public Operator addMultiple(String name, Function<Call, List<Node>> lowering) {
-        return enter(
+        return addValues(
                 name,
                 call -> lowering.apply(call).stream()
                         .<ModelValue>map(ModelValue.Tensor::new)
@@ -62,17 +98,19 @@ public final class OperatorTable {
 
     /** Enters an operator whose one output may be a sequence. */
     public Operator addValue(String name, Function<Call, ModelValue> lowering) {
-        return enter(name, call -> List.of(lowering.apply(call)));
+        return addValues(name, call -> List.of(lowering.apply(call)));
     }
 
-    private Operator enter(String name, Function<Call, List<ModelValue>> lowering) {
+    /** Enters an operator with several outputs that may be sequences. */
+    public Operator addValues(String name, Function<Call, List<ModelValue>> lowering) {
         Operator operator = new Operator(lowering);
-        if (operators.put(name, operator) != null) {
+        if (operators.put(prefix + name, operator) != null) {
             throw new IllegalStateException(name + " is entered twice");
         }
         return operator;
     }
 
+    /** Looks up a name as a node has it, after its domain. */
     public Optional<Operator> find(String name) {
         return Optional.ofNullable(operators.get(name));
     }

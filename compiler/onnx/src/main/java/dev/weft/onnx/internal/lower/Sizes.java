@@ -53,16 +53,13 @@ public final class Sizes {
         return remainingAfter(size, ModelLimits.SIZE_TERMS) >= 0;
     }
 
-    /** Throws if a size, or the product of them all, would be too large an expression to work with. */
-    public static void requireManageable(List<Size> shape) {
+    /** Tells whether each size is manageable, and so is the product of them all. */
+    public static boolean isManageable(List<Size> shape) {
         double summands = 1;
         for (Size size : shape) {
             summands *= isManageable(size) ? Math.max(1, size.terms().size()) : Double.POSITIVE_INFINITY;
         }
-        if (summands > ModelLimits.SIZE_TERMS) {
-            throw NotStaticException.ofSizes(
-                    "a shape is an expression of more than " + ModelLimits.SIZE_TERMS + " terms");
-        }
+        return summands <= ModelLimits.SIZE_TERMS;
     }
 
     private static int remainingAfter(Size size, int allowance) {

@@ -2,6 +2,7 @@ package dev.weft.onnx.internal.lower;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Kind;
@@ -30,15 +31,17 @@ public final class SliceBounds {
         this.builder = builder;
     }
 
-    /** Returns the bounds that an attribute or an operand gives, with those far out brought to within {@link #LARGEST}. */
-    public static List<Size> of(Call call, String name, int position) {
-        Optional<List<Size>> chosen =
-                call.has(name) || call.statics().sizes(call.input(position)).isPresent()
-                        ? Optional.empty()
-                        : call.statics().sizes(new SliceBounds(call.builder()).saturate(call.input(position), 0));
-        return chosen.orElseGet(() -> call.sizes(name, position)).stream()
-                .map(SliceBounds::saturate)
-                .toList();
+    /**
+     * Returns the bounds that an attribute or an operand gives, with those far out brought to within {@link #LARGEST}.
+     * One that only a run can work out is empty.
+     */
+    public static List<Optional<Size>> of(Call call, String name, int position) {
+        if (call.has(name) || call.statics().sizes(call.input(position)).isPresent()) {
+            return Lists.map(call.sizes(name, position), SliceBounds::saturate);
+        }
+        DataSizes sizes = call.dataSizes();
+        Node bounds = new SliceBounds(call.builder()).saturate(call.input(position), 0);
+        return Lists.map(sizes.elements(bounds), bound -> sizes.known(bound).flatMap(SliceBounds::saturate));
     }
 
     /** Saturating commutes with moving and choosing elements, so it is done to the constants, before any choice. */
@@ -73,14 +76,11 @@ public final class SliceBounds {
                 || node.is(Fn.MAX);
     }
 
-    private static Size saturate(Size bound) {
+    private static Optional<Size> saturate(Size bound) {
         if (bound.isConstant()) {
-            return Size.of(saturate(bound.constant()));
+            return Optional.of(Size.of(saturate(bound.constant())));
         }
-        if (!bound.hasHugeCoefficient()) {
-            return bound;
-        }
-        throw NotStaticException.ofSizes("the bound " + bound + " comes too near the ends of 64 bits");
+        return bound.hasHugeCoefficient() ? Optional.empty() : Optional.of(bound);
     }
 
     private static long saturate(long bound) {

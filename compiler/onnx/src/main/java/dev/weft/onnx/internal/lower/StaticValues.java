@@ -4,11 +4,11 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.array.NdArrays;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
-import dev.weft.internal.plan.Signature;
 import dev.weft.internal.reference.Interpreter;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.model.ModelLimits;
@@ -54,14 +54,13 @@ public final class StaticValues {
     private static final Knowledge UNKNOWN = new Unknown();
 
     private final GraphBuilder builder;
-    private final Map<String, Long> dimensions;
+    private final Assumptions assumptions;
     private final SymbolicArithmetic arithmetic;
     private final Map<Node, Knowledge> values = new HashMap<>();
 
-    /** Takes the sizes of the dynamic dimensions in the run that is waiting for this graph, if there is one. */
-    public StaticValues(GraphBuilder builder, Map<String, Long> dimensions) {
+    StaticValues(GraphBuilder builder, Assumptions assumptions) {
         this.builder = builder;
-        this.dimensions = dimensions;
+        this.assumptions = assumptions;
         this.arithmetic = new SymbolicArithmetic(builder.guards());
     }
 
@@ -70,21 +69,31 @@ public final class StaticValues {
         return valueOf(node) instanceof Concrete concrete ? Optional.of(concrete.array()) : Optional.empty();
     }
 
+    /** As {@link #constant}, but the sizes of the waiting run may decide the value too. */
+    Optional<NdArray> fixed(Node node) {
+        return constant(node)
+                .or(() -> sizes(node).map(sizes -> {
+                    long[] values = sizes.stream()
+                            .mapToLong(size -> fix(size, "an axis"))
+                            .toArray();
+                    return NdArrays.ofLongs(node.dtype(), values, staticShape(node));
+                }));
+    }
+
     /** Returns the elements in row-major order, if they are whole numbers that the dimensions decide. */
     public Optional<List<Size>> sizes(Node node) {
         return fractions(valueOf(node))
-                .filter(elements -> elements.stream().allMatch(element -> element.denominator() == 1))
-                .map(elements -> elements.stream().map(Fraction::numerator).toList());
+                .filter(elements -> Lists.all(elements, element -> element.denominator() == 1))
+                .map(elements -> Lists.map(elements, Fraction::numerator));
     }
 
-    /** Tells whether a condition on sizes holds in the waiting run, and guards that it does so in later ones. */
-    public boolean decide(Size condition, String what) {
-        if (!dimensions.keySet().containsAll(condition.symbols())) {
-            throw NotStaticException.ofSizes(what + " depends on the size of " + condition.symbols());
-        }
-        long outcome = condition.evaluate(Signature.lookup(dimensions));
-        builder.guards().requireEqual(condition, Size.of(outcome), () -> what + " was decided for other sizes");
-        return outcome != 0;
+    public Assumptions assumptions() {
+        return assumptions;
+    }
+
+    /** Returns the value of a size in the waiting run, and guards that later ones agree. */
+    public long fix(Size size, String what) {
+        return assumptions.fix(size, what);
     }
 
     /**
@@ -92,12 +101,7 @@ public final class StaticValues {
      * decides; without one the answer is yes unless that cannot be. Either way it becomes a guard.
      */
     public boolean expectAtMost(Size left, Size right, Supplier<String> context) {
-        Size excess = left.minus(right);
-        boolean holds = dimensions.keySet().containsAll(excess.symbols())
-                ? excess.evaluate(Signature.lookup(dimensions)) <= 0
-                : !Size.ONE.isAtMost(excess);
-        builder.guards().requireAtMost(holds ? left : right.plus(1), holds ? right : left, context);
-        return holds;
+        return assumptions.expectAtMost(left, right, builder.guards(), context);
     }
 
     /** Replaces a small integer or boolean result by its value, so that no trace of its computation stays. */
@@ -122,16 +126,12 @@ public final class StaticValues {
 
     /** Returns the i64 vector that holds the sizes. */
     public Node vector(List<Size> sizes) {
-        if (sizes.stream().allMatch(Size::isConstant)) {
+        if (Lists.all(sizes, Size::isConstant)) {
             return builder.constant(
                     NdArray.of(sizes.stream().mapToLong(Size::constant).toArray(), sizes.size()));
         }
         List<Size> one = List.of(Size.ONE);
-        return builder.concat(
-                sizes.stream()
-                        .map(size -> builder.reshape(builder.size(size), one))
-                        .toList(),
-                0);
+        return builder.concat(Lists.map(sizes, size -> builder.reshape(builder.size(size), one)), 0);
     }
 
     private Knowledge valueOf(Node root) {
@@ -140,9 +140,7 @@ public final class StaticValues {
             Node node = pending.peek();
             if (!values.containsKey(node)) {
                 boolean foldable = isFoldable(node);
-                List<Node> missing = node.operands().stream()
-                        .filter(operand -> !values.containsKey(operand))
-                        .toList();
+                List<Node> missing = Lists.filter(node.operands(), operand -> !values.containsKey(operand));
                 if (foldable && !missing.isEmpty()) {
                     missing.forEach(pending::push);
                     continue;
@@ -154,11 +152,15 @@ public final class StaticValues {
         return known(root);
     }
 
-    private static boolean isFoldable(Node node) {
+    static boolean isSmall(Node node) {
+        return hasAtMost(node, ModelLimits.STATIC_ELEMENTS);
+    }
+
+    static boolean isFoldable(Node node) {
         return switch (node.kind()) {
             case CONSTANT, SIZE -> true;
-            case INPUT, STATE, RANDOM, CONVOLVE, ATTENTION -> false;
-            default -> hasAtMost(node, ModelLimits.STATIC_ELEMENTS) && hasStaticAttributes(node.op());
+            case INPUT, STATE, RANDOM, CONVOLVE, ATTENTION, ROUTINE, READ_SIZES, IF, WHILE -> false;
+            default -> isSmall(node) && hasStaticAttributes(node.op());
         };
     }
 
@@ -182,14 +184,13 @@ public final class StaticValues {
         if (node.op() instanceof Op.SizeValue size) {
             return new Symbolic(List.of(Fraction.whole(size.size())));
         }
-        List<Knowledge> operands = node.operands().stream().map(this::known).toList();
+        List<Knowledge> operands = Lists.map(node.operands(), this::known);
         if (operands.contains(UNKNOWN)) {
             return UNKNOWN;
         }
-        boolean concrete = operands.stream().allMatch(Concrete.class::isInstance);
+        boolean concrete = Lists.all(operands, Concrete.class::isInstance);
         if (concrete) {
-            List<NdArray> arrays =
-                    operands.stream().map(value -> ((Concrete) value).array()).toList();
+            List<NdArray> arrays = Lists.map(operands, value -> ((Concrete) value).array());
             return new Concrete(Interpreter.evaluate(node, arrays));
         }
         try {
@@ -217,9 +218,7 @@ public final class StaticValues {
                 each(
                         node,
                         i -> arithmetic.apply(
-                                node.op(Op.Apply.class).fn(),
-                                type,
-                                columns.stream().map(column -> column.get(i)).toList()));
+                                node.op(Op.Apply.class).fn(), type, Lists.map(columns, column -> column.get(i))));
             case CAST -> each(node, i -> arithmetic.cast(columns.get(0).get(i), type, node.dtype()));
             case REDUCE -> reduceAll(node, columns.get(0));
             case RESHAPE, PERMUTE, EXPAND, SLICE, PAD, CONCAT -> Optional.of(move(node, columns, List.of()));
@@ -245,10 +244,10 @@ public final class StaticValues {
     }
 
     /** Applies a primitive that only moves elements, by letting it move their positions. */
-    private static List<Fraction> move(Node node, List<List<Fraction>> columns, List<NdArray> otherOperands) {
-        List<Fraction> pool = new ArrayList<>();
+    static <T> List<T> move(Node node, List<List<T>> columns, List<NdArray> otherOperands) {
+        List<T> pool = new ArrayList<>();
         List<NdArray> operands = new ArrayList<>();
-        for (List<Fraction> column : columns) {
+        for (List<T> column : columns) {
             long[] positions = LongStream.range(pool.size(), (long) pool.size() + column.size())
                     .toArray();
             operands.add(NdArray.of(positions, staticShape(node.operand(operands.size()))));
@@ -261,7 +260,7 @@ public final class StaticValues {
     }
 
     private static Knowledge settle(Node node, List<Fraction> elements) {
-        if (elements.stream().allMatch(element -> element.numerator().isConstant())) {
+        if (Lists.all(elements, element -> element.numerator().isConstant())) {
             long[] shape = staticShape(node);
             if (node.dtype().isFloat()) {
                 double[] numbers = elements.stream()
@@ -275,7 +274,7 @@ public final class StaticValues {
                     .toArray();
             return new Concrete(NdArrays.ofLongs(node.dtype(), numbers, shape));
         }
-        boolean manageable = elements.stream().allMatch(element -> Sizes.isManageable(element.numerator()));
+        boolean manageable = Lists.all(elements, element -> Sizes.isManageable(element.numerator()));
         return manageable ? new Symbolic(elements) : UNKNOWN;
     }
 

@@ -8,6 +8,11 @@ import java.util.Map;
 
 /** The numbers that ONNX gives to element types. */
 public final class ElementTypes {
+    public static final long STRING = 8;
+    public static final long UINT4 = 21;
+
+    private static final long INT4 = 22;
+
     private static final Map<Long, DType> SUPPORTED = Map.ofEntries(
             Map.entry(1L, DType.F32),
             Map.entry(2L, DType.U8),
@@ -23,9 +28,10 @@ public final class ElementTypes {
             Map.entry(13L, DType.U64),
             Map.entry(14L, DType.C64),
             Map.entry(15L, DType.C128),
-            Map.entry(16L, DType.BF16));
+            Map.entry(16L, DType.BF16),
+            Map.entry(UINT4, DType.U8),
+            Map.entry(INT4, DType.I8));
 
-    private static final int STRING = 8;
     private static final int FIRST_NARROW = 17;
     private static final List<String> NARROW = List.of(
             "float8e4m3fn",
@@ -43,6 +49,19 @@ public final class ElementTypes {
 
     public static boolean isSupported(long code) {
         return SUPPORTED.containsKey(code);
+    }
+
+    /** Tells whether a type has integers of four bits, each of which Weft holds in a byte. */
+    public static boolean isFourBit(long code) {
+        return code == UINT4 || code == INT4;
+    }
+
+    public static long codeOf(DType type) {
+        return SUPPORTED.entrySet().stream()
+                .filter(entry -> entry.getValue() == type && !isFourBit(entry.getKey()))
+                .findFirst()
+                .orElseThrow()
+                .getKey();
     }
 
     public static DType of(long code) {

@@ -1,5 +1,8 @@
 package dev.weft.onnx.internal.model;
 
+import dev.weft.error.InsufficientMemoryException;
+import dev.weft.error.InvalidInputException;
+import dev.weft.error.UnsupportedModelException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -14,5 +17,10 @@ public final class ModelFailures {
                 .filter(kind::isInstance)
                 .map(kind::cast)
                 .findFirst();
+    }
+
+    /** Tells whether the fault lies with shapes or values, and not with what Weft covers or the heap holds. */
+    public static boolean isMisfit(InvalidInputException failure) {
+        return !(failure instanceof UnsupportedModelException || failure instanceof InsufficientMemoryException);
     }
 }

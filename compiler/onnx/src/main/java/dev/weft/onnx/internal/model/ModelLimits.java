@@ -25,6 +25,12 @@ public final class ModelLimits {
     /** The iterations of one loop, and the tensors in a sequence. */
     public static final int ITERATIONS = 4096;
 
+    /** The nodes that run on the host, each of which may need a graph of its own. */
+    public static final int HOST_STEPS = 1024;
+
+    /** The width of a row of n-gram counts. */
+    public static final int NGRAM_COLUMNS = 1 << 24;
+
     private ModelLimits() {}
 
     /** Throws if the count exceeds the limit. */

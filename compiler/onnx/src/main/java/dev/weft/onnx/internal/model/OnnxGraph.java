@@ -1,6 +1,7 @@
 package dev.weft.onnx.internal.model;
 
 import dev.weft.internal.graph.TensorType;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,5 +37,38 @@ public record OnnxGraph(
     /** Returns this graph with other initialisers and nodes. */
     public OnnxGraph withBody(Map<String, Weight> newInitialisers, List<OnnxNode> newNodes) {
         return new OnnxGraph(inputs, parameters, newInitialisers, newNodes, outputs);
+    }
+
+    /** Returns this graph with other inputs and outputs. */
+    public OnnxGraph withInterface(Map<String, TensorType> newInputs, List<String> newOutputs) {
+        return new OnnxGraph(newInputs, parameters, initialisers, nodes, newOutputs);
+    }
+
+    /** Returns the names of the graph's own values. */
+    public Set<String> definedValues() {
+        Set<String> defined = new LinkedHashSet<>(inputs.keySet());
+        defined.addAll(parameters);
+        defined.addAll(initialisers.keySet());
+        nodes.forEach(node -> defined.addAll(node.outputs()));
+        defined.remove("");
+        return defined;
+    }
+
+    /** Returns a name for each time that a value is read, as an operand or an output, here or in a subgraph. */
+    public List<String> reads() {
+        List<String> reads = new ArrayList<>(outputs);
+        for (OnnxNode node : nodes) {
+            reads.addAll(node.inputs());
+            node.subgraphs().forEach(subgraph -> reads.addAll(subgraph.capturedValues()));
+        }
+        reads.removeIf(String::isEmpty);
+        return reads;
+    }
+
+    /** Returns the values that the graph reads and does not define. */
+    public Set<String> capturedValues() {
+        Set<String> captured = new LinkedHashSet<>(reads());
+        captured.removeAll(definedValues());
+        return captured;
     }
 }

@@ -1,8 +1,11 @@
 package dev.weft.onnx.internal.model;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * One use of an operator or a local function.
@@ -31,6 +34,36 @@ public record OnnxNode(
 
     public OnnxNode withAttributes(Map<String, Attribute> newAttributes) {
         return new OnnxNode(name, operator, opset, inputs, outputs, newAttributes);
+    }
+
+    /** Returns this node with one more attribute, which is an integer. */
+    public OnnxNode with(String attribute, long value) {
+        Map<String, Attribute> more = new LinkedHashMap<>(attributes);
+        more.put(attribute, new Attribute.Integers(new long[] {value}));
+        return withAttributes(more);
+    }
+
+    public OnnxNode withSubgraphs(UnaryOperator<OnnxGraph> change) {
+        if (subgraphs().isEmpty()) {
+            return this;
+        }
+        Map<String, Attribute> changed = new LinkedHashMap<>(attributes);
+        changed.replaceAll((key, attribute) -> attribute instanceof Attribute.Subgraph subgraph
+                ? new Attribute.Subgraph(change.apply(subgraph.graph()))
+                : attribute);
+        return withAttributes(changed);
+    }
+
+    /** Returns an operand's name, which is empty if the node omits it. */
+    public String input(int position) {
+        return position < inputs.size() ? inputs.get(position) : "";
+    }
+
+    /** Returns an attribute, if it is one integer. */
+    public Optional<Long> integer(String attribute) {
+        return attributes.get(attribute) instanceof Attribute.Integers integers && integers.array().length == 1
+                ? Optional.of(integers.array()[0])
+                : Optional.empty();
     }
 
     @Override

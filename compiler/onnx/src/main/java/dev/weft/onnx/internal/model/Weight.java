@@ -11,6 +11,8 @@ public final class Weight {
     private final String name;
     private Op.@Nullable Constant constant;
     private @Nullable String unsupportedType;
+    private @Nullable Long fourBitType;
+    private @Nullable NdArray texts;
 
     public Weight(String name) {
         this.name = name;
@@ -33,6 +35,29 @@ public final class Weight {
         return weight;
     }
 
+    /** Returns a tensor of text, which gets its codes as its value before it is lowered. */
+    public static Weight ofTexts(String name, NdArray texts) {
+        Weight weight = new Weight(name);
+        weight.texts = texts;
+        return weight;
+    }
+
+    public Optional<NdArray> texts() {
+        return Optional.ofNullable(texts);
+    }
+
+    /** Stands for a tensor of the type that ONNX gives this number. */
+    public static Weight ofType(String name, long code) {
+        Weight weight = new Weight(name);
+        weight.fourBitType = ElementTypes.isFourBit(code) ? code : null;
+        return weight;
+    }
+
+    /** Returns ONNX's number for the type, if its elements have four bits. */
+    public Optional<Long> fourBitType() {
+        return Optional.ofNullable(fourBitType);
+    }
+
     public Optional<String> unsupportedType() {
         return Optional.ofNullable(unsupportedType);
     }
@@ -47,10 +72,15 @@ public final class Weight {
     }
 
     public NdArray value() {
-        return constant().value();
+        return texts != null && constant == null ? texts : constant().value();
     }
 
     public void load(Op.Constant loaded) {
+        loaded.data().setName(name);
         constant = loaded;
+    }
+
+    public void unload() {
+        constant = null;
     }
 }

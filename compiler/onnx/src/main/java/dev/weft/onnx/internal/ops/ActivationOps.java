@@ -1,7 +1,5 @@
 package dev.weft.onnx.internal.ops;
 
-import dev.weft.array.NdArray;
-import dev.weft.error.UnsupportedModelException;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
@@ -15,7 +13,7 @@ import dev.weft.onnx.internal.lower.NodeMath;
 import dev.weft.onnx.internal.lower.OperatorTable;
 import java.util.List;
 
-/** The nonlinearities of neural networks, and dropout. */
+/** The nonlinearities of neural networks. */
 final class ActivationOps {
     /** A function of a float tensor that has already been widened. */
     private interface Formula {
@@ -53,7 +51,6 @@ final class ActivationOps {
         table.add("Softmax", call -> Activations.softmax(call.builder(), call.input(0), rowAxes(call)));
         table.add("LogSoftmax", call -> Activations.logSoftmax(call.builder(), call.input(0), rowAxes(call)));
         table.add("Hardmax", ActivationOps::hardmax);
-        table.addMultiple("Dropout", ActivationOps::dropout).withStaticInputs(1, 2);
     }
 
     private static void add(OperatorTable table, String name, Formula formula) {
@@ -118,16 +115,5 @@ final class ActivationOps {
         Node rows = Reshaping.flatten(b, x, axis, axes.get(axes.size() - 1));
         Node winner = Reshaping.unsqueeze(b, Reductions.argmax(b, rows, axis), axis);
         return b.reshape(b.cast(call.math().apply(Fn.EQ, b.iota(rows.shape(), axis), winner), x.dtype()), x.shape());
-    }
-
-    private static List<Node> dropout(Call call) {
-        GraphBuilder b = call.builder();
-        Node x = call.input(0);
-        boolean training = call.hasInput(2) && call.constantScalar(2).getLong(0) != 0;
-        if (training && (!call.hasInput(1) || call.constantScalar(1).getDouble(0) != 0)) {
-            throw new UnsupportedModelException("unsupported: Dropout in training mode (random output)");
-        }
-        Node kept = b.broadcast(b.constant(NdArray.scalar(true)), x.shape());
-        return List.of(x, call.opset() < 10 ? b.cast(kept, x.dtype()) : kept);
     }
 }

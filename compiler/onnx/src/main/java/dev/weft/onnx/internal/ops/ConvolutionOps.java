@@ -3,9 +3,13 @@ package dev.weft.onnx.internal.ops;
 import static dev.weft.internal.ops.Convolutions.FIRST_SPATIAL;
 
 import dev.weft.internal.graph.ConvolutionAxis;
+import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.ops.Activations;
+import dev.weft.internal.ops.Axes;
 import dev.weft.internal.ops.Convolutions;
+import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.WindowAxis;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
@@ -20,17 +24,64 @@ final class ConvolutionOps {
     private ConvolutionOps() {}
 
     static void register(OperatorTable table) {
-        table.add("Conv", call -> withBias(call, convolve(call, call.input(0, 3), call.input(1, 3))));
+        table.add("Conv", ConvolutionOps::plain);
         table.add("ConvTranspose", call -> withBias(call, transposed(call)));
+        table.addMultiple("CausalConvWithState", ConvolutionOps::causal);
     }
 
-    static Node convolve(Call call, Node x, Node weights) {
+    private static Node plain(Call call) {
+        Node x = call.input(0, 3);
+        Node weights = call.input(1, 3);
+        return QuantisedProducts.ofDequantised(
+                        call,
+                        0,
+                        1,
+                        counts -> withBias(counts, QuantisedProducts.convolve(call, counts.input(0), counts.input(1))))
+                .orElseGet(() -> withBias(call, convolve(call, x, weights, false)));
+    }
+
+    /** Follows the node's attributes. The flag is that of {@link Op.Convolve}. */
+    static Node convolve(Call call, Node x, Node weights, boolean termByTerm) {
         List<ConvolutionAxis> axes = new ArrayList<>();
         for (WindowAxis window : WindowAttributes.over(call, x, spatial(weights))) {
             window.requireFit(call.builder(), call.operator(), x, FIRST_SPATIAL + axes.size());
             axes.add(window.convolution());
         }
-        return apply(call, x, weights, axes);
+        return apply(call, x, weights, new Op.Convolve(axes, groups(call), termByTerm));
+    }
+
+    /** Filters each channel by itself, after the samples that the last call left, and returns those for the next too. */
+    private static List<Node> causal(Call call) {
+        GraphBuilder b = call.builder();
+        Node x = call.input(0);
+        Node weights = call.input(1);
+        call.require(
+                x.rank() == 3 && weights.rank() == 3 && weights.dim(0).isConstant(),
+                "needs [n, channels, length], and [channels, 1, taps] with fixed channels");
+        WindowAxis window = new WindowAxis(
+                weights.dim(2), 1, call.has("dilation") ? call.positive("dilation") : 1, Size.ZERO, Size.ZERO);
+        List<Size> state = Axes.with(x.shape(), 2, window.span().minus(1));
+        Node past = call.hasInput(3)
+                ? call.input(3, state)
+                : b.broadcast(call.math().number(x, 0), state);
+        Node samples = Reshaping.concat(b, List.of(past, x), 2);
+        Op.Convolve depthwise = new Op.Convolve(
+                List.of(window.convolution()), Math.toIntExact(weights.dim(0).constant()));
+        Node result = withBias(
+                call,
+                Convolutions.apply(
+                        b,
+                        depthwise,
+                        samples,
+                        weights,
+                        () -> call.operator() + ": each channel of " + x.shape()
+                                + " needs one filter, but the weights are " + weights.shape()));
+        Node activated = switch (call.text("activation", "none")) {
+            case "none" -> result;
+            case "silu", "swish" -> Activations.silu(b, result);
+            default -> throw call.unknownChoice("activation");
+        };
+        return List.of(activated, b.slice(samples, 2, x.dim(2), 1, state.get(2)));
     }
 
     /** It is a convolution of the spread input with the mirrored kernel, where the model's pads crop. */
@@ -46,7 +97,7 @@ final class ConvolutionOps {
             axis.requireRemainder(call.builder(), call.operator(), x, FIRST_SPATIAL + i, extra.get(i));
             axes.add(axis.transposedConvolution(extra.get(i)));
         }
-        return apply(call, x, kernel, axes);
+        return apply(call, x, kernel, new Op.Convolve(axes, groups(call)));
     }
 
     /** Works out the pads from the output's length, where that is given or implied. The axis counts from the end. */
@@ -66,11 +117,10 @@ final class ConvolutionOps {
         return window.withPadding(cropped.before(), cropped.after().plus(excess.min(Size.ZERO)));
     }
 
-    private static Node apply(Call call, Node x, Node weights, List<ConvolutionAxis> axes) {
-        int groups = groups(call);
+    private static Node apply(Call call, Node x, Node weights, Op.Convolve op) {
         Supplier<String> context = () -> call.operator() + ": the channels of the input " + x.shape()
-                + " do not fit the weights " + weights.shape() + " in " + groups + " groups";
-        return Convolutions.apply(call.builder(), new Op.Convolve(axes, groups), x, weights, context);
+                + " do not fit the weights " + weights.shape() + " in " + op.groups() + " groups";
+        return Convolutions.apply(call.builder(), op, x, weights, context);
     }
 
     private static Node withBias(Call call, Node result) {
@@ -93,7 +143,7 @@ final class ConvolutionOps {
         return call.builder().slice(bias, 0, Size.ZERO, 1, channels);
     }
 
-    private static int groups(Call call) {
+    static int groups(Call call) {
         return call.has("group") ? (int) call.positive("group") : 1;
     }
 

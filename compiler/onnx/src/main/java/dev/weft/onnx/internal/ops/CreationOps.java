@@ -15,6 +15,7 @@ import dev.weft.internal.ops.Slicing;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
+import dev.weft.onnx.internal.lower.DataSizes;
 import dev.weft.onnx.internal.lower.NodeMath;
 import dev.weft.onnx.internal.lower.OperatorTable;
 import java.util.List;
@@ -26,14 +27,14 @@ final class CreationOps {
 
     static void register(OperatorTable table) {
         table.add("Constant", CreationOps::constant);
-        table.add("ConstantOfShape", CreationOps::constantOfShape).withStaticInputs(0);
+        table.add("ConstantOfShape", CreationOps::constantOfShape);
         table.add("Shape", CreationOps::shape).withTypeOnlyInputs(0);
         table.add("Size", call -> call.builder().size(call.input(0).type().count()))
                 .withTypeOnlyInputs(0);
-        table.add("Range", CreationOps::range).withStaticInputs(0, 1, 2);
+        table.add("Range", CreationOps::range);
         table.add("EyeLike", CreationOps::eyeLike).withTypeOnlyInputs(0);
         table.add("Trilu", CreationOps::trilu);
-        table.add("OneHot", CreationOps::oneHot).withStaticInputs(1);
+        table.add("OneHot", CreationOps::oneHot);
     }
 
     private static Node constant(Call call) {
@@ -81,33 +82,34 @@ final class CreationOps {
         NodeMath math = call.math();
         Node start = call.statics().simplify(call.scalarInput(0));
         Node step = call.scalarInput(2);
-        Node positions = b.cast(b.iota(rangeLength(call)), start.dtype());
-        Node offsets = call.constantScalar(2).getDouble(0) == 1 ? positions : math.mul(positions, step);
-        boolean fromZero = call.statics().sizes(start).equals(Optional.of(List.of(Size.ZERO)));
-        return fromZero ? offsets : math.add(offsets, start);
+        Optional<Double> fixedStep = call.statics().constant(step).map(value -> value.getDouble(0));
+        call.dataSizes().require(math.apply(Fn.NE, step, 0), "Range: the step is 0");
+        Node positions = b.cast(b.iota(rangeLength(call, start, step)), start.dtype());
+        Node offsets = fixedStep.equals(Optional.of(1.0)) ? positions : math.mul(positions, step);
+        return call.dataSizes().known(start).equals(Optional.of(Size.ZERO)) ? offsets : math.add(offsets, start);
     }
 
-    private static Size rangeLength(Call call) {
-        double step = call.constantScalar(2).getDouble(0);
-        call.require(step != 0, "the step is 0");
-        boolean constant = call.statics().constant(call.input(0)).isPresent()
-                && call.statics().constant(call.input(1)).isPresent();
-        if (constant && call.input(0).dtype().isFloat()) {
-            Node span = call.math()
-                    .sub(
-                            Types.widen(call.builder(), call.scalarInput(1)),
-                            Types.widen(call.builder(), call.scalarInput(0)));
-            double length =
-                    Math.ceil(call.statics().constant(span).orElseThrow().getDouble(0) / step);
-            call.require(Double.isFinite(length), "the range is not finite");
-            return Size.of((long) Math.max(0, length));
+    private static Size rangeLength(Call call, Node start, Node step) {
+        GraphBuilder b = call.builder();
+        NodeMath math = call.math();
+        DataSizes sizes = call.dataSizes();
+        Node limit = call.scalarInput(1);
+        Optional<Size> shortfall =
+                sizes.known(start).flatMap(from -> sizes.known(limit).map(from::minus));
+        Optional<Long> stride = sizes.known(step).filter(Size::isConstant).map(Size::constant);
+        if (shortfall.isPresent() && stride.isPresent()) {
+            Size span = shortfall.get().times(-Long.signum(stride.get()));
+            return span.ceilDiv(Math.absExact(stride.get())).max(Size.ZERO);
         }
-        Size shortfall = call.sizes(0).get(0).minus(call.sizes(1).get(0));
-        long stride = call.sizes(2).get(0).constant();
-        return shortfall
-                .times(-Long.signum(stride))
-                .ceilDiv(Math.absExact(stride))
-                .max(Size.ZERO);
+        Node count;
+        if (start.dtype().isFloat()) {
+            Node span = b.cast(math.sub(Types.widen(b, limit), Types.widen(b, start)), DType.F64);
+            count = b.cast(math.apply(Fn.CEIL, math.div(span, b.cast(step, DType.F64))), DType.I64);
+        } else {
+            Node gap = math.sub(b.cast(start, DType.I64), b.cast(limit, DType.I64));
+            count = math.apply(Fn.NEG, math.apply(Fn.FLOOR_DIV, gap, b.cast(step, DType.I64)));
+        }
+        return sizes.count(math.apply(Fn.MAX, count, 0));
     }
 
     private static Node eyeLike(Call call) {
@@ -129,10 +131,7 @@ final class CreationOps {
         GraphBuilder b = call.builder();
         NodeMath math = call.math();
         Node indices = b.cast(call.input(0), DType.I64);
-        Size depth = call.statics()
-                .constant(call.scalarInput(1))
-                .map(value -> Size.of(value.getLong(0)))
-                .orElseGet(() -> call.sizes(1).get(0));
+        Size depth = call.dataSizes().count(b.cast(call.scalarInput(1), DType.I64));
         if (call.opset() >= 11) {
             indices = Indexing.fromStart(b, indices, depth);
         }

@@ -84,7 +84,7 @@ final class ElementwiseOps {
                 call -> call.math().div(fold(call, Fn.ADD), call.inputs().size()));
         table.add("Clip", ElementwiseOps::clip);
         table.add("Where", call -> call.math().where(call.input(0), call.input(1), call.input(2)));
-        table.add("Cast", call -> call.roundedTo(call.input(0), ElementTypes.of(call.integer("to"))));
+        table.add("Cast", ElementwiseOps::cast);
         table.add(
                         "CastLike",
                         call -> call.roundedTo(call.input(0), call.input(1).dtype()))
@@ -166,6 +166,14 @@ final class ElementwiseOps {
             return call.math().apply(fn, x, call.real(attribute, 0));
         }
         return call.hasInput(position) ? call.math().apply(fn, x, call.scalarInput(position)) : x;
+    }
+
+    private static Node cast(Call call) {
+        long code = call.integer("to");
+        DType type = ElementTypes.of(code);
+        return ElementTypes.isFourBit(code)
+                ? CodeRange.of(type, code).cast(call, call.input(0))
+                : call.roundedTo(call.input(0), type);
     }
 
     private static Node bitCast(Call call) {

@@ -15,7 +15,6 @@ import dev.weft.onnx.internal.model.ModelLimits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Supplier;
 
 /** Operators that rearrange, repeat or join whole tensors. */
 final class LayoutOps {
@@ -23,47 +22,16 @@ final class LayoutOps {
 
     static void register(OperatorTable table) {
         table.addValue("Identity", call -> call.value(0));
-        table.add("Reshape", LayoutOps::reshape).withStaticInputs(1);
+        table.add("Reshape", ReshapeTarget::apply);
         table.add("Flatten", LayoutOps::flatten);
         table.add("Squeeze", LayoutOps::squeeze).withStaticInputs(1);
         table.add("Unsqueeze", LayoutOps::unsqueeze).withStaticInputs(1);
         table.add("Transpose", LayoutOps::transpose);
-        table.add("Expand", LayoutOps::expand).withStaticInputs(1);
-        table.add("Tile", LayoutOps::tile).withStaticInputs(1);
+        table.add("Expand", LayoutOps::expand);
+        table.add("Tile", LayoutOps::tile);
         table.add("Concat", LayoutOps::concat);
         table.add("DepthToSpace", LayoutOps::depthToSpace);
         table.add("SpaceToDepth", LayoutOps::spaceToDepth);
-    }
-
-    private static Node reshape(Call call) {
-        Node x = call.input(0);
-        List<Size> shape = new ArrayList<>(call.has("shape") ? call.sizes("shape", 1) : call.shape(1));
-        for (int axis = 0; axis < shape.size(); axis++) {
-            shape.set(axis, meaning(call, shape, axis));
-        }
-        return Reshaping.reshape(call.builder(), x, shape);
-    }
-
-    /** A 0 copies the operand's size and a -1 is inferred, whether it is written out or computed. */
-    private static Size meaning(Call call, List<Size> shape, int axis) {
-        Node x = call.input(0);
-        Size size = shape.get(axis);
-        Supplier<String> context =
-                () -> "Reshape: the size " + size + " in " + shape + " is 0 or negative for " + x.shape();
-        if (size.is(-1) || (axis < x.rank() && size.equals(x.dim(axis)))) {
-            return size;
-        }
-        if (!call.statics().expectAtMost(Size.ZERO, size, context)) {
-            call.builder().guards().requireEqual(size, Size.of(-1), context);
-            return Size.of(-1);
-        }
-        // Copying a size that is itself 0 changes nothing.
-        Size least = axis < x.rank() ? x.dim(axis).min(Size.ONE) : Size.ONE;
-        if (call.flag("allowzero", false) || (!size.is(0) && call.statics().expectAtMost(least, size, context))) {
-            return size;
-        }
-        call.require(axis < x.rank(), "the 0 in " + shape + " has no size to copy");
-        return x.dim(axis);
     }
 
     private static Node flatten(Call call) {
@@ -81,9 +49,24 @@ final class LayoutOps {
             return Reshaping.squeeze(b, x, call.resolveAxes(named, x.rank()));
         }
         List<Integer> single = GraphBuilder.allAxes(x).stream()
-                .filter(axis -> call.statics().decide(Sizes.equal(x.dim(axis), Size.ONE), "the result's rank"))
+                .filter(axis -> isSingle(call, x.dim(axis)))
                 .toList();
         return Reshaping.squeeze(b, x, single);
+    }
+
+    private static boolean isSingle(Call call, Size size) {
+        GraphBuilder b = call.builder();
+        Size single = Sizes.equal(size, Size.ONE);
+        if (!b.isSizeFromData(single)) {
+            return call.statics().fix(single, "the result's rank") != 0;
+        }
+        return call.guesses()
+                .outcome(
+                        b.guards(),
+                        single,
+                        /* likely= */ false,
+                        "whether " + size + " is 1",
+                        "Name the axes in the model.");
     }
 
     private static Node unsqueeze(Call call) {
@@ -117,8 +100,7 @@ final class LayoutOps {
         List<Size> repeats = call.shape(1);
         call.require(repeats.size() == x.rank(), "there must be one repeat count for each axis");
         for (int axis = 0; axis < repeats.size(); axis++) {
-            x = Reshaping.tile(call.builder(), x, axis, repeats.get(axis));
-            Sizes.requireManageable(x.shape());
+            x = call.dataSizes().withShortSizes(Reshaping.tile(call.builder(), x, axis, repeats.get(axis)));
         }
         return x;
     }

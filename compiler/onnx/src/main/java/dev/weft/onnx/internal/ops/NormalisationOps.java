@@ -33,7 +33,10 @@ final class NormalisationOps {
         table.addMultiple("LayerNormalization", NormalisationOps::layer);
         table.add("InstanceNormalization", NormalisationOps::instance);
         table.add("GroupNormalization", NormalisationOps::group);
-        table.add("RMSNormalization", NormalisationOps::rootMeanSquare);
+        table.add("RMSNormalization", call -> rootMeanSquare(call).get(0));
+        // ONNX Runtime's optimisers put their own name for it in this domain.
+        table.addMultiple("SimplifiedLayerNormalization", NormalisationOps::rootMeanSquare)
+                .understands(2, "axis", "epsilon", "stash_type");
         table.add("MeanVarianceNormalization", NormalisationOps::meanVariance);
         table.add("LpNormalization", NormalisationOps::lp);
         table.add("LRN", NormalisationOps::localResponse);
@@ -66,7 +69,8 @@ final class NormalisationOps {
                 running.apply(4, moments.variance()));
     }
 
-    private static List<Node> layer(Call call) {
+    /** Returns the result, the mean and the inverse deviation. */
+    static List<Node> layer(Call call) {
         GraphBuilder b = call.builder();
         NodeMath math = call.math();
         Node x = data(call, 1);
@@ -98,13 +102,18 @@ final class NormalisationOps {
                 : affinePerChannel(call, b.reshape(normal, x.shape()));
     }
 
-    private static Node rootMeanSquare(Call call) {
+    /** Returns the result and the inverse deviation. */
+    static List<Node> rootMeanSquare(Call call) {
         GraphBuilder b = call.builder();
         NodeMath math = call.math();
         Node x = data(call, 1);
         Node meanSquare = keptMean(b, math.mul(x, x), Axes.from(x, call.axis(x, -1)));
-        Node normal = math.mul(x, inverseDeviation(call, meanSquare));
-        return b.cast(math.mul(normal, spread(call, 1, x)), call.input(1).dtype());
+        Node inverse = inverseDeviation(call, meanSquare);
+        return List.of(
+                b.cast(
+                        math.mul(math.mul(x, inverse), spread(call, 1, x)),
+                        call.input(1).dtype()),
+                b.cast(inverse, call.type("stash_type", DType.F32)));
     }
 
     private static Node meanVariance(Call call) {

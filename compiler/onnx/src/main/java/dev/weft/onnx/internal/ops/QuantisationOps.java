@@ -6,16 +6,18 @@ import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.ops.Broadcasting;
-import dev.weft.internal.ops.MatrixProducts;
 import dev.weft.internal.ops.Reshaping;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.NodeMath;
 import dev.weft.onnx.internal.lower.OperatorTable;
+import dev.weft.onnx.internal.lower.ScaledCounts;
+import dev.weft.onnx.internal.lower.WholeFloats;
 import java.util.List;
+import java.util.Optional;
 
-/** Linear quantisation to integers of 8 bits or more, and exact products of quantised tensors. */
+/** Linear quantisation to integers, and exact products of quantised tensors. */
 final class QuantisationOps {
     private static final int U8_MAX = 255;
 
@@ -24,11 +26,18 @@ final class QuantisationOps {
     static void register(OperatorTable table) {
         table.add("QuantizeLinear", QuantisationOps::quantize);
         table.add("DequantizeLinear", QuantisationOps::dequantize);
-        table.addMultiple("DynamicQuantizeLinear", QuantisationOps::dynamicQuantize);
-        table.add(
-                "MatMulInteger",
-                call -> MatrixProducts.matmul(call.builder(), centred(call, 0, -2), centred(call, 1, -1)));
-        table.add("ConvInteger", call -> ConvolutionOps.convolve(call, centred(call, 0, 1), centred(call, 1, 0)));
+        table.addMultiple("DynamicQuantizeLinear", call -> {
+            Quantised x = dynamic(call);
+            return List.of(x.codes(), x.scale(), x.zero().orElseThrow());
+        });
+        table.add("MatMulInteger", ByteProducts::matmul);
+        table.add("ConvInteger", ByteProducts::convolve);
+    }
+
+    /** These gave models of early opsets the integers of 4 and 16 bits. */
+    static void registerMicrosoft(OperatorTable table) {
+        table.add("QuantizeLinear", QuantisationOps::quantize).understands(3, "axis", "output_dtype");
+        table.add("DequantizeLinear", QuantisationOps::dequantize).understands(3, "axis");
     }
 
     private static Node quantize(Call call) {
@@ -38,27 +47,28 @@ final class QuantisationOps {
         call.require(target.isInteger(), "cannot quantise to " + target);
         DType precision = call.type(
                 "precision", call.input(1).dtype().isFloat() ? call.input(1).dtype() : DType.F32);
-        Node steps = b.cast(
-                call.math().div(b.cast(x, precision), spread(call, b.cast(call.input(1), precision), x)),
-                Types.wide(precision));
-        Node rounded = call.math().apply(Fn.ROUND, steps);
-        // The cast saturates.
-        return b.cast(
-                call.hasInput(2)
-                        ? call.math().add(rounded, spread(call, b.cast(call.input(2), steps.dtype()), x))
-                        : rounded,
-                target);
+        Node scale = spread(call, b.cast(call.input(1), precision), x);
+        Node steps = call.wholeFloats()
+                .summed(x)
+                .filter(sums -> precision == DType.F32)
+                .map(sums -> sums.in(call, scale))
+                .orElseGet(() -> b.cast(call.math().div(b.cast(x, precision), scale), Types.wide(precision)));
+        Node zero = call.hasInput(2)
+                ? spread(call, b.cast(call.input(2), steps.dtype()), x)
+                : call.math().number(steps, 0);
+        return CodeRange.of(target, call.integer("output_dtype", 0))
+                .quantise(call, steps, zero, !call.wholeFloats().comesFromCodes(x));
     }
 
     private static Node dequantize(Call call) {
         GraphBuilder b = call.builder();
         Node x = call.input(0);
-        Node steps = b.cast(x, DType.F32);
-        if (call.hasInput(2)) {
-            steps = call.math().sub(steps, spread(call, b.cast(call.input(2), DType.F32), x));
-        }
-        Node scaled = call.math().mul(steps, spread(call, b.cast(call.input(1), DType.F32), x));
-        return b.cast(scaled, call.type("output_dtype", call.input(1).dtype()));
+        Optional<Node> zero = call.optionalInput(2)
+                .map(given -> spread(call, call.wholeFloats().toFloat(given), x));
+        ScaledCounts codes =
+                new ScaledCounts(Quantised.centred(call, x, zero), spread(call, b.cast(call.input(1), DType.F32), x));
+        Node values = x.dtype().isInteger() ? call.wholeFloats().ofCodes(call, codes) : codes.values(call);
+        return b.cast(values, call.type("output_dtype", call.input(1).dtype()));
     }
 
     /** Makes a scale or zero point broadcast over the data, whether it is one value, one per position or per block. */
@@ -72,40 +82,33 @@ final class QuantisationOps {
         }
         int axis = call.axis(x, 1);
         if (call.integer("block_size", 0) == 0) {
-            return Broadcasting.to(b, call.operator(), call.math().along(parameter, axis, x.rank()), x.shape());
+            Node vector = b.reshape(parameter, List.of(parameter.type().count()));
+            return call.math().along(Broadcasting.to(b, call.operator(), vector, List.of(x.dim(axis))), axis, x.rank());
         }
         call.require(parameter.rank() == x.rank(), "blocked scales need the data's rank");
         Node repeated = Reshaping.repeatEach(b, parameter, axis, Size.of(call.positive("block_size")));
         return b.slice(repeated, axis, Size.ZERO, 1, x.dim(axis));
     }
 
-    private static List<Node> dynamicQuantize(Call call) {
+    /** Quantises the first operand to bytes, by its own extremes. */
+    static Quantised dynamic(Call call) {
         GraphBuilder b = call.builder();
         NodeMath math = call.math();
         Node x = call.input(0);
         Types.requireFloat(call.operator(), x);
-        Node low = math.apply(Fn.MIN, extreme(b, Combiner.MIN, x), 0);
-        Node range = math.sub(math.apply(Fn.MAX, extreme(b, Combiner.MAX, x), 0), low);
+        // Rows come first, so that the kernel which computes them finds their extremes on the way, on all threads.
+        List<Integer> row = x.rank() == 0 ? List.of() : List.of(x.rank() - 1);
+        Node lows = b.reduce(Combiner.MIN, x, row);
+        // No element is below its row's minimum, but asking for that puts both reductions in one kernel.
+        Node highs = b.reduce(Combiner.MAX, math.apply(Fn.MAX, x, b.unreduce(lows, row, x.shape())), row);
+        Node low = math.apply(Fn.MIN, b.reduce(Combiner.MIN, lows, GraphBuilder.allAxes(lows)), 0);
+        Node range = math.sub(math.apply(Fn.MAX, b.reduce(Combiner.MAX, highs, GraphBuilder.allAxes(highs)), 0), low);
         Node scale = math.where(math.apply(Fn.NE, range, 0), math.div(range, U8_MAX), 1);
         Node zero = math.apply(Fn.ROUND, math.clamp(math.apply(Fn.NEG, math.div(low, scale)), 0, U8_MAX));
-        Node quantised = math.add(math.apply(Fn.ROUND, math.div(x, scale)), zero);
-        return List.of(b.cast(quantised, DType.U8), scale, b.cast(zero, DType.U8));
-    }
-
-    /** Returns an operand as i32, less its zero point, which is one value or lies along the given axis. */
-    private static Node centred(Call call, int position, int zeroAxis) {
-        GraphBuilder b = call.builder();
-        Node x = b.cast(call.input(position), DType.I32);
-        if (!call.hasInput(position + 2)) {
-            return x;
-        }
-        Node zero = b.cast(call.input(position + 2), DType.I32);
-        boolean alongAxis = zero.rank() == 1 && x.rank() > 1;
-        return call.math()
-                .sub(x, alongAxis ? call.math().along(zero, call.resolveAxis(zeroAxis, x.rank()), x.rank()) : zero);
-    }
-
-    private static Node extreme(GraphBuilder b, Combiner combiner, Node x) {
-        return b.reduce(combiner, x, GraphBuilder.allAxes(x));
+        Node quantised = math.clamp(math.add(math.apply(Fn.ROUND, math.div(x, scale)), zero), 0, U8_MAX);
+        // A NaN among them comes with a scale that is not finite, which spoils all that follows anyway.
+        WholeFloats wholes = call.wholeFloats();
+        return new Quantised(
+                wholes.toInteger(quantised, DType.U8), scale, Optional.of(wholes.toInteger(zero, DType.U8)));
     }
 }

@@ -1,6 +1,8 @@
 package dev.weft.onnx.internal.ops;
 
 import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
@@ -13,11 +15,10 @@ import dev.weft.internal.ops.Slicing;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
 import dev.weft.onnx.internal.lower.NodeMath;
-import dev.weft.onnx.internal.lower.NotStaticException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.OptionalDouble;
+import java.util.Optional;
 
 /**
  * Resizes one axis as a weighted sum of gathered neighbours.
@@ -32,8 +33,11 @@ final class Resampler {
     /** Up to this length, an f32 holds every position and every point halfway between two. */
     private static final Size LONGEST_EXACT = Size.of(1 << 23);
 
-    /** The length that an axis gets, and the scale if the model gave one rather than a length. */
-    record Target(Size length, OptionalDouble scale) {}
+    /** The length that an axis gets, and the scale, an f64, if the model gave one rather than a length. */
+    record Target(Size length, Optional<Node> scale) {}
+
+    /** The part of an axis that is resized, as f64 fractions of it. */
+    private record Region(Node start, Node end) {}
 
     private final Call call;
     private final GraphBuilder b;
@@ -69,19 +73,25 @@ final class Resampler {
         Size length = x.dim(axis);
         Target target = targets.get(ordinal);
         boolean crops = transformation.equals("tf_crop_and_resize");
-        double[] region = crops ? region(ordinal, targets.size()) : new double[] {0, 1};
-        if (target.length().equals(length) && target.scale().orElse(1) == 1 && region[0] == 0 && region[1] == 1) {
+        Region region = crops ? region(ordinal, targets.size()) : new Region(real(0), real(1));
+        boolean whole = is(region.start(), 0) && is(region.end(), 1);
+        if (target.length().equals(length) && is(target.scale().orElse(real(1)), 1) && whole) {
             return x;
         }
         b.guards().requireAtMost(target.length().min(Size.ONE), length, () -> "Resize: an empty axis cannot grow");
         if (!interpolates()) {
             b.guards().requireAtMost(length.max(target.length()), LONGEST_EXACT, () -> "Resize: an axis is too long");
         }
-        Node sources = sourcePositions(length, target, region);
+        // Models are trained and validated with positions in f32, whose rounding picks the nearest
+        // neighbour at a tie and moves an interpolated value by some 1e-5.
+        DType precision = interpolates() && x.dtype() == DType.F64 ? DType.F64 : DType.F32;
+        Node sources = sourcePositions(length, target, region, precision);
         if (!crops && mayKeepShape()) {
             sources = math.where(keepsShape(), b.cast(b.iota(target.length()), sources.dtype()), sources);
         }
-        Node resized = interpolates() ? interpolate(x, axis, sources, target) : take(x, axis, nearest(sources, target));
+        Node resized = interpolates()
+                ? interpolate(x, axis, b.cast(sources, DType.F64), target)
+                : take(x, axis, nearest(sources, target));
         if (!crops) {
             return resized;
         }
@@ -95,32 +105,35 @@ final class Resampler {
 
     /** Scales just above 1 may add no element to any axis. PyTorch and ONNX Runtime then copy the input. */
     private boolean mayKeepShape() {
-        return targets.stream().map(target -> target.scale().orElse(0)).allMatch(scale -> scale >= 1 && scale < 2);
+        return Lists.all(
+                targets,
+                target -> target.scale().isPresent()
+                        && fixed(target.scale().get())
+                                .map(scale -> scale >= 1 && scale < 2)
+                                .orElse(true));
     }
 
     private Node keepsShape() {
         Size growth = Size.of(0);
         for (int i = 0; i < lengths.size(); i++) {
-            growth = growth.plus(targets.get(i).length().minus(lengths.get(i)));
+            Size change = targets.get(i).length().minus(lengths.get(i));
+            growth = growth.plus(change.max(change.negate()));
         }
         return math.below(Creation.size(b, growth, DType.I64), 1);
     }
 
-    private double[] region(int ordinal, int axisCount) {
-        double[] bounds = call.constant(1).toDoubleArray();
-        call.require(bounds.length == 2 * axisCount, "the region must have two bounds for each axis");
-        return new double[] {bounds[ordinal], bounds[axisCount + ordinal]};
+    private Region region(int ordinal, int axisCount) {
+        List<Node> bounds = call.dataSizes().elements(b.cast(call.input(1), DType.F64));
+        call.require(bounds.size() == 2 * axisCount, "the region must have two bounds for each axis");
+        return new Region(bounds.get(ordinal), bounds.get(axisCount + ordinal));
     }
 
     /** Returns where in the old axis each position of the new one lies. */
-    private Node sourcePositions(Size length, Target target, double[] region) {
-        // Rounding decides which neighbour is nearest at a tie, and models are validated on runtimes that use f32.
-        DType type = interpolates() ? DType.F64 : DType.F32;
+    private Node sourcePositions(Size length, Target target, Region region, DType type) {
         Node positions = b.cast(b.iota(target.length()), type);
         Node from = Creation.size(b, length, type);
         Node whole = Creation.size(b, target.length(), type);
-        Node scale =
-                target.scale().isPresent() ? math.number(from, target.scale().getAsDouble()) : math.div(whole, from);
+        Node scale = scale(length, target, type);
         Node centres = math.div(math.add(positions, 0.5), scale);
         // The last corner is that of the result as it is, even where the scale asks for a fractional length.
         Node corners = math.div(math.mul(positions, math.add(from, -1)), math.add(whole, -1));
@@ -138,16 +151,21 @@ final class Resampler {
             case "align_corners" -> math.where(several, corners, 0);
             case "tf_crop_and_resize" -> {
                 Node span = math.add(from, -1);
-                Node offsets = math.mul(math.where(several, corners, math.mul(span, 0.5)), region[1] - region[0]);
-                yield math.add(b.broadcast(offsets, positions.shape()), math.mul(span, region[0]));
+                Node offsets = math.mul(
+                        math.where(several, corners, math.mul(span, 0.5)),
+                        b.cast(math.sub(region.end(), region.start()), type));
+                yield math.add(b.broadcast(offsets, positions.shape()), math.mul(span, b.cast(region.start(), type)));
             }
             default -> throw call.unknownChoice("coordinate_transformation_mode");
         };
     }
 
     private Node nearest(Node sources, Target target) {
-        String early = target.scale().orElse(1) < 1 ? "ceil" : "floor";
-        return switch (call.text("nearest_mode", isEarlyForm(call) ? early : "round_prefer_floor")) {
+        if (isEarlyForm(call)) {
+            Node shrinks = math.below(target.scale().orElse(real(1)), 1);
+            return math.where(shrinks, math.apply(Fn.CEIL, sources), math.apply(Fn.FLOOR, sources));
+        }
+        return switch (call.text("nearest_mode", "round_prefer_floor")) {
             case "round_prefer_floor" -> math.apply(Fn.CEIL, math.add(sources, -0.5));
             case "round_prefer_ceil" -> math.apply(Fn.FLOOR, math.add(sources, 0.5));
             case "floor" -> math.apply(Fn.FLOOR, sources);
@@ -157,23 +175,26 @@ final class Resampler {
     }
 
     private Node interpolate(Node x, int axis, Node sources, Target target) {
-        double sharpness = call.flag("antialias", false) ? Math.min(1, fixedScale(x.dim(axis), target)) : 1;
-        long reach = (long) Math.ceil((mode.equals("cubic") ? 2 : 1) / sharpness);
-        Size taps = Size.of(reach).times(2);
+        Target notEmpty = new Target(target.length().max(Size.ONE), target.scale());
+        Node sharpness = call.flag("antialias", false)
+                ? math.apply(Fn.MIN, scale(x.dim(axis), notEmpty, DType.F64), 1)
+                : real(1);
+        Node reach = math.apply(Fn.CEIL, math.div(real(mode.equals("cubic") ? 2 : 1), sharpness));
+        Size taps = call.dataSizes().count(b.cast(reach, DType.I64)).times(2);
         Node centres = Reshaping.unsqueeze(b, sources, 1);
         Node neighbours = math.add(
-                math.apply(Fn.FLOOR, centres), math.add(b.cast(b.iota(taps), DType.F64), (double) (1 - reach)));
+                math.apply(Fn.FLOOR, centres), math.add(b.cast(b.iota(taps), DType.F64), math.sub(real(1), reach)));
         Node weights = filter(math.apply(Fn.ABS, math.mul(math.sub(neighbours, centres), sharpness)));
         boolean excludes = call.flag("exclude_outside", false);
         if (excludes) {
             Node inside = math.apply(Fn.AND, math.above(neighbours, -1), math.apply(Fn.LT, neighbours, x.dim(axis)));
             weights = math.where(inside, weights, 0);
         }
-        if (excludes || sharpness < 1) {
+        if (excludes || !is(sharpness, 1)) {
             weights = math.div(weights, Reshaping.unsqueeze(b, Reductions.sum(b, weights, List.of(1)), 1));
         }
         weights = call.statics().folded(b.cast(weights, x.dtype()));
-        if (taps.constant() > UNROLLED_TAPS) {
+        if (!taps.isConstant() || taps.constant() > UNROLLED_TAPS) {
             Node aligned = b.reshape(
                     weights, Axes.append(weights.shape(), Collections.nCopies(x.rank() - axis - 1, Size.ONE)));
             return Reductions.sum(b, math.mul(take(x, axis, neighbours), aligned), List.of(axis + 1));
@@ -186,12 +207,22 @@ final class Resampler {
         return terms.stream().reduce(math::add).orElseThrow();
     }
 
-    private static double fixedScale(Size length, Target target) {
-        if (target.scale().isEmpty() && !(length.isConstant() && target.length().isConstant())) {
-            throw NotStaticException.ofSizes("antialiasing needs constant sizes");
-        }
+    private Node scale(Size length, Target target, DType type) {
         return target.scale()
-                .orElseGet(() -> (double) Math.max(1, target.length().constant()) / (double) length.constant());
+                .map(given -> b.cast(given, type))
+                .orElseGet(() -> math.apply(Fn.DIV, Creation.size(b, target.length(), type), length));
+    }
+
+    private Node real(double value) {
+        return b.constant(NdArray.scalar(value));
+    }
+
+    private Optional<Double> fixed(Node scalar) {
+        return call.statics().constant(scalar).map(value -> value.getDouble(0));
+    }
+
+    private boolean is(Node scalar, double value) {
+        return fixed(scalar).filter(known -> known == value).isPresent();
     }
 
     /** Returns the weight of a neighbour at each distance. */

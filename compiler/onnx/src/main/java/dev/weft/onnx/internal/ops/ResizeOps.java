@@ -1,18 +1,20 @@
 package dev.weft.onnx.internal.ops;
 
+import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.Node;
-import dev.weft.internal.ops.Axes;
+import dev.weft.internal.ops.Creation;
 import dev.weft.internal.ops.Types;
 import dev.weft.internal.size.Size;
 import dev.weft.onnx.internal.lower.Call;
-import dev.weft.onnx.internal.lower.NotStaticException;
+import dev.weft.onnx.internal.lower.NodeMath;
 import dev.weft.onnx.internal.lower.OperatorTable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalDouble;
-import java.util.stream.DoubleStream;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Resampling. Every mode is separable, so each axis is resized in turn by a {@link Resampler}. */
@@ -23,8 +25,8 @@ final class ResizeOps {
     private ResizeOps() {}
 
     static void register(OperatorTable table) {
-        table.add("Resize", ResizeOps::resize).withStaticInputs(1, 2, 3);
-        table.add("Upsample", ResizeOps::resize).withStaticInputs(1);
+        table.add("Resize", ResizeOps::resize);
+        table.add("Upsample", ResizeOps::resize);
     }
 
     private static Node resize(Call call) {
@@ -48,30 +50,34 @@ final class ResizeOps {
     }
 
     private static List<Resampler.Target> fromScales(Call call, List<Size> lengths) {
-        double[] scales = call.reals("scales")
-                .map(values -> values.stream().mapToDouble(Float::doubleValue).toArray())
-                .orElseGet(
-                        () -> call.constant(Resampler.isEarlyForm(call) ? 1 : 2).toDoubleArray());
-        call.require(scales.length == lengths.size(), "there must be one scale for each axis");
+        GraphBuilder b = call.builder();
+        List<Node> scales = call.reals("scales")
+                .map(values -> Lists.map(values, value -> b.constant(NdArray.scalar(value))))
+                .orElseGet(() -> call.dataSizes().elements(call.input(Resampler.isEarlyForm(call) ? 1 : 2)));
+        call.require(scales.size() == lengths.size(), "there must be one scale for each axis");
         List<Resampler.Target> targets = new ArrayList<>();
-        for (int i = 0; i < scales.length; i++) {
-            call.require(scales[i] > 0 && scales[i] <= Integer.MAX_VALUE, "a scale is " + scales[i]);
-            targets.add(new Resampler.Target(scaled(lengths.get(i), scales[i]), OptionalDouble.of(scales[i])));
+        for (int i = 0; i < scales.size(); i++) {
+            Node scale = call.statics().folded(b.cast(scales.get(i), DType.F64));
+            Node valid = call.math()
+                    .apply(Fn.AND, call.math().above(scale, 0), call.math().below(scale, Integer.MAX_VALUE));
+            call.dataSizes().require(valid, "Resize: a scale must be positive, and less than 2^31");
+            targets.add(new Resampler.Target(scaled(call, lengths.get(i), scale), Optional.of(scale)));
         }
         return targets;
     }
 
-    private static Size scaled(Size length, double scale) {
-        if (length.isConstant()) {
-            return Size.of(scale == 1 ? length.constant() : (long) ((float) length.constant() * (float) scale));
-        }
-        for (long denominator = 1; denominator <= FINEST_SCALE; denominator *= 2) {
-            double numerator = scale * (double) denominator;
+    /** Models are validated on runtimes that multiply in f32, so the graph does that unless the product is exact. */
+    private static Size scaled(Call call, Size length, Node scale) {
+        GraphBuilder b = call.builder();
+        Optional<Double> fixed = call.statics().constant(scale).map(value -> value.getDouble(0));
+        for (long denominator = 1; fixed.isPresent() && denominator <= FINEST_SCALE; denominator *= 2) {
+            double numerator = fixed.get() * (double) denominator;
             if (numerator == Math.rint(numerator)) {
                 return length.times((long) numerator).floorDiv(denominator);
             }
         }
-        throw NotStaticException.ofSizes("floats round the dynamic length " + length + " scaled by " + (float) scale);
+        Node product = call.math().mul(Creation.size(b, length, DType.F32), b.cast(scale, DType.F32));
+        return call.dataSizes().count(b.cast(product, DType.I64));
     }
 
     private static List<Resampler.Target> fromSizes(Call call, List<Size> lengths) {
@@ -79,24 +85,22 @@ final class ResizeOps {
         call.require(sizes.size() == lengths.size(), "there must be one size for each axis");
         String policy = call.text("keep_aspect_ratio_policy", "stretch");
         if (policy.equals("stretch") || sizes.isEmpty()) {
-            return sizes.stream()
-                    .map(size -> new Resampler.Target(size, OptionalDouble.empty()))
-                    .toList();
+            return Lists.map(sizes, size -> new Resampler.Target(size, Optional.empty()));
         }
-        if (!Axes.append(sizes, lengths).stream().allMatch(Size::isConstant)) {
-            throw NotStaticException.ofSizes("keeping the aspect ratio needs constant sizes");
-        }
-        DoubleStream ratios = IntStream.range(0, sizes.size())
-                .mapToDouble(i -> (double) sizes.get(i).constant()
-                        / (double) lengths.get(i).constant());
-        OptionalDouble scale = switch (policy) {
-            case "not_larger" -> ratios.min();
-            case "not_smaller" -> ratios.max();
+        GraphBuilder b = call.builder();
+        NodeMath math = call.math();
+        Fn choice = switch (policy) {
+            case "not_larger" -> Fn.MIN;
+            case "not_smaller" -> Fn.MAX;
             default -> throw call.unknownChoice("keep_aspect_ratio_policy");
         };
-        return lengths.stream()
-                .map(length -> new Resampler.Target(
-                        Size.of(Math.round(scale.orElseThrow() * (double) length.constant())), scale))
-                .toList();
+        Node scale = IntStream.range(0, sizes.size())
+                .mapToObj(i -> math.apply(Fn.DIV, Creation.size(b, sizes.get(i), DType.F64), lengths.get(i)))
+                .reduce((first, second) -> math.apply(choice, first, second))
+                .orElseThrow();
+        return Lists.map(lengths, length -> {
+            Node rounded = b.cast(math.add(math.apply(Fn.MUL, scale, length), 0.5), DType.I64);
+            return new Resampler.Target(call.dataSizes().count(rounded), Optional.of(scale));
+        });
     }
 }

@@ -12,8 +12,10 @@ import dev.weft.onnx.internal.lower.NodeMath;
 import dev.weft.onnx.internal.lower.OperatorTable;
 import dev.weft.onnx.internal.lower.Sizes;
 import dev.weft.onnx.internal.lower.SliceBounds;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** Operators that cut or extend axes. */
@@ -24,36 +26,66 @@ final class SlicingOps {
     private SlicingOps() {}
 
     static void register(OperatorTable table) {
-        table.add("Slice", SlicingOps::slice).withStaticInputs(1, 2, 3, 4);
-        table.addMultiple("Split", SlicingOps::split).withStaticInputs(1);
-        table.add("Pad", SlicingOps::pad).withStaticInputs(1, 3);
+        table.add("Slice", call -> slice(withCountedBounds(call))).withStaticInputs(3);
+        table.addMultiple("Split", SlicingOps::split);
+        table.add("Pad", SlicingOps::pad).withStaticInputs(3);
+    }
+
+    /** Exporters cut a bound from a list of offsets, which leaves its length to the data. It is then as long as the axes, or 1. */
+    private static Call withCountedBounds(Call call) {
+        GraphBuilder b = call.builder();
+        List<Optional<Node>> inputs = new ArrayList<>();
+        for (int position = 0; position < call.inputCount(); position++) {
+            Optional<Node> input = call.optionalInput(position);
+            if (position > 0
+                    && input.filter(list -> list.rank() == 1 && b.isSizeFromData(list.dim(0)))
+                            .isPresent()) {
+                long count = call.integers("axes", 3).map(List::size).orElse(1);
+                input = input.map(list -> b.coerce(
+                        list,
+                        0,
+                        Size.of(count),
+                        () -> "Slice: the data give bounds for other than " + count
+                                + " axes. Name the axes in the model."));
+            }
+            inputs.add(input);
+        }
+        return call.withInputs(inputs);
     }
 
     private static Node slice(Call call) {
         Node x = call.input(0);
-        List<Size> starts = SliceBounds.of(call, "starts", 1);
-        List<Size> ends = SliceBounds.of(call, "ends", 2);
+        List<Optional<Size>> starts = SliceBounds.of(call, "starts", 1);
+        List<Optional<Size>> ends = SliceBounds.of(call, "ends", 2);
         List<Integer> axes = call.resolveAxes(
                 call.integers("axes", 3)
                         .orElseGet(
                                 () -> LongStream.range(0, starts.size()).boxed().toList()),
                 x.rank());
-        List<Long> steps = call.integers("steps", 4).orElse(Collections.nCopies(axes.size(), 1L));
+        List<Node> steps = call.optionalInput(4)
+                .map(call.dataSizes()::elements)
+                .orElse(Collections.nCopies(axes.size(), call.builder().size(Size.ONE)));
         call.require(
                 starts.size() == axes.size() && ends.size() == axes.size() && steps.size() == axes.size(),
                 "starts, ends, axes and steps differ in length");
         for (int i = 0; i < axes.size(); i++) {
-            call.require(steps.get(i) != 0, "a step is 0");
-            long step = Math.max(-FAR, Math.min(steps.get(i), FAR));
-            x = slice(
-                    call.builder(),
-                    x,
-                    axes.get(i),
-                    starts.get(i),
-                    step > 0 ? ends.get(i) : backwards(ends.get(i)),
-                    step);
+            Optional<Long> step =
+                    call.statics().constant(steps.get(i)).map(value -> Math.max(-FAR, Math.min(value.getLong(0), FAR)));
+            call.require(step.orElse(1L) != 0, "a step is 0");
+            if (step.isPresent() && starts.get(i).isPresent() && ends.get(i).isPresent()) {
+                Size end = step.get() > 0
+                        ? ends.get(i).get()
+                        : backwards(ends.get(i).get());
+                x = slice(call.builder(), x, axes.get(i), starts.get(i).get(), end, step.get());
+            } else {
+                x = new DataSlice(call, x, axes.get(i), steps.get(i)).between(bound(call, 1, i), bound(call, 2, i));
+            }
         }
         return x;
+    }
+
+    private static Node bound(Call call, int position, int ordinal) {
+        return call.dataSizes().elements(call.input(position)).get(ordinal);
     }
 
     /** As an end, the largest integer means "all the way" in either direction, which is how {@code x[::-1]} may be written. */
@@ -104,7 +136,8 @@ final class SlicingOps {
         GraphBuilder b = call.builder();
         Node x = call.input(0);
         int rank = x.rank();
-        List<Size> pads = call.sizes("pads", 1);
+        List<Size> pads =
+                call.has("pads") ? call.sizes("pads", 1) : call.dataSizes().offsets(call.input(1));
         List<Integer> axes = call.integers("axes", 3)
                 .map(named -> call.resolveAxes(named, rank))
                 .orElse(GraphBuilder.allAxes(x));

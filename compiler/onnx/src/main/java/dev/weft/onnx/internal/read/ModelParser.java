@@ -3,6 +3,7 @@ package dev.weft.onnx.internal.read;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.onnx.internal.model.Attribute;
+import dev.weft.onnx.internal.model.ElementTypes;
 import dev.weft.onnx.internal.model.ModelLimits;
 import dev.weft.onnx.internal.model.OnnxFunction;
 import dev.weft.onnx.internal.model.OnnxGraph;
@@ -26,6 +27,8 @@ final class ModelParser {
     private final Wire wire;
     private final TensorParser tensors;
     private final Set<String> unsupportedTypes = new TreeSet<>();
+    private final Set<String> textInputs = new HashSet<>();
+    private final Map<String, Long> fourBitInputs = new HashMap<>();
     private int nesting;
     private int nodeCount;
 
@@ -41,11 +44,13 @@ final class ModelParser {
     OnnxModel model() throws IOException {
         OnnxGraph graph = null;
         int opset = 0;
+        List<String> featureNames = new ArrayList<>();
         Map<String, OnnxFunction> functions = new HashMap<>();
         while (wire.next()) {
             switch (wire.field()) {
                 case 7 -> graph = wire.message(this::graph);
                 case 8 -> opset = Math.max(opset, wire.message(this::opset));
+                case 14 -> featureNames.addAll(wire.message(() -> FeatureNames.read(wire)));
                 case 25 -> {
                     NamedFunction named = wire.message(this::function);
                     functions.put(named.operator(), named.function());
@@ -56,7 +61,7 @@ final class ModelParser {
         if (graph == null) {
             throw wire.malformed("it ends without a graph");
         }
-        return new OnnxModel(graph, opset, functions, unsupportedTypes);
+        return new OnnxModel(graph, opset, functions, unsupportedTypes, textInputs, featureNames, fourBitInputs);
     }
 
     /** Returns the version that an import asks of ONNX's own domain, or 0 if it concerns another. */
@@ -118,6 +123,10 @@ final class ModelParser {
                 }
             } else if (types.put(input.name(), input.type(dimensionNames)) != null) {
                 throw new InvalidInputException("input '" + input.name() + "' is declared twice");
+            } else if (input.isText()) {
+                textInputs.add(input.name());
+            } else if (ElementTypes.isFourBit(input.code())) {
+                fourBitInputs.put(input.name(), input.code());
             }
         }
         return types;
@@ -185,16 +194,16 @@ final class ModelParser {
         String name = "";
         long type = 0;
         Attribute value = null;
-        List<Long> integers = new ArrayList<>();
-        List<Float> floats = new ArrayList<>();
+        AttributeValues list = new AttributeValues();
         while (wire.next()) {
             switch (wire.field()) {
                 case 1 -> name = wire.text();
-                case 2, 7 -> wire.floatBits(bits -> floats.add(Float.intBitsToFloat((int) bits)));
-                case 3, 8 -> wire.integers(integers::add);
+                case 2, 7 -> wire.floatBits(list::addFloat);
+                case 3, 8 -> wire.integers(list::addInteger);
                 case 4 -> value = new Attribute.Text(wire.text());
                 case 5 -> value = new Attribute.Tensor(wire.message(tensors::tensor));
                 case 6 -> value = new Attribute.Subgraph(wire.message(this::graph));
+                case 9 -> list.readTexts(wire);
                 case 20 -> type = wire.integer();
                 case 21 -> {
                     String reference = wire.text();
@@ -203,22 +212,7 @@ final class ModelParser {
                 default -> wire.skip();
             }
         }
-        return new NamedAttribute(name, value != null ? value : numbersOrDefault(type, integers, floats));
-    }
-
-    /** A writer may leave out a zero or an empty value, so that only the declared type tells what is meant. */
-    private static Attribute numbersOrDefault(long type, List<Long> integers, List<Float> floats) {
-        if (!integers.isEmpty() || !floats.isEmpty()) {
-            return integers.isEmpty() ? new Attribute.Floats(floats) : new Attribute.Integers(integers);
-        }
-        return switch ((int) type) {
-            case 1 -> new Attribute.Floats(List.of(0f));
-            case 2 -> new Attribute.Integers(List.of(0L));
-            case 3 -> new Attribute.Text("");
-            case 6 -> new Attribute.Floats(List.of());
-            case 7 -> new Attribute.Integers(List.of());
-            default -> new Attribute.Other();
-        };
+        return new NamedAttribute(name, value != null ? value : list.toAttribute(type));
     }
 
     private static String operator(String domain, String name, String overload) {

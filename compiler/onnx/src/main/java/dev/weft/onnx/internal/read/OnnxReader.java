@@ -1,6 +1,5 @@
 package dev.weft.onnx.internal.read;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import dev.weft.error.InvalidInputException;
 import dev.weft.error.UnsupportedModelException;
 import dev.weft.internal.io.ByteSource;
@@ -8,9 +7,11 @@ import dev.weft.onnx.internal.model.OnnxModel;
 import dev.weft.onnx.internal.model.Weight;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one ONNX file in two steps, so that a model can be refused before its weights take any memory. */
@@ -37,7 +38,7 @@ public final class OnnxReader {
     public static Weight readTensor(Path file) throws IOException {
         return ByteSource.read(file, source -> {
             OnnxReader reader = new OnnxReader(source.stream(), source.file().orElse(null));
-            Weight tensor = reader.parse(new TensorParser(reader.wire, reader.weights)::tensor);
+            Weight tensor = new TensorParser(reader.wire, reader.weights).tensor();
             if (tensor.unsupportedType().isPresent()) {
                 throw new UnsupportedModelException(
                         "unsupported: " + tensor.unsupportedType().get());
@@ -49,7 +50,7 @@ public final class OnnxReader {
 
     /** Parses the model, whose weights have no values until {@link #loadWeights}. */
     public OnnxModel parseModel() throws IOException {
-        return parse(new ModelParser(wire, weights)::model);
+        return new ModelParser(wire, weights).model();
     }
 
     /** Gives these weights their values. The others take no memory. */
@@ -57,18 +58,20 @@ public final class OnnxReader {
         weights.load(wanted);
     }
 
+    /** Gives these weights their values for one piece of work. A failure to read is an {@link UncheckedIOException}. */
+    public <T> T whileLoaded(Set<Weight> wanted, Supplier<T> work) {
+        try {
+            weights.load(wanted);
+            return work.get();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            weights.unload(wanted);
+        }
+    }
+
     /** Returns the external files that the parsed model names. */
     public Set<Path> dataFiles() {
         return weights.dataFiles();
-    }
-
-    private <T> T parse(Wire.Parser<T> parser) throws IOException {
-        try {
-            return parser.parse();
-        } catch (InvalidProtocolBufferException e) {
-            InvalidInputException refusal = wire.malformed("a field is cut short or badly encoded");
-            refusal.initCause(e);
-            throw refusal;
-        }
     }
 }

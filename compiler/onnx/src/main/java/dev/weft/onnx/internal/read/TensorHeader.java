@@ -6,10 +6,18 @@ import dev.weft.error.InvalidInputException;
 import dev.weft.internal.io.HeapBudget;
 import java.util.List;
 
-/** What a tensor claims to be. */
-record TensorHeader(String name, DType dtype, List<Long> dims) {
+/**
+ * What a tensor claims to be.
+ *
+ * @param fourBit whether the file has two elements in each byte, the first in its low bits
+ */
+record TensorHeader(String name, DType dtype, List<Long> dims, boolean fourBit) {
+    private static final int NIBBLE = 4;
+
+    /** Returns its size in the file. */
     long bytes() {
-        return HeapBudget.bytes(dtype, shape());
+        long unpacked = HeapBudget.bytes(dtype, shape());
+        return fourBit ? unpacked - unpacked / 2 : unpacked;
     }
 
     void requireBytes(long held) {
@@ -20,7 +28,18 @@ record TensorHeader(String name, DType dtype, List<Long> dims) {
     }
 
     NdArray wrap(Object storage) {
-        return NdArray.of(dtype, storage, shape());
+        return fourBit ? unpacked((byte[]) storage) : NdArray.of(dtype, storage, shape());
+    }
+
+    private NdArray unpacked(byte[] pairs) {
+        NdArray array = HeapBudget.allocate(dtype, shape(), toString());
+        byte[] elements = (byte[]) array.data();
+        int mask = dtype.isUnsigned() ? 0xf : -1;
+        for (int i = 0; i < elements.length; i++) {
+            int atTop = pairs[i >> 1] << (Integer.SIZE - NIBBLE - (i & 1) * NIBBLE);
+            elements[i] = (byte) ((atTop >> (Integer.SIZE - NIBBLE)) & mask);
+        }
+        return array;
     }
 
     private long[] shape() {

@@ -1,6 +1,7 @@
 package dev.weft.onnx.internal.read;
 
 import dev.weft.array.DType;
+import dev.weft.array.NdArray;
 import dev.weft.internal.array.Elements;
 import dev.weft.internal.io.HeapBudget;
 import dev.weft.onnx.internal.model.ElementTypes;
@@ -31,6 +32,7 @@ final class TensorParser {
     private static final class Fields {
         final List<Long> dims = new ArrayList<>();
         final Map<String, String> external = new HashMap<>();
+        final List<String> texts = new ArrayList<>();
         String name = "";
         long code;
         boolean isExternal;
@@ -55,11 +57,19 @@ final class TensorParser {
         while (wire.next()) {
             field(fields);
         }
+        if (fields.code == ElementTypes.STRING) {
+            long[] shape = fields.dims.stream().mapToLong(Long::longValue).toArray();
+            return Weight.ofTexts(fields.name, NdArray.of(fields.texts.toArray(String[]::new), shape));
+        }
         if (!ElementTypes.isSupported(fields.code)) {
             return Weight.unsupported(fields.name, ElementTypes.describeUnsupported(fields.code));
         }
-        Weight weight = new Weight(fields.name);
-        supply(weight, new TensorHeader(fields.name, ElementTypes.of(fields.code), fields.dims), fields);
+        Weight weight = Weight.ofType(fields.name, fields.code);
+        supply(
+                weight,
+                new TensorHeader(
+                        fields.name, ElementTypes.of(fields.code), fields.dims, ElementTypes.isFourBit(fields.code)),
+                fields);
         return weight;
     }
 
@@ -79,6 +89,7 @@ final class TensorParser {
             case 2 -> fields.code = wire.integer();
             case 4 -> wire.floatBits(bits -> append(fields, bits));
             case 5, 7, 11 -> wire.integers(bits -> append(fields, bits));
+            case 6 -> fields.texts.add(wire.text());
             case 8 -> fields.name = wire.text();
             case 10 -> wire.doubleBits(bits -> append(fields, bits));
             case 13 -> fields.external.putAll(wire.message(this::entry));

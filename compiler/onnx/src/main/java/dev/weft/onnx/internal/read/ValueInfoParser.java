@@ -20,8 +20,8 @@ final class ValueInfoParser {
     private final Set<String> unsupportedTypes;
 
     /** A tensor's declared type, of which either part may be missing. An unnamed dimension is empty. */
-    private record Declared(Optional<DType> dtype, Optional<List<Optional<Size>>> shape) {
-        static final Declared NOTHING = new Declared(Optional.empty(), Optional.empty());
+    private record Declared(Optional<DType> dtype, Optional<List<Optional<Size>>> shape, long code) {
+        static final Declared NOTHING = new Declared(Optional.empty(), Optional.empty(), 0);
     }
 
     static final class ValueInfo {
@@ -39,6 +39,15 @@ final class ValueInfoParser {
 
         boolean hasType() {
             return declared.dtype().isPresent() && declared.shape().isPresent();
+        }
+
+        boolean isText() {
+            return declared.code() == ElementTypes.STRING;
+        }
+
+        /** Returns ONNX's number for the element type. */
+        long code() {
+            return declared.code();
         }
 
         List<String> dimensionNames() {
@@ -88,7 +97,11 @@ final class ValueInfoParser {
         while (wire.next()) {
             switch (wire.field()) {
                 case 1 -> type = wire.message(this::tensorType);
-                case 4 -> skipUnsupported("a sequence as an input or output");
+                case 4 -> {
+                    if (!wire.message(this::isSequenceOfMaps)) {
+                        unsupportedTypes.add("a sequence as an input or output");
+                    }
+                }
                 case 5 -> skipUnsupported("maps");
                 case 8 -> skipUnsupported("sparse tensors");
                 case 9 -> skipUnsupported("optional values");
@@ -96,6 +109,28 @@ final class ValueInfoParser {
             }
         }
         return type;
+    }
+
+    /** Only ZipMap gives such a sequence, and Weft gives its matrix instead. */
+    private boolean isSequenceOfMaps() throws IOException {
+        boolean ofMaps = false;
+        while (wire.next()) {
+            if (wire.field() == 1) {
+                ofMaps = wire.message(this::isMap);
+            } else {
+                wire.skip();
+            }
+        }
+        return ofMaps;
+    }
+
+    private boolean isMap() throws IOException {
+        boolean map = false;
+        while (wire.next()) {
+            map |= wire.field() == 5;
+            wire.skip();
+        }
+        return map;
     }
 
     private void skipUnsupported(String what) throws IOException {
@@ -113,8 +148,11 @@ final class ValueInfoParser {
                 default -> wire.skip();
             }
         }
+        if (code == ElementTypes.STRING) {
+            return new Declared(Optional.of(DType.I64), shape, code);
+        }
         if (ElementTypes.isSupported(code)) {
-            return new Declared(Optional.of(ElementTypes.of(code)), shape);
+            return new Declared(Optional.of(ElementTypes.of(code)), shape, code);
         }
         if (code != 0) {
             unsupportedTypes.add(ElementTypes.describeUnsupported(code));

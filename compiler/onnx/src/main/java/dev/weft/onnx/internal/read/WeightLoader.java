@@ -83,10 +83,15 @@ final class WeightLoader {
         }
     }
 
+    /** Lets go of those that can be read again. */
+    void unload(Set<Weight> unwanted) {
+        regions.stream().map(Region::weight).filter(unwanted::contains).forEach(Weight::unload);
+    }
+
     /** Reads the regions in order, and opens a file once for each run of them that it holds. */
     private List<Op.Constant> read(List<Region> chosen) throws IOException {
         List<Op.Constant> values = new ArrayList<>();
-        ByteBuffer buffer = ByteBuffer.allocate(TensorData.CHUNK_BYTES);
+        ByteBuffer buffer = ByteBuffer.allocateDirect(TensorData.CHUNK_BYTES);
         while (values.size() < chosen.size()) {
             Path file = chosen.get(values.size()).file();
             try (FileChannel channel = FileChannel.open(file)) {
