@@ -46,7 +46,7 @@
             <id>prelink</id>
             <phase>process-classes</phase>
             <configuration>
-              <!-- These packages keep their lambdas, because the JIT needs a class for each hot loop. -->
+              <!-- The JIT needs a class for each hot loop, so the lambdas of these packages share none. -->
               <arguments combine.children="append">
                 <argument>dev.weft.cpu.internal.launch</argument>
                 <argument>dev.weft.cpu.internal.loops</argument>

@@ -8,11 +8,13 @@ import dev.weft.cpu.internal.hotspot.Machine;
 import dev.weft.cpu.internal.launch.CpuLane;
 import dev.weft.cpu.internal.load.JaninoCompiler;
 import dev.weft.cpu.internal.load.SourceCompiler;
+import dev.weft.cpu.internal.lower.ConvolutionChoice;
 import dev.weft.cpu.internal.lower.Costs;
+import dev.weft.cpu.internal.routine.CpuRoutines;
 import dev.weft.cpu.internal.step.CodeCache;
+import dev.weft.cpu.internal.step.ConvolutionFilters;
 import dev.weft.cpu.internal.step.StepContext;
 import dev.weft.cpu.internal.step.Steps;
-import dev.weft.cpu.internal.step.Tiering;
 import dev.weft.internal.array.ConstantData;
 import dev.weft.internal.backend.Backend;
 import dev.weft.internal.backend.HostMemory;
@@ -22,8 +24,12 @@ import dev.weft.internal.backend.Memory;
 import dev.weft.internal.backend.Preloading;
 import dev.weft.internal.backend.PreparedStep;
 import dev.weft.internal.backend.StepRequest;
+import dev.weft.internal.collect.Lists;
+import dev.weft.internal.graph.Node;
 import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.RoutineKernel;
 import dev.weft.internal.size.Size;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,9 +59,17 @@ public final class CpuBackend implements Backend {
 
     @Override
     public KernelSource source(Kernel kernel) {
+        if (kernel instanceof RoutineKernel routine) {
+            return CpuRoutines.source(routine);
+        }
         JavaSource source = KernelEmitter.of(kernel, cacheFor(kernel).target(), KernelEmitter.STAGE_CAPACITY)
                 .listing();
         return new KernelSource(source.className() + ".java", source.text());
+    }
+
+    @Override
+    public boolean wantsConvolutionKernel(Node convolution, boolean channelsLast) {
+        return ConvolutionChoice.pays(convolution, channelsLast);
     }
 
     @Override
@@ -70,13 +84,33 @@ public final class CpuBackend implements Backend {
 
     @Override
     public List<PreparedStep> prepare(List<StepRequest> steps) {
-        Ledger ledger = new Ledger();
-        return Steps.prepare(
+        Iterator<PreparedStep> tiered = prepareTiered(
+                        Lists.filter(steps, step -> !(step.kernel() instanceof RoutineKernel)))
+                .iterator();
+        return Lists.map(
                 steps,
-                kernel -> new StepContext(
-                        cacheFor(kernel), options.tiering(), ledger, options.threads(), options.workPerThread()),
-                options.threads(),
-                memory().capacityBytes());
+                step -> step.kernel() instanceof RoutineKernel routine
+                        ? CpuRoutines.prepare(
+                                routine,
+                                step.constants(),
+                                work -> StepContext.threadsFor(work, options.threads(), options.workPerThread()))
+                        : tiered.next());
+    }
+
+    private List<PreparedStep> prepareTiered(List<StepRequest> steps) {
+        Ledger ledger = new Ledger();
+        return ConvolutionFilters.around(
+                steps,
+                all -> Steps.prepare(
+                        all,
+                        kernel -> new StepContext(
+                                cacheFor(kernel),
+                                options.tiering(),
+                                ledger,
+                                options.threads(),
+                                options.workPerThread()),
+                        options.threads(),
+                        memory().capacityBytes()));
     }
 
     @Override
@@ -86,15 +120,15 @@ public final class CpuBackend implements Backend {
 
     @Override
     public Lane openLane() {
-        return new CpuLane(options.threads(), options.tiering() == Tiering.AUTOMATIC);
+        return new CpuLane(options.threads());
     }
 
     /** Products are never scalar for being small, as their tiles are shared and so are warm anyway. */
     private CodeCache cacheFor(Kernel kernel) {
-        boolean product = !kernel.operands().isEmpty();
+        if (!kernel.operands().isEmpty()) {
+            return cache;
+        }
         Size elements = Costs.iterations(kernel);
-        return !product && elements.isConstant() && elements.constant() < options.fewestVectorElements()
-                ? scalarCache
-                : cache;
+        return elements.isConstant() && elements.constant() < options.fewestVectorElements() ? scalarCache : cache;
     }
 }

@@ -7,30 +7,22 @@ import dev.weft.Graph;
 import dev.weft.Program;
 import dev.weft.Tensor;
 import dev.weft.array.NdArray;
+import dev.weft.cpu.internal.loops.LoopDrill;
 import dev.weft.cpu.internal.step.Tiering;
+import dev.weft.internal.concurrent.Daemon;
 import dev.weft.internal.pass.Pipeline;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Compiles and runs a small layer on a spare thread, while a JVM's first program is still in the passes. That loads the code
- * which comes after them, and has C2 compile the first tier's main loops for long arrays, whichever the program brings first.
+ * which comes after them.
  */
 final class WarmStart {
     private static final int ROWS = 6;
     private static final int DEPTH = 6;
     private static final int WIDTH = 256;
-
-    /** Enough for C2 to take the loops on. */
-    private static final int RUNS = 150;
-
-    /** C2 drops a method from its queue unless it is still being called. */
-    private static final int REMINDERS = 100;
-
-    private static final long NANOS_BETWEEN_REMINDERS = TimeUnit.MILLISECONDS.toNanos(4);
 
     private WarmStart() {}
 
@@ -39,6 +31,7 @@ final class WarmStart {
         if (Pipeline.isDumping()) {
             return;
         }
+        Daemon.start("weft-drill", LoopDrill::run);
         Device device =
                 Device.of(new CpuBackend(CpuOptions.defaults().withThreads(1).withTiering(Tiering.FIRST_ONLY)));
         Graph g = new Graph();
@@ -48,12 +41,7 @@ final class WarmStart {
         Map<String, NdArray> inputs =
                 Map.of("x", NdArray.zeros(F32, ROWS, DEPTH), "w", NdArray.zeros(F32, DEPTH, WIDTH));
         try (Program program = g.compile(device)) {
-            for (int run = 0; run < RUNS + REMINDERS; run++) {
-                program.run(inputs);
-                if (run >= RUNS) {
-                    LockSupport.parkNanos(NANOS_BETWEEN_REMINDERS);
-                }
-            }
+            program.run(inputs);
         }
     }
 }

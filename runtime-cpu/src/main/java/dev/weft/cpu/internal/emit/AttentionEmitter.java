@@ -1,12 +1,15 @@
 package dev.weft.cpu.internal.emit;
 
 import com.palantir.javapoet.CodeBlock;
+import com.palantir.javapoet.MethodSpec;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.sweep.JavaTypes;
 import dev.weft.cpu.internal.emit.sweep.KernelClass;
+import dev.weft.cpu.internal.emit.sweep.SweepWriter;
 import dev.weft.cpu.internal.launch.Workload;
 import dev.weft.cpu.internal.lower.AttentionSweeps;
 import dev.weft.cpu.internal.lower.Costs;
+import dev.weft.cpu.internal.lower.OperandLines;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Index;
 
@@ -31,8 +34,17 @@ final class AttentionEmitter {
 
     private void emit() {
         lines.fetch("Left", AttentionSweeps.queries(kernel));
-        lines.fetch("Keys", AttentionSweeps.keys(kernel));
-        lines.fetch("Values", AttentionSweeps.values(kernel));
+        OperandLines keys = AttentionSweeps.keys(kernel);
+        OperandLines values = AttentionSweeps.values(kernel);
+        lines.fetch("Keys", keys, AttentionSweeps.stored(keys));
+        lines.fetch("Values", values, AttentionSweeps.stored(values));
+        sweeps.ranges()
+                .ifPresent(ranges -> owner.override(MethodSpec.methodBuilder("fetchRanges")
+                        .addParameter(long.class, "query")
+                        .addParameter(int.class, "count")
+                        .addStatement(
+                                "$L = -query", owner.variable(sweeps.lines().origin()))
+                        .addStatement("$L(query, query + count)", SweepWriter.write(owner, "rangesLine", ranges))));
         owner.override(lines.method("score", kernel.m(), sweeps.score(), CodeBlock.of(""))
                 .returns(double.class)
                 .addStatement(kernel.accumulator() == DType.F32 ? "return fromOrderKey(peak)" : "return peak"));

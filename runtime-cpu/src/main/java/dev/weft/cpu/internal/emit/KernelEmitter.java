@@ -1,6 +1,7 @@
 package dev.weft.cpu.internal.emit;
 
 import com.palantir.javapoet.TypeSpec;
+import dev.weft.cpu.internal.emit.sweep.EmittedLoop;
 import dev.weft.cpu.internal.emit.sweep.KernelClass;
 import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.launch.RangeWorker;
@@ -16,6 +17,7 @@ import dev.weft.cpu.internal.product.Tile;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.ConvolutionKernel;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.KernelPrinter;
 import dev.weft.internal.kernel.PointwiseKernel;
@@ -24,6 +26,7 @@ import dev.weft.internal.kernel.ScatterKernel;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Locale;
 import java.util.zip.CRC32;
 import javax.lang.model.element.Modifier;
@@ -48,8 +51,10 @@ public final class KernelEmitter {
             case ROW -> emitRows((RowKernel) kernel);
             case SCATTER -> ScatterEmitter.emit(owner, (ScatterKernel) kernel);
             case ATTENTION -> AttentionEmitter.emit(owner, (AttentionKernel) kernel);
+            case CONVOLUTION -> ContractionEmitter.emit(owner, (ConvolutionKernel) kernel);
             case CHAIN -> ChainEmitter.emit(owner, (ChainKernel) kernel);
             case CONTRACTION -> ContractionEmitter.emit(owner, (ContractionKernel) kernel);
+            case ROUTINE -> throw new IllegalArgumentException("no code is generated for a routine");
         };
     }
 
@@ -64,13 +69,23 @@ public final class KernelEmitter {
     /** Returns the source to compile. */
     public EmittedKernel emitted() {
         String name = className();
-        return new EmittedKernel(JavaSource.of(name, type(name)), workload, owner.transposedTypes());
+        List<TypeSpec> declarations =
+                owner.loops().stream().map(EmittedLoop::declaration).toList();
+        return new EmittedKernel(
+                JavaSource.of(name, type(name)).followedBy(declarations),
+                owner.loops(),
+                workload,
+                owner.transposedTypes());
     }
 
     /** Returns the source for people to read, which also shows the tile that a contraction shares with others. */
     public JavaSource listing() {
         String name = className();
         TypeSpec.Builder type = type(name);
+        owner.loops()
+                .forEach(loop -> type.addType(loop.listing().toBuilder()
+                        .addModifiers(Modifier.STATIC, Modifier.FINAL)
+                        .build()));
         if (kernel instanceof ContractionKernel contraction
                 && Blockings.hasTiles(owner.target(), contraction.accumulator())) {
             Size columns = contraction.n().extent();
@@ -83,7 +98,7 @@ public final class KernelEmitter {
                     .addModifiers(Modifier.STATIC, Modifier.FINAL)
                     .build());
         }
-        return JavaSource.of(name, type);
+        return JavaSource.listing(name, type);
     }
 
     private Workload emitRows(RowKernel rows) {
@@ -106,8 +121,8 @@ public final class KernelEmitter {
 
     private Class<? extends Worker> superclass() {
         return switch (kernel.shape()) {
-            case POINTWISE, ROW, SCATTER -> RangeWorker.class;
-            case CONTRACTION -> ContractionWorker.class;
+            case POINTWISE, ROW, SCATTER, ROUTINE -> RangeWorker.class;
+            case CONTRACTION, CONVOLUTION -> ContractionWorker.class;
             case ATTENTION -> GeneratedAttention.class;
             case CHAIN -> ChainWorker.class;
         };

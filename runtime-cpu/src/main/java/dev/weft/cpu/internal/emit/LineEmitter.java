@@ -29,10 +29,15 @@ final class LineEmitter {
 
     /** Adds the methods that fetch an operand and, if it is plain, find its elements. */
     void fetch(String name, OperandLines lines) {
+        fetch(name, lines, lines);
+    }
+
+    /** The same, where the elements to find are those from which the operand is computed. */
+    void fetch(String name, OperandLines lines, OperandLines stored) {
 
         owner.override(signature("fetch" + name).addCode(fetching("fetch" + name, lines)));
-        if (lines.plain().isPresent()) {
-            locate("locate" + name, lines);
+        if (stored.plain().isPresent()) {
+            locate("locate" + name, stored);
         }
     }
 
@@ -41,16 +46,30 @@ final class LineEmitter {
         return sweeping(name, lines.across(), sweeps.fetch(lines), CodeBlock.of(""));
     }
 
+    /** Adds the methods for a left operand. One that must be computed takes its lines together, which sets them up once. */
+    void fetchLeft(OperandLines lines) {
+        if (lines.plain().isPresent()) {
+            fetch("Left", lines);
+            return;
+        }
+        overLines("fetchLeftLines", sweeps.fetchSeveral(lines), lines.across(), Blocking.LEFT_PITCH);
+        owner.override(signature("fetchLeft").addStatement("fetchLeftLines(fixed, from, length, at, 1)"));
+    }
+
     void finish(Sweep sweep, Var row) {
-        CodeBlock rows = SweepWriter.writeSheet(owner, "finishRows", sweep, row)
+        overLines("finish", sweep, row, Blocking.SUMS_PITCH);
+    }
+
+    private void overLines(String name, Sweep sweep, Var row, int pitch) {
+        CodeBlock rows = SweepWriter.writeSheet(owner, name + "Rows", sweep, row, true)
                 .map(sheet -> Loops.callSheet(sheet, "from", "from + length"))
                 .orElseGet(() -> Loops.eachLine(
                         owner.variable(row),
-                        Loops.call(SweepWriter.write(owner, "finishLine", sweep), "from", "from + length")));
-        owner.override(signature("finish")
+                        Loops.call(SweepWriter.write(owner, name + "Line", sweep), "from", "from + length")));
+        owner.override(signature(name)
                 .addParameter(int.class, "lines")
                 .addStatement("$L = fixed", owner.variable(row))
-                .addStatement("$L = at - from - fixed * $L", owner.variable(sweeps.origin()), Blocking.SUMS_PITCH)
+                .addStatement("$L = at - from - fixed * $L", owner.variable(sweeps.origin()), pitch)
                 .addCode(rows));
     }
 

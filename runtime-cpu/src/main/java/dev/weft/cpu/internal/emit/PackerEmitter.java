@@ -6,6 +6,7 @@ import com.palantir.javapoet.TypeSpec;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.sweep.JavaTypes;
 import dev.weft.cpu.internal.emit.sweep.VectorOps;
+import dev.weft.cpu.internal.hotspot.JitHints;
 import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.product.Blocking;
 import dev.weft.cpu.internal.product.Packer;
@@ -24,19 +25,22 @@ public final class PackerEmitter {
         DType type = blocking.type();
         int width = blocking.panelWidth();
         int lanes = target.lanes(type);
-        MethodSpec.Builder deal = signature("dealRow", type, "columns")
-                .addParameter(int.class, "panelLength")
-                .beginControlFlow("for (int first = 0; first < columns; first += $L)", width);
-
+        MethodSpec.Builder deal = linesSignature("dealRows", type)
+                .beginControlFlow(EACH_LINE)
+                .addStatement("int place = at + line * $L", width)
+                .beginControlFlow("for (int first = 0; first < length; first += $L)", width);
         for (int lane = 0; lane < width; lane += lanes) {
             deal.addStatement(
-                    "$L.intoArray(to, at + $L)",
-                    new VectorOps(target).load(type, "from", "first + " + lane).text(),
+                    "$L.intoArray(to, place + $L)",
+                    new VectorOps(target)
+                            .load(type, "from", "first + sourceAt + " + lane)
+                            .text(),
                     lane);
         }
-
-        deal.addStatement("at += panelLength").endControlFlow();
-
+        deal.addStatement("place += pitch")
+                .endControlFlow()
+                .addStatement("sourceAt += sourcePitch")
+                .endControlFlow();
         return JavaSource.of(
                 CLASS_NAME,
                 TypeSpec.classBuilder(CLASS_NAME)
@@ -114,6 +118,7 @@ public final class PackerEmitter {
                 .addParameter(int.class, count)
                 .addParameter(Object.class, "target")
                 .addParameter(int.class, "at")
+                .addCode(JitHints.idleReturn(count + " == 0", ""))
                 .addStatement("$1L[] from = ($1L[]) source", JavaTypes.primitive(type))
                 .addStatement("$1L[] to = ($1L[]) target", JavaTypes.primitive(type));
     }

@@ -52,7 +52,7 @@ final class PointwiseEmitter {
         Var down = outer.get(outer.size() - 1);
         Optional<Interior> interior = Interior.of(kernel, axis).filter(inside -> inside.isAffineIn(down));
         Sweep sweep = interior.map(this::sweepInside).orElseGet(this::sweep);
-        return SweepWriter.writeSheet(owner, "computeSheet", sweep, down).map(name -> {
+        return SweepWriter.writeSheet(owner, "computeSheet", sweep, down, false).map(name -> {
             CodeBlock sheet = Loops.callSheet(name, "0L", IndexPrinter.print(axis.extent()));
             loops.runLines(
                     outer,
@@ -85,9 +85,11 @@ final class PointwiseEmitter {
                 kernel.loops(),
                 axis,
                 false,
-                Interior.of(kernel, axis)
-                        .map(interior -> either(interior, line))
-                        .orElse(line));
+                TableReadAhead.beforeLine(owner, kernel, axis).toBuilder()
+                        .add(Interior.of(kernel, axis)
+                                .map(interior -> either(interior, line))
+                                .orElse(line))
+                        .build());
         return Workload.ofElements(Var.count(kernel.loops()), Size.of(Costs.perElement(kernel)));
     }
 

@@ -59,14 +59,16 @@ public final class TileEmitter {
         MethodSpec.Builder method = MethodSpec.methodBuilder("multiply")
                 .addAnnotation(Override.class)
                 .addModifiers(Modifier.PUBLIC)
-                .returns(long.class);
-        List.of("left", "right", "sums").forEach(operand -> addOperand(method, operand));
-        addOperand(method.addParameter(int.class, "depth"), "ahead");
+                .returns(long.class)
+                .addCode(JitHints.idleReturn("depth < 0", "0L"));
+        List.of("left", "right", "sums").forEach(operand -> addOperand(method, type, operand));
+        addOperand(method.addParameter(int.class, "depth").addParameter(int.class, "repeats"), type, "ahead");
         method.addParameter(int.class, "aheadStride")
                 .addStatement("$L seen = 0", type.bits() == Long.SIZE ? "long" : "int")
                 .addComment("The masks change nothing, but let the JIT fold every constant offset into its load.")
                 .addStatement("leftAt = leftAt & $L", Tile.LAST_LEFT_POSITION)
-                .addStatement("depth = depth & $L", 2 * Integer.highestOneBit(Blocking.MAX_DEPTH) - 1);
+                .addStatement("depth = depth & $L", Blocking.DEPTH_MASK);
+        method.beginControlFlow("for (; repeats > 0; repeats--)");
         for (int panel = 1; panel < shape.panels(); panel++) {
             method.addStatement("int rightAt$L = rightAt + depth * $L", panel, panel * blocking.panelWidth());
         }
@@ -101,6 +103,9 @@ public final class TileEmitter {
                     vectors.carried(vector(sum)).code().text(),
                     offset);
         });
+        method.addStatement("rightAt += depth * $L", registers * lanes)
+                .addStatement("sumsAt += $L", registers * lanes)
+                .endControlFlow();
         return TypeSpec.classBuilder(CLASS_NAME)
                 .addJavadoc("Multiplies a $L by $L tile of $L.\n", shape.rows(), registers * lanes, type)
                 .addSuperinterface(ClassName.get(Tile.class))
@@ -108,7 +113,8 @@ public final class TileEmitter {
                 .addMethod(method.addStatement("return seen").build());
     }
 
-    private void addOperand(MethodSpec.Builder method, String name) {
+    /** Adds the parameters for an array and a position in it, and casts the array. */
+    static void addOperand(MethodSpec.Builder method, DType type, String name) {
         method.addParameter(Object.class, name + "Array")
                 .addParameter(int.class, name + "At")
                 .addStatement("$1L[] $2L = ($1L[]) $2LArray", JavaTypes.primitive(type), name);

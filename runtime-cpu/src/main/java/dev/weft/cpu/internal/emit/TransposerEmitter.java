@@ -8,6 +8,7 @@ import com.palantir.javapoet.TypeSpec;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.sweep.JavaTypes;
 import dev.weft.cpu.internal.emit.sweep.VectorOps;
+import dev.weft.cpu.internal.hotspot.JitHints;
 import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.launch.Transposer;
 import java.util.List;
@@ -68,7 +69,7 @@ public final class TransposerEmitter {
     private CodeBlock byBlocks() {
         owner.addMethod(turnLines());
         return CodeBlock.builder()
-                .beginControlFlow("if (lines < $1L || length < $1L)", lanes)
+                .beginControlFlow("if (lines < $1L || (length > 0 && length < $1L))", lanes)
                 .add(byElements())
                 .addStatement("return")
                 .endControlFlow()
@@ -86,6 +87,7 @@ public final class TransposerEmitter {
                 .addParameter(array, "from");
         addInts(turn, "sourceAt", "sourcePitch").addParameter(array, "to");
         addInts(turn, "at", "pitch", "length")
+                .addCode(JitHints.idleReturn("length == 0", ""))
                 .beginControlFlow("for (int next = 0; next < length; next += $L)", lanes)
                 .addStatement("int i = Math.min(next, length - $L)", lanes)
                 .addStatement("int place = sourceAt + i");

@@ -1,7 +1,6 @@
 package dev.weft.cpu.internal.hotspot;
 
 import java.lang.ref.WeakReference;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -9,9 +8,9 @@ import java.util.concurrent.TimeUnit;
  * lost addition only delays a promotion.
  */
 public final class Candidate {
-    /** Prepares the trial of the generated code. It gives nothing where the heap has no room for one. */
+    /** Generates the code, and prepares its trial. */
     public interface Examiner {
-        Optional<Trial> prepare();
+        Trial prepare();
     }
 
     /** What generating a kernel and compiling it cost, roughly. Code that has lost this much time has paid for itself. */

@@ -6,6 +6,7 @@ import dev.weft.error.InsufficientMemoryException;
 import dev.weft.internal.backend.HostMemory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConstantArena {
     /** Expects nothing, and so gives each large constant an array of its own. */
-    public static final ConstantArena ROOMY = new ConstantArena(0);
+    public static final ConstantArena ROOMY = new ConstantArena(0, 0);
 
     /** A slab wastes about one of its regions, and needs all of them free in a row. */
     private static final int SLAB_REGIONS = 32;
@@ -22,26 +23,48 @@ public final class ConstantArena {
     /** A slab takes at most one part in so many of the heap. */
     private static final int FEWEST_SLABS = 12;
 
+    /** Starting on cache lines adds at most one part in so many to constants that are worth it. */
+    private static final int PADDING_SHARE = 192;
+
     /** The unused end of each slab. */
     private final List<Span> rests = new ArrayList<>();
+
+    /** Longer constants get arrays of their own. */
+    private final long longestBytes;
 
     private long expectedBytes;
     private long slabBytes =
             Math.min(SLAB_REGIONS * Span.REGION_BYTES, HostMemory.INSTANCE.capacityBytes() / FEWEST_SLABS);
 
-    private ConstantArena(long expectedBytes) {
+    private ConstantArena(long expectedBytes, long longestBytes) {
+        this.longestBytes = longestBytes;
         this.expectedBytes = expectedBytes;
     }
 
     /** Returns an arena that wastes little on constants of so many bytes in all. */
     public static ConstantArena tight(long expectedBytes) {
-        return new ConstantArena(expectedBytes);
+        return new ConstantArena(expectedBytes, Long.MAX_VALUE);
+    }
+
+    /**
+     * Returns an arena for constants of these sizes in bytes, in which only those lie side by side that need a slab to be aligned.
+     * Threads can then clear the large ones' arrays at the same time.
+     */
+    public static ConstantArena roomy(LongStream sizes) {
+        long longest = Span.REGION_BYTES / 2;
+        return new ConstantArena(sizes.filter(bytes -> bytes <= longest).sum(), longest);
     }
 
     /** Returns a span of zeros. */
     public Span allocate(DType type, int length) {
-        Span shared = Span.aligns((long) length * type.bytes()) ? cut(type, length) : null;
+        long bytes = (long) length * type.bytes();
+        Span shared = Span.aligns(bytes) && bytes <= longestBytes ? cut(type, length) : null;
         return shared != null ? shared : Span.allocateConstant(type, length);
+    }
+
+    /** Returns a span of zeros that need not start on a cache line, and so takes no share of a slab unless the heap is tight. */
+    public Span allocateAnywhere(DType type, int length) {
+        return this == ROOMY ? new Span(HostMemory.INSTANCE.allocate(type, length), 0, length) : allocate(type, length);
     }
 
     /** Returns null for a constant that would have a slab to itself. */
@@ -59,16 +82,19 @@ public final class ConstantArena {
         return new Span(rest.array(), rest.start(), length);
     }
 
-    /** Returns whole regions with room for two or more constants of this size, or null. */
+    /** Returns room for two or more constants of this size, or null. It fills whole regions unless it holds all that is expected. */
     private @Nullable Span openSlab(DType type, long bytes) {
         while (true) {
             long count = Math.min(expectedBytes, slabBytes) / bytes;
-            if (count < 2) {
+            if (count < 2 || expectedBytes <= Span.REGION_BYTES / 2) {
                 return null;
             }
             long wholeRegions = Multiples.roundUp(count * bytes + Span.LINE_BYTES, Span.REGION_BYTES);
             try {
-                return Span.allocate(type, (wholeRegions - Span.LINE_BYTES) / type.bytes());
+                return Span.allocate(
+                        type,
+                        Math.min(wholeRegions - Span.LINE_BYTES, expectedBytes + expectedBytes / PADDING_SHARE)
+                                / type.bytes());
             } catch (InsufficientMemoryException e) {
                 // What is free may lie in shorter runs of regions.
                 slabBytes = count * bytes / 2;

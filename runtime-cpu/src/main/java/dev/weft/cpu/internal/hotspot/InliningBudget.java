@@ -52,12 +52,16 @@ public final class InliningBudget {
         spent += nodes;
     }
 
+    public boolean applies() {
+        return applies;
+    }
+
     public boolean isKept() {
         return !applies || spent <= NODES;
     }
 
-    /** Tells whether C2 might inline the method, which would then share its caller's budget. */
+    /** Tells whether C2 might inline the method, which would compile it again, within its caller's budget. */
     public boolean needsBallast() {
-        return applies && spent <= NODES_OF_A_LONG_METHOD;
+        return spent <= NODES_OF_A_LONG_METHOD;
     }
 }

@@ -13,14 +13,19 @@ public final class JitHints {
     private JitHints() {}
 
     /**
-     * Casts a vector that a loop has carried to its class. JDK 17 knows that class only by a guess, from a profile that all vector
-     * code shares, and once it distrusts such guesses it boxes the vector in every step. A cast to a constant class is no guess.
+     * Casts a vector that a loop has carried, or that a conversion has made, to its class. JDK 17 knows that class only by a guess,
+     * from a profile that all vector code shares. Where it has none yet or distrusts it, it boxes the vector in every step.
      */
     public static CodeBlock carried(ClassName type, CodeBlock species, Object vector) {
         return CodeBlock.of("(($T) $L.vectorType().cast($L))", type, species, vector);
     }
 
-    /** Makes a method with a variable {@code count} too long to be inlined, which JDKs before 25 need. */
+    /** Begins a method with the return that makes an idle call of it, for a {@link Trial#drill}, cost nothing. */
+    public static CodeBlock idleReturn(String condition, String result) {
+        return CodeBlock.of("if ($L) return$L;\n", condition, result.isEmpty() ? "" : " " + result);
+    }
+
+    /** Makes a method with a variable {@code count} too long to be inlined, so that C2 compiles it once and by itself. */
     public static CodeBlock ballast() {
         return CodeBlock.builder()
                 .add("// never: keeps this method from being inlined\n")

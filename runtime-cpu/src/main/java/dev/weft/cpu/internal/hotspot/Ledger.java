@@ -12,6 +12,7 @@ public final class Ledger {
     private final IdentityHashMap<TieredCode<?>, Candidate> candidates = new IdentityHashMap<>();
     private final BooleanSupplier generatorStarted;
     private long spentNanos;
+    private volatile boolean awaited;
 
     /** When the first launch that counts began. */
     private long since;
@@ -41,8 +42,12 @@ public final class Ledger {
         spentNanos += nanos;
     }
 
-    /** Tells whether some code is still to win or lose that the program has asked for, or soon will at this rate. */
+    /**
+     * Tells whether some code is still to win or lose that the program has asked for, or soon will at this rate.
+     * Whoever asks is waiting for it, so the program no longer has to earn the generator's start.
+     */
     public synchronized boolean awaitsPromotion() {
+        awaited = true;
         long now = System.nanoTime();
         return candidates.values().stream()
                 .anyMatch(candidate -> candidate.code.isWanted() || (!isImpatient(now) && candidate.wouldPay(now)));
@@ -50,7 +55,9 @@ public final class Ledger {
 
     /** Tells whether the program has run for long enough to ask for any code. */
     boolean isImpatient(long now) {
-        return generatorStarted.getAsBoolean() ? age(now) >= Candidate.COST_NANOS : spentNanos >= START_NANOS;
+        return (awaited || generatorStarted.getAsBoolean())
+                ? age(now) >= Candidate.COST_NANOS
+                : spentNanos >= START_NANOS;
     }
 
     long age(long now) {

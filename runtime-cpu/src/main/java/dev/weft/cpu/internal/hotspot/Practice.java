@@ -13,6 +13,8 @@ final class Practice {
         UNDECIDED,
         WON,
         LOST,
+        /** It goes on allocating. JDK 17 does that for good if it compiled the code before it had profiled the Vector API. */
+        SPOILED,
         /** The application needed the memory. */
         ABANDONED
     }
@@ -20,12 +22,19 @@ final class Practice {
     /** The longest that the promoter keeps a core at a stretch. */
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-    private static final long NANOS_BETWEEN_PROBES = TimeUnit.MILLISECONDS.toNanos(6);
+    private static final long NANOS_BETWEEN_PROBES = TimeUnit.MILLISECONDS.toNanos(20);
 
-    /** A busy JIT raises its thresholds, and rare stages need more than the dose. So a probe goes on until it has made this much garbage. */
-    private static final long PROBE_BYTES = 1 << 20;
+    /** A probe ends at this much garbage. C2 drops a method from its queue unless it is still being called. */
+    private static final long PROBE_BYTES = 1 << 10;
 
-    private static final int MOST_PROBES = 2000;
+    /** Code is taken for spoiled after so many probes. Each further attempt gets twice as many, as C2 may only have been busy. */
+    private static final int PROBES_OF_A_FIRST_ATTEMPT = 150;
+
+    private static final int MOST_ATTEMPTS = 3;
+
+    /** Code that still allocates after so many probes may never stop, and holds up no other. */
+    private static final int PATIENCE = 100;
+
     private static final int MOST_DEFEATS = 32;
     /** The rounds before it may be edge cases, which say little about speed. */
     private static final int FIRST_HEAT = 2;
@@ -55,13 +64,13 @@ final class Practice {
         this.dose = trial.dose();
     }
 
-    boolean hasHadItsDose() {
+    private boolean hasHadItsDose() {
         return rounds >= dose;
     }
 
-    /** Tells whether the code has stopped allocating, and only waits to get faster. */
-    boolean isRacing() {
-        return defeats > 0;
+    /** Tells whether the code still allocates. After that it only waits to get faster. */
+    boolean awaitsCompiler() {
+        return defeats == 0 && probes < PATIENCE;
     }
 
     Outcome step() {
@@ -74,6 +83,7 @@ final class Practice {
             return Outcome.UNDECIDED;
         }
         if (practise(trial, Integer.MAX_VALUE, PROBE_BYTES) == 0) {
+            rehearse(trial);
             if (winsRace(trial)) {
                 return Outcome.WON;
             }
@@ -81,7 +91,11 @@ final class Practice {
         }
         // Scalar code allocates nothing even before C2 has it, so a defeat may only mean that C2 is busy.
         dueAt = System.nanoTime() + NANOS_BETWEEN_PROBES * (1 + defeats);
-        return ++probes >= MOST_PROBES || defeats >= MOST_DEFEATS ? Outcome.LOST : Outcome.UNDECIDED;
+        int attempt = candidate.code.discards;
+        if (++probes - defeats >= PROBES_OF_A_FIRST_ATTEMPT << attempt) {
+            return attempt + 1 < MOST_ATTEMPTS ? Outcome.SPOILED : Outcome.LOST;
+        }
+        return defeats >= MOST_DEFEATS ? Outcome.LOST : Outcome.UNDECIDED;
     }
 
     /** Practises for a slice of time, up to a round or a number of bytes, and returns the bytes that it allocated. */
@@ -94,6 +108,14 @@ final class Practice {
             bytes = ThreadAllocation.bytes() - before;
         } while (rounds < lastRound && bytes < mostBytes && System.nanoTime() < end);
         return bytes;
+    }
+
+    /** Gives the JIT a slice of time with the scalar code around the vector loops. */
+    private void rehearse(Trial trial) {
+        long end = System.nanoTime() + SLICE_NANOS;
+        do {
+            trial.challenger().accept(rounds++);
+        } while (System.nanoTime() < end);
     }
 
     private boolean winsRace(Trial trial) {

@@ -6,8 +6,6 @@ import dev.weft.internal.concurrent.Daemon;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -17,25 +15,23 @@ import org.jspecify.annotations.Nullable;
  * each step and ends when nothing is left to do. No launch ever waits for it.
  */
 public final class Promoter {
-    /** While C2 compiles one piece, the next gets its dose. More would only make the hottest wait for the others. */
-    private static final int MOST_AT_ONCE = 3;
 
     /** Generating a class takes long on the clock when the cores are busy, and resting as long again would only delay the gain. */
     private static final long LONGEST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    private static final String THREAD_NAME = "weft-promoter";
     private static final List<Candidate> WAITING = new ArrayList<>();
 
     private static boolean running;
-    private static volatile boolean busy;
+
     private static volatile boolean started;
 
     private final List<Practice> practices = new ArrayList<>();
 
     private Promoter() {}
 
-    /** Tells whether the promoter, and the JIT on its behalf, need a core at the moment. */
-    public static boolean isBusy() {
-        return busy;
+    static boolean isCurrentThread() {
+        return Thread.currentThread().getName().equals(THREAD_NAME);
     }
 
     static boolean hasStarted() {
@@ -48,7 +44,7 @@ public final class Promoter {
         }
         try {
             if (!running) {
-                Daemon.start("weft-promoter", new Promoter()::run);
+                Daemon.start(THREAD_NAME, new Promoter()::run);
                 running = true;
                 started = true;
             }
@@ -77,7 +73,7 @@ public final class Promoter {
             work();
             finished = true;
         } finally {
-            busy = false;
+
             if (!finished) {
                 giveUp();
             }
@@ -105,50 +101,58 @@ public final class Promoter {
             if (next == null && practices.isEmpty()) {
                 return;
             }
-            busy = next != null || compiling() > 0;
-            advance(next);
-            long now = System.nanoTime();
-            Practice soonest = soonest();
-            LockSupport.parkNanos(
-                    Math.max(Math.min(now - start, LONGEST_REST_NANOS), soonest == null ? 0 : soonest.dueAt - now));
-        }
-    }
 
-    private boolean hasRoom() {
-        return practices.isEmpty()
-                || (compiling() < MOST_AT_ONCE
-                        && practices.get(practices.size() - 1).hasHadItsDose());
-    }
-
-    private int compiling() {
-        int count = 0;
-        for (int i = 0; i < practices.size(); i++) {
-            count += practices.get(i).isRacing() ? 0 : 1;
-        }
-        return count;
-    }
-
-    /** Returns the practice whose step is due first; a probe that is due comes before another's dose. */
-    private @Nullable Practice soonest() {
-        long now = System.nanoTime();
-        Practice soonest = null;
-        for (int i = 0; i < practices.size(); i++) {
-            Practice practice = practices.get(i);
-            if (practice.dueAt - now <= 0) {
-                return practice;
+            if (next != null) {
+                advance(next, null);
             }
-            soonest = soonest == null || practice.dueAt - soonest.dueAt < 0 ? practice : soonest;
+            for (Practice due : dueNow()) {
+                advance(due.candidate, due);
+            }
+            long now = System.nanoTime();
+            long rest = Math.min(now - start, LONGEST_REST_NANOS);
+            LockSupport.parkNanos(next != null ? rest : Math.max(rest, untilNextIsDue(now)));
         }
-        return soonest;
     }
 
-    /** Begins a new candidate's practice, or without one takes a step of another's. Whatever fails, the plain code goes on. */
-    private void advance(@Nullable Candidate next) {
-        Practice practice = next == null ? soonest() : null;
-        Candidate candidate = next != null ? next : Objects.requireNonNull(practice).candidate;
+    /**
+     * Tells whether to generate more code. While they run, the emitters and Janino fill C2's queue with their own methods, and those
+     * leave it again soon after they stop. So code is generated in one go, except that it holds up nothing which is worth more.
+     */
+    private boolean hasRoom() {
+        long waiting = lostByAllThatWait();
+        for (int i = 0; i < practices.size(); i++) {
+            if (practices.get(i).awaitsCompiler() && practices.get(i).candidate.lostNanos > waiting) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static synchronized long lostByAllThatWait() {
+        long lost = 0;
+        for (int i = 0; i < WAITING.size(); i++) {
+            lost += WAITING.get(i).lostNanos;
+        }
+        return lost;
+    }
+
+    private List<Practice> dueNow() {
+        long now = System.nanoTime();
+        return practices.stream().filter(practice -> practice.dueAt - now <= 0).toList();
+    }
+
+    private long untilNextIsDue(long now) {
+        return practices.stream()
+                .mapToLong(practice -> practice.dueAt - now)
+                .min()
+                .orElse(0);
+    }
+
+    /** Takes a step of a candidate's practice, or without one begins it. Whatever fails, the plain code goes on. */
+    private void advance(Candidate candidate, @Nullable Practice practice) {
         State state = State.REJECTED;
         try {
-            state = practice == null ? begin(candidate) : stateAfter(practice.step());
+            state = practice == null ? begin(candidate) : step(practice);
         } catch (OutOfMemoryError | InsufficientMemoryException e) {
             state = State.UNWANTED;
         } catch (RuntimeException | Error e) {
@@ -166,16 +170,24 @@ public final class Promoter {
     }
 
     private State begin(Candidate candidate) {
-        Optional<Trial> trial = Optional.ofNullable(candidate.examiner.get()).flatMap(Candidate.Examiner::prepare);
-        trial.ifPresent(prepared -> practices.add(new Practice(candidate, prepared)));
-        return trial.isPresent() ? State.WANTED : State.UNWANTED;
+        Candidate.Examiner examiner = candidate.examiner.get();
+        if (examiner == null) {
+            return State.UNWANTED;
+        }
+        practices.add(new Practice(candidate, examiner.prepare()));
+        return State.WANTED;
     }
 
-    private static State stateAfter(Practice.Outcome outcome) {
-        return switch (outcome) {
+    private State step(Practice practice) {
+        return switch (practice.step()) {
             case UNDECIDED -> State.WANTED;
             case WON -> State.PROMOTED;
             case LOST -> State.REJECTED;
+            case SPOILED -> {
+                practices.remove(practice);
+                practice.candidate.code.discard();
+                yield begin(practice.candidate);
+            }
             case ABANDONED -> State.UNWANTED;
         };
     }

@@ -35,19 +35,22 @@ public record Span(Object array, int start, int length) {
     // A slab lives as long as any of its spans, so what lasts is kept apart from what comes and goes.
     private static final Map<DType, Slab> CONSTANT_SLABS = new EnumMap<>(DType.class);
     private static final Map<DType, Slab> WORKING_SLABS = new EnumMap<>(DType.class);
+    private static final Map<DType, Slab> TRIAL_SLABS = new EnumMap<>(DType.class);
 
-    /** Returns the array of a buffer, which is a span or a plain array. */
+    /** Returns the array of a buffer, which is a span, a moving one or a plain array. */
     public static @Nullable Object arrayOf(@Nullable Object buffer) {
-        return buffer instanceof Span span ? span.array : buffer;
+        return buffer instanceof Span span ? span.array : buffer instanceof MovingSpan moving ? moving.array : buffer;
     }
 
     /** Returns how many elements a buffer has room for. */
     public static int lengthOf(Object buffer) {
-        return buffer instanceof Span span ? span.length : Array.getLength(buffer);
+        return buffer instanceof Span span
+                ? span.length
+                : buffer instanceof MovingSpan moving ? moving.length : Array.getLength(buffer);
     }
 
     public static int startOf(@Nullable Object buffer) {
-        return buffer instanceof Span span ? span.start : 0;
+        return buffer instanceof Span span ? span.start : buffer instanceof MovingSpan moving ? moving.start : 0;
     }
 
     /** Tells whether spans of this size are aligned. */
@@ -85,15 +88,20 @@ public record Span(Object array, int start, int length) {
                 type, Math.max(length, Math.min(bytes / type.bytes(), HostMemory.INSTANCE.maxElements())));
     }
 
+    /** Returns a whole new array. */
+    public static Span unaligned(DType type, long length) {
+        return new Span(HostMemory.INSTANCE.allocate(type, length), 0, (int) length);
+    }
+
     /** Returns a span of zeros. */
     public static Span allocate(DType type, long length) {
-        return allocate(type, length, WORKING_SLABS);
+        return allocate(type, length, Promoter.isCurrentThread() ? TRIAL_SLABS : WORKING_SLABS);
     }
 
     private static Span allocate(DType type, long length, Map<DType, Slab> slabs) {
         long bytes = length * type.bytes();
         if (!aligns(bytes) || length > HostMemory.INSTANCE.maxElements() - LINE_BYTES) {
-            return new Span(HostMemory.INSTANCE.allocate(type, length), 0, (int) length);
+            return unaligned(type, length);
         }
         int first = firstAligned(type);
         return bytes > REGION_BYTES / 2
@@ -111,7 +119,9 @@ public record Span(Object array, int start, int length) {
         Object array = slab == null ? null : slab.array.get();
         int start = slab == null ? first : slab.free;
         if (array == null || start + length > Array.getLength(array)) {
-            array = HostMemory.INSTANCE.allocate(type, (REGION_BYTES - LINE_BYTES) / type.bytes());
+            // The first slab often holds little, so it is only as large as it must be to start a region.
+            long bytes = array == null ? REGION_BYTES / 2 + LINE_BYTES : REGION_BYTES - LINE_BYTES;
+            array = HostMemory.INSTANCE.allocate(type, bytes / type.bytes());
             start = first;
         }
         int free = start + (int) Multiples.roundUp(length, LINE_BYTES / type.bytes());

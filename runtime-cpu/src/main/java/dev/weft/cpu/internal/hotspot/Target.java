@@ -15,6 +15,10 @@ public record Target(int vectorBits, boolean fusedMultiplyAdd, int jdk, boolean 
         return vectorBits > 0;
     }
 
+    public boolean has32Registers() {
+        return arm || isAvx512();
+    }
+
     public boolean isAvx512() {
         return !arm && vectorBits > 256;
     }

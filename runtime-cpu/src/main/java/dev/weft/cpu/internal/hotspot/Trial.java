@@ -13,14 +13,25 @@ import java.util.function.IntConsumer;
  * @param handicap how many times as much work the incumbent's call does
  */
 public record Trial(IntConsumer practice, int dose, IntConsumer challenger, IntConsumer incumbent, double handicap) {
-    // C2 takes a method after 5,000 calls, or after 600 whose loops have had 15,000 rounds. Profiling starts after 200.
-    private static final int FEWEST_CALLS = 800;
-    private static final int MOST_CALLS = 5500;
-    private static final double LOOP_ROUNDS = 20_000;
 
-    /** Returns the dose for an exercise that calls each method so often, with so many rounds of its loop in all. */
-    public static int dose(double calls, double rounds) {
-        double exercises = Math.min(MOST_CALLS / calls, Math.max(FEWEST_CALLS / calls, LOOP_ROUNDS / rounds));
-        return (int) Math.ceil(exercises);
+    /** The dose of a {@link #drill}. */
+    public static final int DRILLS = 32;
+
+    /** A busy JIT raises its thresholds many times over, and takes first what is called most. */
+    private static final int IDLE_CALLS = 1000;
+
+    /**
+     * Returns practice that makes little garbage. C2 takes a method for the number of its calls, whatever they do, and
+     * needs only a few that work to learn their branches.
+     *
+     * @param idle a call of each method that returns before its first vector
+     */
+    public static IntConsumer drill(IntConsumer work, Runnable idle) {
+        return round -> {
+            work.accept(round);
+            for (int call = 0; call < IDLE_CALLS; call++) {
+                idle.run();
+            }
+        };
     }
 }

@@ -5,12 +5,15 @@ import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.loops.FoldLoops;
 import dev.weft.cpu.internal.lower.AttentionSweeps;
+import dev.weft.cpu.internal.lower.OperandLines;
 import dev.weft.cpu.internal.product.AttentionWorker;
 import dev.weft.cpu.internal.product.Blocking;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Var;
+import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's worker for attention on the first tier. */
 final class InterpretedAttention extends AttentionWorker {
@@ -22,6 +25,9 @@ final class InterpretedAttention extends AttentionWorker {
         final ProductLines.Line score;
         final ProductLines.Line weigh;
         final ProductLines.Line rescale;
+        final ProductLines.@Nullable Line ranges;
+        final int firstKeys;
+        final int endKeys;
         final boolean peaksAreKeys;
         final int argument;
         final int weights;
@@ -35,11 +41,16 @@ final class InterpretedAttention extends AttentionWorker {
                     AttentionSweeps.of(kernel, layout, Index.of(kernel.m()).minus(Index.of(first)));
             lines = new ProductLines(layout, target, sweeps.lines(), sweeps.finish(), kernel.m());
             queries = lines.operand(AttentionSweeps.queries(kernel));
-            keys = lines.operand(AttentionSweeps.keys(kernel));
-            values = lines.operand(AttentionSweeps.values(kernel));
+            OperandLines keyLines = AttentionSweeps.keys(kernel);
+            OperandLines valueLines = AttentionSweeps.values(kernel);
+            keys = lines.operand(keyLines, AttentionSweeps.stored(keyLines));
+            values = lines.operand(valueLines, AttentionSweeps.stored(valueLines));
             score = lines.line(sweeps.score(), kernel.m());
             weigh = lines.line(sweeps.weigh(), kernel.m());
             rescale = lines.line(sweeps.rescale(), kernel.m());
+            ranges = sweeps.ranges().map(sweep -> lines.line(sweep, kernel.n())).orElse(null);
+            firstKeys = FrameLayout.arrayOf(sweeps.firstKeys());
+            endKeys = FrameLayout.arrayOf(sweeps.endKeys());
             peaksAreKeys = kernel.accumulator() == DType.F32;
             argument = FrameLayout.arrayOf(sweeps.argument());
             weights = FrameLayout.arrayOf(sweeps.weights());
@@ -109,6 +120,13 @@ final class InterpretedAttention extends AttentionWorker {
     }
 
     @Override
+    public void fetchRanges(long query, int count) {
+        frame.arrays[program.firstKeys] = firstKeys;
+        frame.arrays[program.endKeys] = endKeys;
+        Objects.requireNonNull(program.ranges).run(frame, line, 0, query, count, 0, 1);
+    }
+
+    @Override
     public void scoreLines(long query, long key, int length, int at, int lines, double[] peaks, int first) {
         run(program.score, query, key, length, at, lines);
         for (int i = 0; i < lines; i++) {
@@ -118,11 +136,11 @@ final class InterpretedAttention extends AttentionWorker {
     }
 
     @Override
-    public void weighLines(long query, long key, int length, int at, int lines, double[] shifts, int first) {
+    public void weighLines(long query, int length, int at, int lines, double[] shifts, int first, int column) {
         pass(shifts, first, lines);
         frame.arrays[program.weights] = weights;
-        frame.positions[program.weightsOrigin] = (long) first * Blocking.LEFT_PITCH - key;
-        run(program.weigh, query, key, length, at, lines);
+        frame.positions[program.weightsOrigin] = (long) first * Blocking.LEFT_PITCH + column;
+        run(program.weigh, query, 0, length, at, lines);
         for (int i = 0; i < lines; i++) {
             shifts[first + i] = Double.longBitsToDouble(BlockSweep.total(frame, 0, i));
         }

@@ -2,16 +2,25 @@ package dev.weft.cpu.internal.interpret;
 
 import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.launch.Worker;
+import dev.weft.cpu.internal.lower.ConvolutionSweeps;
 import dev.weft.cpu.internal.lower.LineSweeps;
 import dev.weft.cpu.internal.lower.OperandLines;
 import dev.weft.cpu.internal.lower.Sweep;
+import dev.weft.cpu.internal.product.Blocking;
 import dev.weft.cpu.internal.product.ContractionWorker;
 import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.ConvolutionKernel;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** One thread's worker for a contraction on the first tier. */
+/** One thread's worker for a contraction or a convolution on the first tier. */
 final class InterpretedContraction extends ContractionWorker {
-    private record Program(ProductLines lines, ProductLines.Operand left, ProductLines.Operand right) {}
+    /** A left operand that must be computed also has a sweep over {@code several} lines. */
+    private record Program(
+            ProductLines lines,
+            ProductLines.Operand left,
+            ProductLines.@Nullable Line several,
+            ProductLines.Operand right) {}
 
     private final Program program;
     private final Frame frame;
@@ -25,10 +34,22 @@ final class InterpretedContraction extends ContractionWorker {
         LineSweeps sweeps = LineSweeps.of(layout, kernel.accumulator(), kernel.batch(), Sweep.Range.ALIGNED);
         ProductLines lines =
                 new ProductLines(layout, target, sweeps, sweeps.finish(kernel, kernel.m(), kernel.n()), kernel.m());
+        OperandLines left = OperandLines.of(kernel.left(), kernel.m(), kernel.k());
         Program program = new Program(
                 lines,
-                lines.operand(OperandLines.of(kernel.left(), kernel.m(), kernel.k())),
+                lines.operand(left),
+                left.plain().isPresent() ? null : lines.line(sweeps.fetchSeveral(left), left.across()),
                 lines.operand(OperandLines.of(kernel.right(), kernel.n(), kernel.k())));
+        return frame -> new InterpretedContraction(program, frame);
+    }
+
+    static Function<Frame, Worker> translate(ConvolutionKernel kernel, FrameLayout layout, Target target) {
+        ConvolutionSweeps convolution = new ConvolutionSweeps(kernel);
+        LineSweeps sweeps = convolution.lines(layout);
+        ProductLines lines =
+                new ProductLines(layout, target, sweeps, sweeps.finish(kernel, kernel.x(), kernel.n()), kernel.x());
+        Program program =
+                new Program(lines, lines.operand(convolution.pixels()), null, lines.operand(convolution.weights()));
         return frame -> new InterpretedContraction(program, frame);
     }
 
@@ -50,6 +71,15 @@ final class InterpretedContraction extends ContractionWorker {
     @Override
     public void fetchLeft(long fixed, long from, int length, int at) {
         program.left.fetch.run(frame, line, fixed, from, length, at, 1);
+    }
+
+    @Override
+    public void fetchLeftLines(long fixed, long from, int length, int at, int lines) {
+        if (program.several == null) {
+            super.fetchLeftLines(fixed, from, length, at, lines);
+        } else {
+            program.several.run(frame, line, fixed, from, length, at - fixed * Blocking.LEFT_PITCH, lines);
+        }
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.weft.cpu.internal.lower.ScatterSweep;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.ConvolutionKernel;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.PointwiseKernel;
 import dev.weft.internal.kernel.RowKernel;
@@ -52,11 +53,17 @@ public final class InterpretedKernel implements KernelForm {
                 yield new InterpretedKernel(
                         layout, Costs.of(product), InterpretedContraction.translate(product, layout, target));
             }
+            case CONVOLUTION -> {
+                ConvolutionKernel convolution = (ConvolutionKernel) kernel;
+                yield new InterpretedKernel(
+                        layout, Costs.of(convolution), InterpretedContraction.translate(convolution, layout, target));
+            }
             case ATTENTION -> {
                 AttentionKernel attention = (AttentionKernel) kernel;
                 yield new InterpretedKernel(
                         layout, Costs.of(attention), InterpretedAttention.translate(attention, layout, target));
             }
+            case ROUTINE -> throw new IllegalArgumentException("a routine has nothing to interpret");
             case CHAIN -> {
                 ChainKernel chain = (ChainKernel) kernel;
                 yield new InterpretedKernel(layout, Costs.of(chain), InterpretedChain.translate(chain, layout, target));

@@ -41,11 +41,11 @@ final class ProductLines {
         private final int slot;
         private final @Nullable Formula index;
 
-        private Operand(OperandLines lines) {
+        private Operand(OperandLines lines, OperandLines stored) {
 
             this.fetch = new Line(sweeps.fetch(lines), lines.across());
             this.along = layout.position(lines.along());
-            Form.Load load = lines.plain().isPresent() ? lines.operand().form(Form.Load.class) : null;
+            Form.Load load = stored.plain().isPresent() ? stored.operand().form(Form.Load.class) : null;
             this.slot = load == null ? 0 : load.buffer().slot();
             this.index = load == null ? null : new Formula(load.index(), layout, Map.of());
         }
@@ -81,7 +81,12 @@ final class ProductLines {
     }
 
     Operand operand(OperandLines lines) {
-        return new Operand(lines);
+        return operand(lines, lines);
+    }
+
+    /** Returns an operand whose elements to find are those from which it is computed. */
+    Operand operand(OperandLines lines, OperandLines stored) {
+        return new Operand(lines, stored);
     }
 
     Line line(Sweep sweep, Var across) {

@@ -1,7 +1,7 @@
 package dev.weft.cpu.internal.launch;
 
 import dev.weft.array.DType;
-import dev.weft.cpu.internal.hotspot.Promoter;
+import dev.weft.cpu.internal.hotspot.MovingSpan;
 import dev.weft.cpu.internal.hotspot.Span;
 import dev.weft.cpu.internal.math.Multiples;
 import dev.weft.internal.backend.BoundStep;
@@ -22,11 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Runs launches on the calling thread, with help from the pool. It allocates nothing for a launch that it has
  * reserved for or run before. */
 public final class CpuLane implements Lane {
-    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
     private static final int COUNTER_PITCH = 16;
     private static final Object[] NO_BUFFERS = {};
 
-    private final boolean yieldsToPromoter;
     private final List<Seat> seats;
     private final ThreadPool.Job job = new ThreadPool.Job(this::takeTasks);
     /** For each seat, the next task of its share. The counters lie a cache line apart. */
@@ -50,16 +49,16 @@ public final class CpuLane implements Lane {
     private long tasks;
     private int shares;
 
-    /** Creates a lane, which may be told to leave a core to the promoter while that works. */
-    public CpuLane(int threads, boolean yieldsToPromoter) {
-        this.yieldsToPromoter = yieldsToPromoter;
+    public CpuLane(int threads) {
         this.seats = Stream.generate(Seat::new).limit(threads).toList();
         this.nextTasks = new AtomicLongArray((threads + 1) * COUNTER_PITCH);
     }
 
     @Override
     public Object allocate(Memory memory, DType dtype, long count) {
-        return Span.allocate(dtype, count);
+        // Masks and indices are seldom read in whole vectors, and a few small ones would keep a slab of their type
+        // alive.
+        return dtype == DType.BOOL || dtype == DType.I64 ? Span.unaligned(dtype, count) : Span.allocate(dtype, count);
     }
 
     @Override
@@ -73,9 +72,25 @@ public final class CpuLane implements Lane {
     }
 
     @Override
-    public void copy(Object source, Object target, DType dtype, long count) {
+    public void copy(Object source, long from, Object target, long to, DType dtype, long count) {
         System.arraycopy(
-                Span.arrayOf(source), Span.startOf(source), Span.arrayOf(target), Span.startOf(target), (int) count);
+                Span.arrayOf(source),
+                Span.startOf(source) + (int) from,
+                Span.arrayOf(target),
+                Span.startOf(target) + (int) to,
+                (int) count);
+    }
+
+    @Override
+    public Window newWindow() {
+        return new MovingSpan();
+    }
+
+    @Override
+    public void expectUnchanged(Object[] steady) {
+        for (int number = 0; number < seats.size(); number++) {
+            seats.get(number).expectUnchanged(steady);
+        }
     }
 
     @Override
@@ -151,9 +166,7 @@ public final class CpuLane implements Lane {
 
     public void run(Launch next, Object[] nextBuffers) {
         tasks = next.tasks();
-        // A helper that loses its core in mid-task keeps the whole launch waiting, which costs more than going without
-        // it.
-        int helpers = Math.min(helpersFor(next), yieldsToPromoter && Promoter.isBusy() ? CORES - 2 : Integer.MAX_VALUE);
+        int helpers = helpersFor(next);
         if (helpers > 0) {
             share(next, nextBuffers, helpers);
             return;

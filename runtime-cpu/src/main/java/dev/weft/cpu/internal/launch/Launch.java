@@ -23,9 +23,18 @@ public abstract class Launch {
     public final Worker enter(Seat seat, @Nullable Object[] buffers) {
         Worker worker = seat.equipment(form);
         worker.bind(buffers, sizes);
+        begin(seat, buffers);
         return worker;
     }
 
+    /** Tells the seat's scratch memory that what it holds is from an earlier launch. */
+    protected void begin(Seat seat, @Nullable Object[] buffers) {}
+
     /** Obtains the scratch memory that the largest task needs. */
     protected void reserve(Seat seat) {}
+
+    /** The same for another launch, whose tasks this one runs. */
+    protected static void reserve(Seat seat, Launch inner) {
+        inner.reserve(seat);
+    }
 }

@@ -25,7 +25,12 @@ public final class ThreadPool {
     /** A thread that lived on would keep Weft's classes, and so an undeployed application's, in memory. */
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private static final int SPINS_BEFORE_YIELDING = 1 << 12;
+    /** After this a helper offers its core to the JIT or to the caller, and so takes part only where a core is to spare. */
+    private static final long UNYIELDING_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
+
+    /** A helper that takes longer may have lost its core. The caller then naps, so that the system moves the helper to this one. */
+    private static final long PATIENT_NANOS = TimeUnit.MICROSECONDS.toNanos(150);
+
     private static final long NAP_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
     /** In a helper's mailbox while it works. */
@@ -117,13 +122,11 @@ public final class ThreadPool {
         }
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // With more threads than cores, a helper may be waiting for this one's.
     private static void awaitHelpers(Job job) {
-        for (int spins = 0; job.unfinished.get() > 0; spins++) {
-            if (spins < SPINS_BEFORE_YIELDING) {
+        long since = job.unfinished.get() > 0 ? System.nanoTime() : 0;
+        while (job.unfinished.get() > 0) {
+            if (System.nanoTime() - since < PATIENT_NANOS) {
                 Thread.onSpinWait();
-            } else if (spins < 2 * SPINS_BEFORE_YIELDING) {
-                Thread.yield();
             } else {
                 LockSupport.parkNanos(NAP_NANOS);
             }
@@ -198,10 +201,15 @@ public final class ThreadPool {
         }
 
         /** Tells whether the thread is still wanted. */
+        @SuppressWarnings("ThreadPriorityCheck")
         private boolean awaitOffer() {
             long idleSince = System.nanoTime();
-            while (mailbox.get() == null && System.nanoTime() - idleSince < SPIN_NANOS) {
-                Thread.onSpinWait();
+            for (long idle = 0; mailbox.get() == null && idle < SPIN_NANOS; idle = System.nanoTime() - idleSince) {
+                if (idle < UNYIELDING_NANOS) {
+                    Thread.onSpinWait();
+                } else {
+                    Thread.yield();
+                }
             }
             parked = Thread.currentThread();
             if (mailbox.get() == null) {

@@ -10,6 +10,6 @@ public interface SourceCompiler {
      */
     record Bytecode(byte[] classFile, int longestMethod) {}
 
-    /** Compiles a file that holds one class, of this qualified name. */
+    /** Compiles the first class of a file, which has this qualified name. */
     Bytecode compile(String className, String source);
 }

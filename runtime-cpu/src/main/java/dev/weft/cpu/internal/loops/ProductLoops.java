@@ -15,7 +15,10 @@ public final class ProductLoops {
     /** C2 vectorises a loop only as far as its profile shows many rounds, so shorter rows are kept out of the main update. */
     public static final int SHORTEST_LONG_ROW = 24;
 
-    /** Adds to some rows of sums the products of some lines with a factor for each row and line. The terms are added in order. */
+    /**
+     * Adds to some rows of sums the products of some lines with a factor for each row and line. The terms are added in order. The
+     * factors of each row lie {@code stepPitch} apart, from {@code at} past that row's entry in {@code starts}.
+     */
     public interface Update {
         void run(
                 Object[] sums,
@@ -23,8 +26,8 @@ public final class ProductLoops {
                 Object[] lines,
                 int line,
                 Object factors,
+                int[] starts,
                 int at,
-                int rowPitch,
                 int stepPitch,
                 int n);
     }
@@ -32,6 +35,11 @@ public final class ProductLoops {
     /** Adds elements to as many others. */
     public interface Addition {
         void run(Object x, int at, Object sums, int to, int n);
+    }
+
+    /** Copies elements from one array to each of so many lines, whose sources lie {@code pitch} apart. */
+    public interface Dealing {
+        void run(Object x, int at, int pitch, Object[] lines, int count, int to, int n);
     }
 
     /** An update of one row. */
@@ -53,6 +61,24 @@ public final class ProductLoops {
     /** Returns the update for rows shorter than {@link #SHORTEST_LONG_ROW}. */
     public static Update shortUpdate(DType type) {
         return type == DType.F32 ? byRows(ProductLoops::updateShortFloats) : update(type);
+    }
+
+    /** C2 copies short pieces far faster where it knows their type. */
+    public static Dealing dealing(DType type) {
+        if (type == DType.F32) {
+            return (x, at, pitch, lines, count, to, n) -> {
+                float[] source = (float[]) x;
+                for (int line = 0; line < count; line++) {
+                    float[] target = (float[]) lines[line];
+                    System.arraycopy(source, at + line * pitch, target, to, n);
+                }
+            };
+        }
+        return (x, at, pitch, lines, count, to, n) -> {
+            for (int line = 0; line < count; line++) {
+                System.arraycopy(x, at + line * pitch, lines[line], to, n);
+            }
+        };
     }
 
     public static Addition addition(DType type) {
@@ -86,7 +112,7 @@ public final class ProductLoops {
 
     /** Of the shapes that JDK 17 vectorises, this has the most multiply-adds for each load. It fails on two rows by four steps. */
     private static void updateFloats(
-            Object[] sums, int row, Object[] lines, int line, Object left, int at, int rowPitch, int stepPitch, int n) {
+            Object[] sums, int row, Object[] lines, int line, Object left, int[] starts, int at, int stepPitch, int n) {
         float[] top = (float[]) sums[row];
         float[] middle = (float[]) sums[row + 1];
         float[] bottom = (float[]) sums[row + 2];
@@ -94,15 +120,18 @@ public final class ProductLoops {
         float[] line1 = (float[]) lines[line + 1];
         float[] line2 = (float[]) lines[line + 2];
         float[] factors = (float[]) left;
-        float top0 = factors[at];
-        float top1 = factors[at + stepPitch];
-        float top2 = factors[at + 2 * stepPitch];
-        float middle0 = factors[at + rowPitch];
-        float middle1 = factors[at + rowPitch + stepPitch];
-        float middle2 = factors[at + rowPitch + 2 * stepPitch];
-        float bottom0 = factors[at + 2 * rowPitch];
-        float bottom1 = factors[at + 2 * rowPitch + stepPitch];
-        float bottom2 = factors[at + 2 * rowPitch + 2 * stepPitch];
+        int topAt = at + starts[row];
+        int middleAt = at + starts[row + 1];
+        int bottomAt = at + starts[row + 2];
+        float top0 = factors[topAt];
+        float top1 = factors[topAt + stepPitch];
+        float top2 = factors[topAt + 2 * stepPitch];
+        float middle0 = factors[middleAt];
+        float middle1 = factors[middleAt + stepPitch];
+        float middle2 = factors[middleAt + 2 * stepPitch];
+        float bottom0 = factors[bottomAt];
+        float bottom1 = factors[bottomAt + stepPitch];
+        float bottom2 = factors[bottomAt + 2 * stepPitch];
         for (int i = 0; i < n; i++) {
             float x0 = line0[i];
             float x1 = line1[i];
@@ -115,7 +144,7 @@ public final class ProductLoops {
 
     @SuppressWarnings("unchecked")
     private static <T> Update byRows(RowUpdate<T> update) {
-        return (sums, row, lines, line, factors, at, rowPitch, stepPitch, n) -> {
+        return (sums, row, lines, line, factors, starts, at, stepPitch, n) -> {
             for (int i = 0; i < ROWS; i++) {
                 update.run(
                         (T) sums[row + i],
@@ -123,7 +152,7 @@ public final class ProductLoops {
                         (T) lines[line + 1],
                         (T) lines[line + 2],
                         (T) factors,
-                        at + i * rowPitch,
+                        at + starts[row + i],
                         stepPitch,
                         n);
             }

@@ -5,6 +5,7 @@ import dev.weft.internal.graph.Fn;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.ChainKernel;
 import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.ConvolutionKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.RowKernel;
@@ -17,6 +18,9 @@ public final class Costs {
     private static final int MEMORY_ACCESS = 2;
     private static final int DIVISION = 4;
     private static final int LIBRARY_FUNCTION = 16;
+
+    /** A product of fewer rows takes no less time, as it waits for its right operand. Two threads also have two caches for that. */
+    private static final Size FEWEST_ROWS = Size.of(3);
 
     private static final int GUESSED_LENGTH = 32;
     private static final int SOFTMAX = 32;
@@ -34,8 +38,13 @@ public final class Costs {
     /** A multiply-add from registers takes half the time of an addition in a sweep. */
     public static Workload of(ContractionKernel kernel) {
         Size sums = Var.count(kernel.batch())
-                .times(kernel.m().extent())
+                .times(kernel.m().extent().max(FEWEST_ROWS))
                 .times(kernel.n().extent());
+        return Workload.ofElements(sums, kernel.k().extent().floorDiv(2).plus(perElement(kernel)));
+    }
+
+    public static Workload of(ConvolutionKernel kernel) {
+        Size sums = Var.count(kernel.batch()).times(Var.count(List.of(kernel.y(), kernel.x(), kernel.n())));
         return Workload.ofElements(sums, kernel.k().extent().floorDiv(2).plus(perElement(kernel)));
     }
 

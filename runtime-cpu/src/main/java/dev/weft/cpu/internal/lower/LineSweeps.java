@@ -37,9 +37,19 @@ public record LineSweeps(List<Var> batch, Buffer line, Var origin, Range fetched
         return new Sweep(lines.along(), List.of(element(lines.along()).store(lines.operand())), fetched);
     }
 
+    /** The same for several lines, which lie {@link Blocking#LEFT_PITCH} apart. */
+    public Sweep fetchSeveral(OperandLines lines) {
+        Slot element = element(lines.along(), lines.across(), Blocking.LEFT_PITCH);
+        return new Sweep(lines.along(), List.of(element.store(lines.operand())), fetched);
+    }
+
+    private Slot element(Var along, Var across, int pitch) {
+        return new Slot(line, element(along).index().plus(Index.of(across).times(Size.of(pitch))));
+    }
+
     /** Returns the kernel's stores, on rows of finished sums that lie {@link Blocking#SUMS_PITCH} apart. */
     public Sweep finish(Kernel kernel, Var row, Var column) {
-        Slot sum = new Slot(line, element(column).index().plus(Index.of(row).times(Size.of(Blocking.SUMS_PITCH))));
+        Slot sum = element(column, row, Blocking.SUMS_PITCH);
         Map<Expr, Slot> sums = new HashMap<>();
         for (Expr expr : kernel.expressions()) {
             if (expr.tag() == Form.Tag.PRODUCT) {

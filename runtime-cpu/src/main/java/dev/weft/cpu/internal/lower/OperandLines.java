@@ -33,11 +33,17 @@ public record OperandLines(Expr operand, Var across, Var along, boolean alongDep
 
     /** Even short runs, as of an image's patches, are copied faster than strided lines are swept. */
     private static boolean liesAlongDepth(Expr operand, Var outer, Var depth) {
+        boolean copiesAlongDepth = hasRuns(operand, outer, depth);
+        if (copiesAlongDepth != hasRuns(operand, depth, outer)) {
+            return copiesAlongDepth;
+        }
         SweepCosts costs = new SweepCosts(Expr.postOrder(List.of(operand)), List.of());
-        return costs.best(List.of(outer, depth)).equals(depth)
-                || (PlainOperand.of(operand, depth, outer).isEmpty()
-                        && PlainOperand.of(operand, outer, depth)
-                                .filter(plain -> SHORTEST_RUN.isAtMost(plain.length()))
-                                .isPresent());
+        return costs.best(List.of(outer, depth)).equals(depth);
+    }
+
+    private static boolean hasRuns(Expr operand, Var across, Var along) {
+        return PlainOperand.of(operand, across, along)
+                .filter(plain -> SHORTEST_RUN.isAtMost(plain.length()))
+                .isPresent();
     }
 }

@@ -7,7 +7,6 @@ import dev.weft.internal.kernel.Index;
 import dev.weft.internal.kernel.Part;
 import dev.weft.internal.kernel.Var;
 import dev.weft.internal.size.Size;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +15,21 @@ import org.jspecify.annotations.Nullable;
 public record PlainOperand(int pitch, Size lines, Size length) {
     private static final int LARGEST_PITCH = 1 << 24;
 
+    /** Pieces of so few elements, or of so few short lines, cost more to find than to compute. */
+    private static final Size BRIEF_RUN = Size.of(3);
+
+    private static final Size SHORT_LINE = Size.of(7);
+
     /**
      * How an index moves along one loop.
      *
      * @param length the slope holds between any two neighbouring multiples of this
      */
-    private record Run(long slope, Size length) {}
+    private record Run(long slope, Size length) {
+        boolean isBrief(Var loop) {
+            return !length.equals(loop.extent()) && length.isAtMost(BRIEF_RUN);
+        }
+    }
 
     public Runs evaluate(ToLongFunction<String> sizes) {
         return new Runs(pitch, lines.evaluate(sizes), length.evaluate(sizes));
@@ -33,26 +41,32 @@ public record PlainOperand(int pitch, Size lines, Size length) {
                 || !operand.dependencies().isEmpty()) {
             return Optional.empty();
         }
-        Run lines = run(operand, load, across);
-        Run line = run(operand, load, along);
-        return lines == null || line == null || line.slope != 1 || lines.slope <= 0 || lines.slope > LARGEST_PITCH
-                ? Optional.empty()
-                : Optional.of(new PlainOperand((int) lines.slope, lines.length, line.length));
+        Run lines = run(load.index(), across);
+        Run line = run(load.index(), along);
+        if (lines == null || line == null || line.slope != 1 || lines.slope <= 0 || lines.slope > LARGEST_PITCH) {
+            return Optional.empty();
+        }
+        boolean crumbs = line.isBrief(along) || (lines.isBrief(across) && line.length.isAtMost(SHORT_LINE));
+        return crumbs ? Optional.empty() : Optional.of(new PlainOperand((int) lines.slope, lines.length, line.length));
     }
 
-    private static @Nullable Run run(Expr operand, Form.Load load, Var loop) {
-        Slopes slopes = new Slopes(loop, List.of(operand), List.of());
-        Size slope = slopes.stride(load);
+    private static @Nullable Run run(Index index, Var loop) {
+        Size slope = Size.ZERO;
         Size length = loop.extent();
-        for (Part.Division cut : slopes.quotientCuts().keySet()) {
-            if (!cut.dividend().equals(Index.of(loop))) {
-                return null;
-            } else if (length.divideExactly(cut.divisor()).isPresent()) {
-                length = cut.divisor();
-            } else if (cut.divisor().divideExactly(length).isEmpty()) {
-                return null;
+        for (Part part : index.terms().keySet()) {
+            if (part.equals(loop)) {
+                slope = slope.plus(index.weight(part));
+            } else if (part instanceof Part.Division cut && cut.dividend().hasLeaf(loop::equals)) {
+                if (!cut.dividend().equals(Index.of(loop))) {
+                    return null;
+                } else if (length.divideExactly(cut.divisor()).isPresent()) {
+                    length = cut.divisor();
+                } else if (cut.divisor().divideExactly(length).isEmpty()) {
+                    return null;
+                }
+                slope = cut.remainder() ? slope.plus(index.weight(part)) : slope;
             }
         }
-        return slope != null && slope.isConstant() ? new Run(slope.constant(), length) : null;
+        return slope.isConstant() ? new Run(slope.constant(), length) : null;
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.lower;
 
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
@@ -123,7 +124,7 @@ public final class Slopes {
         return switch (expr.tag()) {
             case CONSTANT, REDUCE, PRODUCT -> false;
             case SCAN -> true;
-            case APPLY, CAST, BITCAST -> expr.operands().stream().anyMatch(varying::contains);
+            case APPLY, CAST, BITCAST -> Lists.any(expr.operands(), varying::contains);
             case POSITION -> !Size.ZERO.equals(of(expr.indices().get(0)));
             case HOLDS -> !cutAtSignChange(expr.indices().get(0));
             case LOAD -> {

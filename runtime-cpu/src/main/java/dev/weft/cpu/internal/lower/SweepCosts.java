@@ -16,6 +16,9 @@ public final class SweepCosts {
     private static final double IRREGULAR_ACCESS = 3;
     private static final double SEGMENT_SETUP = 24;
 
+    /** Each step of this many elements lands on another page, where the processor reads nothing ahead. */
+    private static final long FAR_STRIDE = 1024;
+
     private final List<Expr> expressions;
     private final List<Store> stores;
 
@@ -55,6 +58,9 @@ public final class SweepCosts {
     }
 
     private static double accessCost(@Nullable Size stride) {
-        return stride == null ? IRREGULAR_ACCESS : stride.is(0) || stride.is(1) ? 0 : STRIDED_ACCESS;
+        if (stride == null || Costs.guess(stride) >= FAR_STRIDE) {
+            return IRREGULAR_ACCESS;
+        }
+        return stride.is(0) || stride.is(1) ? 0 : STRIDED_ACCESS;
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.cpu.internal.math;
 
+import dev.weft.array.DType;
 import java.util.Arrays;
 
 /** The exponential, and the functions that are built on it. */
@@ -37,10 +38,29 @@ final class Exponentials {
         return x.abs().isBelow(0x1p-60).choose(x, half.plus(half));
     }
 
-    /** Uses only exp(-|x|), which cannot overflow and so keeps the subnormal results. */
     static Real sigmoid(Real x) {
+        return x.dtype() == DType.F32 ? rationalSigmoid(x) : mirroredSigmoid(x);
+    }
+
+    /** Uses only exp(-|x|), which cannot overflow and so keeps the subnormal results. */
+    private static Real mirroredSigmoid(Real x) {
         Real decay = boundedExp(x.abs().negate().atLeast(-reach(x)), false);
         return x.isBelow(0).choose(decay, x.constant(1)).over(decay.plus(1));
+    }
+
+    /**
+     * Takes the exponential of the remainder as its Padé approximant of degree 3, whose quotient merges with the sigmoid's own. That
+     * leaves a much shorter chain of dependent steps than a polynomial does. Both sides of the quotient are scaled up, so that only
+     * the result can be subnormal.
+     */
+    private static Real rationalSigmoid(Real x) {
+        int scale = 64;
+        Reduced reduced = reduce(x.atLeast(-130).atMost(20), 1, scale);
+        Real r = reduced.remainder();
+        Real even = r.squared().fma(12, 120);
+        Real odd = r.times(r.squared().plus(60));
+        Real numerator = even.plus(odd).times(reduced.power());
+        return numerator.over(even.minus(odd).fma(Math.scalb(1.0, scale), numerator));
     }
 
     /** With {@code m = expm1(2|x|)}, this is {@code m / (m + 2)}. Each doubling is folded into a constant. */

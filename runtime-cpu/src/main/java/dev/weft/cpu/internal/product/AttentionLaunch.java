@@ -1,223 +1,160 @@
 package dev.weft.cpu.internal.product;
 
 import static dev.weft.cpu.internal.product.Blocking.GROUP;
-import static dev.weft.cpu.internal.product.Blocking.LEFT_PITCH;
-import static dev.weft.cpu.internal.product.Blocking.SUMS_PITCH;
 
-import dev.weft.cpu.internal.hotspot.Span;
+import dev.weft.array.DType;
+import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.launch.KernelForm;
 import dev.weft.cpu.internal.launch.Launch;
 import dev.weft.cpu.internal.launch.Seat;
 import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.math.Multiples;
 import dev.weft.internal.graph.Op;
-import java.util.Arrays;
-import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Launches attention as an online softmax. A task takes a block of one head's queries through the keys a block at a time,
- * keeping for each query its largest score, its total weight and its weighted sum of values so far.
- */
+/** Launches attention. A task takes some of one head's queries through the keys that they see, a block at a time. */
 public final class AttentionLaunch extends Launch {
-    /** It decides the order of the sums, so it is the same for all sizes and threads. */
-    private static final int KEY_BLOCK = Blocking.MAX_DEPTH;
-
-    static final int MAX_QUERIES = 1056;
+    /** Up to this sum of the two widths, a block of the most keys stays in the second-level cache. */
+    private static final int NARROW_HEADS = 256;
 
     private static final int TASKS_PER_THREAD = 4;
 
-    private final GroupMultiplier byKeys;
-    private final GroupMultiplier byValues;
-    private final Fetcher queryFetcher;
-    private final Fetcher keyFetcher;
-    private final Fetcher valueFetcher;
-
-    private final Op.Attention options;
-    private final ProductSize scores;
-    private final int depth;
-    private final int width;
+    private final SizedAttention problem;
+    private final Fetcher queries;
+    private final AttentionFactor keys;
+    private final AttentionFactor values;
     private final int queriesPerTask;
+    private final int alignment;
+
+    /** It decides the order of the sums, so it depends on the widths alone. Blocks end at its multiples. */
+    private final int keyBlock;
+
+    /** Keys or values that lie in a buffer of this type, with their lines along the columns of their product. */
+    public record StoredFactor(DType type, Runs runs) {}
+
+    /**
+     * How keys or values can be read.
+     *
+     * @param stored null if they cannot be read in place
+     */
+    public record FactorSource(
+            OperandLayout layout, @Nullable StoredFactor stored) {}
 
     /**
      * One attention at fixed sizes.
      *
+     * @param ranged whether the worker has a range of keys for each query
      * @param scores the product of queries and keys
      * @param width that of the values
      */
-    public record Problem(
+    public record SizedAttention(
+            DType type,
             Op.Attention options,
+            boolean ranged,
             ProductSize scores,
             int width,
             OperandLayout queries,
-            OperandLayout keys,
-            OperandLayout values) {}
+            FactorSource keys,
+            FactorSource values) {}
 
-    /** Creates a launch, given the blocking for each number of columns. */
     public AttentionLaunch(
             KernelForm form,
             long[] arguments,
             int threads,
-            Problem problem,
-            LongFunction<Blocking> blockings,
+            SizedAttention problem,
+            Target target,
             SharedRoutines routines) {
         super(form, arguments, threads);
-        this.byKeys = new GroupMultiplier(blockings.apply(problem.scores.columns()), routines);
-        this.byValues = new GroupMultiplier(blockings.apply(problem.width), routines);
-        this.queryFetcher = Fetcher.ofLeft(byKeys.blocking, problem.queries, routines);
-        this.keyFetcher = Fetcher.ofRight(byKeys.blocking, problem.keys, routines);
-        this.valueFetcher = Fetcher.ofRight(byValues.blocking, problem.values, routines);
-        this.options = problem.options;
-        this.scores = problem.scores;
-        this.depth = (int) scores.depth();
-        this.width = problem.width;
-        this.queriesPerTask =
-                Blocking.groupedRows(scores, threads == 1 ? 1 : (long) threads * TASKS_PER_THREAD, MAX_QUERIES);
+        int depth = (int) problem.scores.depth();
+        this.problem = problem;
+        this.queries = Fetcher.ofLeft(
+                Blockings.forColumns(target, problem.type, problem.scores.columns()), problem.queries, routines);
+        this.keys = factor(problem, false, target, routines);
+        this.values = factor(problem, true, target, routines);
+        this.queriesPerTask = Blocking.groupedRows(
+                problem.scores, threads == 1 ? 1 : (long) threads * TASKS_PER_THREAD, AttentionTask.MOST_ROWS);
+        this.alignment = Math.max(keys.alignment(), values.alignment());
+        this.keyBlock = depth + problem.width <= NARROW_HEADS ? Blocking.MAX_DEPTH : Blocking.MAX_DEPTH / 2;
+    }
+
+    private static AttentionFactor factor(
+            SizedAttention problem, boolean isValues, Target target, SharedRoutines routines) {
+        FactorSource source = isValues ? problem.values : problem.keys;
+        int width = isValues ? problem.width : (int) problem.scores.depth();
+        Blocking blocking = Blockings.forColumns(target, problem.type, isValues ? width : problem.scores.columns());
+        long rows = problem.scores.rows();
+        return source.stored != null && problem.ranged && rows > 0 && rows <= GROUP
+                ? new InPlaceFactor(
+                        isValues,
+                        width,
+                        source.stored,
+                        (int) rows,
+                        target.lanes(DType.F32),
+                        routines.packer(blocking),
+                        routines)
+                : new PackedFactor(isValues, width, blocking, source.layout, routines);
     }
 
     @Override
     public long tasks() {
-        return scores.batches() * Multiples.ceilDiv(scores.rows(), queriesPerTask);
+        return problem.scores.batches() * Multiples.ceilDiv(problem.scores.rows(), queriesPerTask);
     }
 
     @Override
     protected void reserve(Seat seat) {
-        ProductScratch scratch = ProductScratch.of(seat, byKeys.blocking.type());
-        scratch.panels((int)
-                (byKeys.blocking.packedLength(depth, KEY_BLOCK) + byValues.blocking.packedLength(KEY_BLOCK, width)));
-        scratch.sums(queriesPerTask + 2 * GROUP);
-        byKeys.reserve(scratch);
-        byValues.reserve(scratch);
+        AttentionTask task = AttentionTask.of(seat, problem.type);
+        task.reserve(queriesPerTask, problem.width);
+        task.scratch.panels(keys.room(keyBlock) + values.room(keyBlock));
+        keys.reserve(task.scratch);
+        values.reserve(task.scratch);
     }
 
     @Override
-    public void runTask(Worker ofSeat, Seat seat, long task) {
+    public void runTask(Worker ofSeat, Seat seat, long number) {
         AttentionWorker worker = (AttentionWorker) ofSeat;
-        ProductScratch scratch = ProductScratch.of(seat, byKeys.blocking.type());
+        AttentionTask task = AttentionTask.of(seat, problem.type);
         // Late causal queries see the most keys, so they go first and leave short tasks for the end.
-        long blocks = Multiples.ceilDiv(scores.rows(), queriesPerTask);
-        long first = (blocks - 1 - task % blocks) * queriesPerTask;
-        int queries = (int) Math.min(queriesPerTask, scores.rows() - first);
-        worker.selectBatch(task / blocks);
-        worker.weights = scratch.lines;
-        Arrays.fill(scratch.peaks, 0, queries, Double.NEGATIVE_INFINITY);
-        Arrays.fill(scratch.totals, 0, queries, 0);
-
-        Span sums = scratch.sums(queries + 2 * GROUP);
-        long keys = visible(first + queries - 1);
-        for (long key = 0; key < keys; key += KEY_BLOCK) {
-            attendToBlock(worker, scratch, sums, first, queries, key, (int) Math.min(KEY_BLOCK, keys - key));
-        }
-        worker.line = sums.array();
-        for (int row = 0; row < queries; row += GROUP) {
-            int height = Math.min(GROUP, queries - row);
-            for (int i = 0; i < height; i++) {
-                scratch.perLine[i] = 1 / scratch.totals[row + i];
-            }
-            worker.rescaleLines(first + row, width, sumsAt(sums, row), height, scratch.perLine, 0);
-            for (int i = row; i < row + height; i++) {
-                if (keys == 0 || (options.zeroMaskedRows() && scratch.totals[i] == 0)) {
-                    System.arraycopy(scratch.zeros, 0, sums.array(), sumsAt(sums, i), width);
-                }
-            }
-            worker.finish(first + row, 0, width, sumsAt(sums, row), height);
+        long blocks = Multiples.ceilDiv(problem.scores.rows(), queriesPerTask);
+        long first = (blocks - 1 - number % blocks) * queriesPerTask;
+        int rows = (int) Math.min(queriesPerTask, problem.scores.rows() - first);
+        worker.selectBatch(number / blocks);
+        task.reserve(queriesPerTask, problem.width);
+        task.visible.find(worker, problem, first, rows);
+        int cluster;
+        for (int start = 0; start < rows; start += cluster) {
+            cluster = task.visible.selectCluster(start);
+            attend(worker, task, first + start, cluster);
         }
     }
 
-    private void attendToBlock(
-            AttentionWorker worker, ProductScratch scratch, Span sums, long first, int queries, long key, int keys) {
-        int keysLength = (int) byKeys.blocking.packedLength(depth, keys);
-        Span panels = scratch.panels(keysLength + (int) byValues.blocking.packedLength(keys, width));
-        int valuesAt = panels.start() + keysLength;
-        worker.onValues = false;
-        keyFetcher.pack(worker, scratch, 0, depth, key, keys, panels.array(), panels.start());
-        worker.onValues = true;
-        valueFetcher.pack(worker, scratch, key, keys, 0, width, panels.array(), valuesAt);
-        for (int row = 0; row < queries; row += GROUP) {
-            int height = Math.min(GROUP, queries - row);
-            int seen = (int) Math.min(keys, visible(first + row + height - 1) - key);
-            if (seen <= 0) {
-                continue;
-            }
-            queryFetcher.rows(worker, scratch, first + row, height, 0, depth, scratch.lines, 0);
-            int steps = Blocking.padded(depth);
-            byKeys.multiply(scratch, height, panels.start(), steps, steps, seen, sums.start(), false);
-            worker.line = sums.array();
-            weighGroup(worker, scratch, sums, first + row, row, height, key, seen);
-            byValues.multiply(
-                    scratch,
-                    height,
-                    valuesAt,
-                    Blocking.padded(keys),
-                    Blocking.padded(seen),
-                    width,
-                    sumsAt(sums, row),
-                    key > 0);
+    private void attend(AttentionWorker worker, AttentionTask task, long first, int rows) {
+        task.start(worker, first, rows);
+        for (long key = task.visible.first(0, rows, 0); key < task.end; key += task.blockLength) {
+            task.blockStart = key;
+            task.blockLength = (int) Math.min(task.end - key, keyBlock - key % keyBlock);
+            attendToBlock(worker, task, first, rows);
+        }
+        for (int row = 0; row < rows; row += GROUP) {
+            task.finish(worker, row, Math.min(GROUP, rows - row), problem.options.zeroMaskedRows());
         }
     }
 
-    /**
-     * Turns a group's products into weights, and brings what its queries have gathered so far to their scale. Each step
-     * is a loop of its own, so that the processor overlaps one line's long last steps with the next line.
-     */
-    private void weighGroup(
-            AttentionWorker worker,
-            ProductScratch scratch,
-            Span sums,
-            long query,
-            int row,
-            int height,
-            long key,
-            int seen) {
-        double[] perLine = scratch.perLine;
-        // Under a causal mask each line may have its own length.
-        int together = seenBy(query, key, seen) == seen ? height : 1;
-        Arrays.fill(perLine, Double.NEGATIVE_INFINITY);
-        for (int i = 0; i < height; i += together) {
-            int length = seenBy(query + i, key, seen);
-            if (length > 0) {
-                worker.scoreLines(query + i, key, length, sums.start() + i * SUMS_PITCH, together, perLine, i);
+    private void attendToBlock(AttentionWorker worker, AttentionTask task, long first, int rows) {
+        int valuesAt = keys.room(task.blockLength);
+        task.scratch.panels(valuesAt + values.room(task.blockLength));
+        keys.load(worker, task, 0);
+        values.load(worker, task, valuesAt);
+        for (int row = 0; row < rows; row += GROUP) {
+            int height = Math.min(GROUP, rows - row);
+            long earliest = task.visible.first(row, height, task.blockStart);
+            long to = task.visible.end(row, height, task.blockStart + task.blockLength);
+            if (earliest < to) {
+                long from = earliest - (earliest - task.blockStart) % alignment;
+                queries.rows(worker, task.scratch, first + row, height, 0, keys.width, task.scratch.lines, 0);
+                keys.multiply(worker, task, 0, height, from, (int) (to - from), task.scoresAt(), false);
+                boolean adds = task.weigh(worker, row, height, from, to);
+                values.multiply(worker, task, valuesAt, height, from, (int) (to - from), task.sumsAt(row), adds);
             }
         }
-        for (int i = 0; i < height; i++) {
-            double before = scratch.peaks[row + i];
-            double peak = Math.max(before, perLine[i]);
-            scratch.peaks[row + i] = peak;
-            if (key > 0 && peak > before) {
-                perLine[i] = StrictMath.exp(before - peak);
-                worker.rescaleLines(query + i, width, sumsAt(sums, row + i), 1, perLine, i);
-                scratch.totals[row + i] *= perLine[i];
-            }
-            // While every score is masked, any finite shift gives the weights of zero that they deserve.
-            perLine[i] = peak == Double.NEGATIVE_INFINITY ? 0 : peak;
-        }
-        for (int i = 0; i < height; i += together) {
-            int length = seenBy(query + i, key, seen);
-            if (length > 0) {
-                worker.weighLines(query + i, key, length, sums.start() + i * SUMS_PITCH, together, perLine, i);
-            }
-        }
-        for (int i = 0; i < height; i++) {
-            int length = seenBy(query + i, key, seen);
-            scratch.totals[row + i] += length > 0 ? perLine[i] : 0;
-            if (length < Blocking.padded(seen)) {
-                System.arraycopy(
-                        scratch.zeros, 0, scratch.lines, i * LEFT_PITCH + length, Blocking.padded(seen) - length);
-            }
-        }
-    }
-
-    /** Returns how many of the keys from {@code key} on a query sees, at most {@code most}. */
-    private int seenBy(long query, long key, int most) {
-        return (int) Math.max(0, Math.min(most, visible(query) - key));
-    }
-
-    /** Returns how many keys a query sees. */
-    private long visible(long query) {
-        return options.causal() ? Math.min(scores.columns(), query + 1) : scores.columns();
-    }
-
-    /** One tile of scores comes first in the scratch array, and then the queries' weighted sums. */
-    private static int sumsAt(Span sums, int row) {
-        return sums.start() + (GROUP + row) * SUMS_PITCH;
     }
 }

@@ -8,12 +8,21 @@ public abstract class AttentionWorker extends ContractionWorker {
     /** Where {@link #weighLines} writes. */
     protected Object weights = FLOAT_ZEROS;
 
+    // Where fetchRanges writes.
+    protected Object firstKeys = LONG_ZEROS;
+    protected Object endKeys = LONG_ZEROS;
+
     /** Whether the right operand is the values at the moment, rather than the keys. */
     boolean onValues;
 
     public abstract void fetchKeys(long fixed, long from, int length, int at);
 
     public abstract void fetchValues(long fixed, long from, int length, int at);
+
+    /** Computes the range of keys of so many queries, for a kernel that has one. */
+    public void fetchRanges(long query, int count) {
+        throw new IllegalStateException("the kernel has no range of keys");
+    }
 
     public int locateKeys(long fixed, long from) {
         throw new IllegalStateException("the keys must be fetched");
@@ -29,8 +38,11 @@ public abstract class AttentionWorker extends ContractionWorker {
     /** Scales and masks lines of at least one product in place, and notes the largest score of each. */
     public abstract void scoreLines(long query, long key, int length, int at, int lines, double[] peaks, int first);
 
-    /** Writes {@code exp(score - shift)} to the group's lines of {@link #weights}, and replaces each shift by the sum of those. */
-    public abstract void weighLines(long query, long key, int length, int at, int lines, double[] shifts, int first);
+    /**
+     * Writes {@code exp(score - shift)} to the group's lines of {@link #weights}, from a column on, and replaces each shift by the sum
+     * of those. The length is a multiple of {@link Blocking#ALIGNMENT}.
+     */
+    public abstract void weighLines(long query, int length, int at, int lines, double[] shifts, int first, int column);
 
     /** Multiplies lines of weighted sums in place. */
     public abstract void rescaleLines(long query, int length, int at, int lines, double[] factors, int first);
@@ -47,6 +59,11 @@ public abstract class AttentionWorker extends ContractionWorker {
         } else {
             fetchKeys(fixed, from, length, at);
         }
+    }
+
+    /** Returns where in a finished line, whose sums have this width, the epilogue finds the kernel's product of this number. */
+    public static int statisticAt(int width, int number) {
+        return width + number - 1;
     }
 
     /** Returns the float whose order an integer key has. */

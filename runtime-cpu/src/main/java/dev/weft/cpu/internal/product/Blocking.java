@@ -11,12 +11,18 @@ import dev.weft.cpu.internal.math.Multiples;
  * meet every panel. Pitches are constants, which lets the JIT drop range checks, and no powers of two, which would crowd
  * a few cache sets.
  *
+ * @param lanes the elements of a vector, or 1 where there are no tiles
  * @param blockBytes the room for a block of the right operand
  */
-public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes) {
+public record Blocking(DType type, int tileRows, int panelVectors, int lanes, int blockBytes) {
     public static final int MAX_DEPTH = 384;
+    /** Changes no depth, but tells the JIT that it is small. */
+    public static final int DEPTH_MASK = 2 * Integer.highestOneBit(MAX_DEPTH) - 1;
+
     /** A multiple of every panel width. */
     public static final int MAX_COLUMNS = 576;
+
+    public static final int WIDEST_PANEL = 64;
 
     public static final int LEFT_PITCH = MAX_DEPTH + 16;
     public static final int SUMS_PITCH = MAX_COLUMNS + 80;
@@ -47,6 +53,10 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
     /** Blocks of 64-bit elements are shallower, or so few columns would fit that the left operand is read too often. */
     private static final int MAX_WIDE_DEPTH = 256;
 
+    public int panelWidth() {
+        return panelVectors * lanes;
+    }
+
     /**
      * Returns the depth of one block, which stays within a run of the left operand if that leaves it deep enough. It decides
      * the order of the sums, so it depends on nothing but shapes.
@@ -64,7 +74,7 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
 
     /** Returns the multiple at which blocks of columns start. */
     int columnStep() {
-        return panelWidth * ALIGNMENT / Math.min(Integer.lowestOneBit(panelWidth), ALIGNMENT);
+        return panelWidth() * ALIGNMENT / Math.min(Integer.lowestOneBit(panelWidth()), ALIGNMENT);
     }
 
     /** A block of a constant operand must leave room for the next, which is read ahead. */
@@ -73,16 +83,21 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
         return Math.max(1, Math.min(fitting, MAX_COLUMNS) / columnStep()) * columnStep();
     }
 
-    /** Returns the room for panels, with the slack that the widest tile may read past the last one. */
+    /**
+     * Returns the room for panels, with the slack that a load of bytes may read past the last one. So may a tile of several panels,
+     * which must start at a multiple of its width.
+     */
     long packedLength(long depth, long columns) {
         long padded = Multiples.roundUp(depth, DEPTH_STEP);
-        return padded * Multiples.roundUp(columns, panelWidth)
-                + Math.min(padded, MAX_DEPTH) * (widestTile() - panelWidth);
+        long filled = Multiples.roundUp(columns, panelWidth());
+        return padded * filled
+                + Math.min(padded, MAX_DEPTH) * (Multiples.roundUp(columns, widestTile()) - filled)
+                + Long.BYTES;
     }
 
     /** Returns the columns of the tile that serves a single row. */
     int widestTile() {
-        return Math.max(1, Math.min(MOST_PANELS, WIDEST_TILE_BYTES / type.bytes() / panelWidth)) * panelWidth;
+        return Math.max(1, Math.min(MOST_PANELS, WIDEST_TILE_BYTES / type.bytes() / panelWidth())) * panelWidth();
     }
 
     public Tile.Shape fullTile(Tile.Layout left) {
@@ -92,7 +107,7 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
     /** Returns the tile for fewer rows than a full one. One or two take several panels, to have enough independent sums. */
     Tile.Shape shortTile(int rows, long columns) {
         int height = rows <= 2 ? rows : (int) Math.min(Multiples.roundUp(rows, 4), tileRows);
-        int panels = columns <= panelWidth ? 1 : Math.max(1, widestTile() / panelWidth / height);
+        int panels = columns <= panelWidth() ? 1 : Math.max(1, widestTile() / panelWidth() / height);
         return new Tile.Shape(height, panels, Tile.Layout.FETCHED_ROWS);
     }
 
@@ -103,7 +118,8 @@ public record Blocking(DType type, int tileRows, int panelWidth, int blockBytes)
         return (int) Multiples.roundUp(Math.max(2 * GROUP, Multiples.ceilDiv(size.rows(), blocks)), GROUP);
     }
 
-    static int padded(int depth) {
+    /** Returns the steps that a tile takes through a block of this depth. */
+    public static int padded(int depth) {
         return (int) Multiples.roundUp(depth, DEPTH_STEP);
     }
 }

@@ -8,8 +8,8 @@ import java.util.List;
 
 /** The tiles that suit each register file, and the choice among them. No value depends on it. */
 public final class Blockings {
-    /** Two blocks fit the smallest second-level cache that comes with each instruction set. */
-    private static final int BLOCK_BYTES = 200 << 10;
+    /** Two blocks fit the smallest second-level cache that comes with each instruction set, though pages fill its sets unevenly. */
+    private static final int BLOCK_BYTES = 150 << 10;
 
     private static final int AVX_512_BLOCK_BYTES = 384 << 10;
 
@@ -62,14 +62,15 @@ public final class Blockings {
         if (!target.fuses(type)) {
             return UNFUSED;
         }
-        return target.arm() || target.isAvx512() ? WITH_32_REGISTERS : WITH_16_REGISTERS;
+        return target.has32Registers() ? WITH_32_REGISTERS : WITH_16_REGISTERS;
     }
 
     private static Blocking blocking(Target target, DType type, Candidate tile) {
         return new Blocking(
                 type,
                 tile.rows,
-                tile.vectors * lanes(target, type),
+                tile.vectors,
+                lanes(target, type),
                 target.isAvx512() ? AVX_512_BLOCK_BYTES : BLOCK_BYTES);
     }
 }

@@ -1,12 +1,9 @@
 package dev.weft.cpu.internal.product;
 
-import dev.weft.cpu.internal.hotspot.Span;
 import dev.weft.cpu.internal.launch.KernelForm;
 import dev.weft.cpu.internal.launch.Launch;
 import dev.weft.cpu.internal.launch.Seat;
 import dev.weft.cpu.internal.launch.Worker;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Launches a matrix product. A task takes a block of the result through one block of depth after another. */
 abstract class ContractionLaunch extends Launch {
@@ -15,9 +12,6 @@ abstract class ContractionLaunch extends Launch {
     final int blockDepth;
     final Partition partition;
     final Fetcher leftFetcher;
-
-    /** Null if the right operand is packed already. */
-    private final @Nullable Fetcher rightFetcher;
 
     ContractionLaunch(
             KernelForm form,
@@ -32,14 +26,13 @@ abstract class ContractionLaunch extends Launch {
         this.blockDepth = product.blockDepth();
         this.partition = Partition.choose(limits, size, threads);
         this.leftFetcher = Fetcher.ofLeft(blocking, product.left(), routines);
-        this.rightFetcher = product.packed() == null ? Fetcher.ofRight(blocking, product.right(), routines) : null;
     }
 
     /** Multiplies the block of depth from {@code k}, and runs the epilogue if it is the last. */
     abstract void multiplyBlock(
             ContractionWorker worker, ProductScratch scratch, long m, int rows, long n, int columns, long k);
 
-    /** Obtains what a task of this size needs beside its panels. */
+    /** Obtains what a task of this size needs. */
     abstract void reserve(ProductScratch scratch, int rows, int columns);
 
     @Override
@@ -50,10 +43,9 @@ abstract class ContractionLaunch extends Launch {
     @Override
     protected final void reserve(Seat seat) {
         ProductScratch scratch = ProductScratch.of(seat, blocking.type());
-        int columns = (int) Math.min(partition.columns(), size.columns());
-        scratch.panels(rightFetcher == null ? 0 : (int) blocking.packedLength(depthFrom(0), columns));
         scratch.part();
-        reserve(scratch, (int) Math.min(partition.rows(), size.rows()), columns);
+        reserve(scratch, (int) Math.min(partition.rows(), size.rows()), (int)
+                Math.min(partition.columns(), size.columns()));
     }
 
     @Override
@@ -63,9 +55,10 @@ abstract class ContractionLaunch extends Launch {
         long rowBlocks = partition.rowBlocks(size);
         long columnBlocks = partition.columnBlocks(size);
         long m = task % rowBlocks * partition.rows();
-        long n = task / rowBlocks % columnBlocks * partition.columns();
+        long columnBlock = task / rowBlocks % columnBlocks;
+        long n = partition.firstColumn(size, columnBlock);
         int rows = (int) Math.min(partition.rows(), size.rows() - m);
-        int columns = (int) Math.min(partition.columns(), size.columns() - n);
+        int columns = (int) (partition.firstColumn(size, columnBlock + 1) - n);
         worker.selectBatch(task / rowBlocks / columnBlocks);
         long k = 0;
         do {
@@ -74,15 +67,15 @@ abstract class ContractionLaunch extends Launch {
         } while (k < size.depth());
     }
 
-    final int depthFrom(long k) {
-        return (int) Math.min(blockDepth, size.depth() - k);
+    /** Tiles take a step of padding through an odd depth, which turns a sum of -0 into +0. This does so for other sums. */
+    static void addPaddingStep(Packer packer, ProductScratch scratch, int depth, Object sums, int at, int length) {
+        if (Blocking.padded(depth) > depth) {
+            packer.addLines(
+                    scratch.zeros, Blocking.ALIGNMENT, sums, at, Blocking.ALIGNMENT, 0, 0, length / Blocking.ALIGNMENT);
+        }
     }
 
-    /** Packs a block of a right operand that is not constant. */
-    final Span packRight(ContractionWorker worker, ProductScratch scratch, long k, long n, int columns) {
-        Span panels = scratch.panels((int) blocking.packedLength(depthFrom(k), columns));
-        Objects.requireNonNull(rightFetcher)
-                .pack(worker, scratch, k, depthFrom(k), n, columns, panels.array(), panels.start());
-        return panels;
+    final int depthFrom(long k) {
+        return (int) Math.min(blockDepth, size.depth() - k);
     }
 }

@@ -19,7 +19,7 @@ record ContractionTiles(Sized full, Sized last, @Nullable Sized inPlace) {
     private static final double GAIN_OVER_PLAIN_LOOPS = 0.6;
     private static final double GAIN_IN_PLACE = 0.06;
 
-    record Sized(Tile tile, int columns) {}
+    record Sized(Tile tile, int columns, int rowPitch) {}
 
     /** Returns the tiles, unless none is ready that could take the product. */
     static Optional<ContractionTiles> of(Contraction product, SharedRoutines routines) {
@@ -60,6 +60,11 @@ record ContractionTiles(Sized full, Sized last, @Nullable Sized inPlace) {
 
     private static @Nullable Sized sized(SharedRoutines routines, Blocking blocking, Tile.Shape shape, double gain) {
         Tile tile = routines.tile(blocking, shape, gain);
-        return tile == null ? null : new Sized(tile, shape.panels() * blocking.panelWidth());
+        return tile == null
+                ? null
+                : new Sized(
+                        tile,
+                        shape.panels() * blocking.panelWidth(),
+                        shape.left().rowPitch());
     }
 }

@@ -13,6 +13,13 @@ public abstract class ContractionWorker extends Worker {
 
     public abstract void fetchLeft(long fixed, long from, int length, int at);
 
+    /** Fetches so many neighbouring lines, to places that lie {@link Blocking#LEFT_PITCH} apart. */
+    public void fetchLeftLines(long fixed, long from, int length, int at, int lines) {
+        for (int i = 0; i < lines; i++) {
+            fetchLeft(fixed + i, from, length, at + i * Blocking.LEFT_PITCH);
+        }
+    }
+
     /** Points {@link #line} at the buffer of a left operand that is in {@link Runs}, and returns where a line starts there. */
     public int locateLeft(long fixed, long from) {
         throw new IllegalStateException("the left operand must be fetched");

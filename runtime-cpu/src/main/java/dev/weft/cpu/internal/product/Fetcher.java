@@ -15,6 +15,7 @@ final class Fetcher {
     private static final int BAND_ROWS = 16;
 
     private final Blocking blocking;
+
     private final @Nullable Runs runs;
     private final Packer packer;
 
@@ -92,22 +93,32 @@ final class Fetcher {
                 turnColumns(worker, scratch, k, depth, n + first, count, panels, at + first * padded);
             }
         } else if (runs != null) {
-            for (int row = 0; row < depth; row += BAND_ROWS) {
-                int height = Math.min(BAND_ROWS, depth - row);
-                for (int first = 0; first < columns; first += width) {
-                    int count = Math.min(width, columns - first);
-                    int band = at + first * padded + row * width;
-                    lines(worker, false, k + row, height, n + first, count, panels, band, width);
-                }
-            }
+            packRuns(worker, runs, k, depth, n, columns, panels, at);
         } else {
             for (int row = 0; row < depth; row++) {
                 lines(worker, false, k + row, 1, n, columns, scratch.lines, 0, 0);
-                packer.dealRow(scratch.lines, columns, panels, at + row * width, padded * width);
+                packer.dealRows(scratch.lines, columns, panels, at + row * width, padded * width, 0, 0, 1);
             }
         }
-        for (int row = depth; row < padded; row++) {
-            packer.dealRow(scratch.zeros, columns, panels, at + row * width, padded * width);
+        packer.dealRows(scratch.zeros, columns, panels, at + depth * width, padded * width, 0, 0, padded - depth);
+    }
+
+    /** Whole panels go a row at a time if the block is one piece. Any others go in bands of rows. */
+    private void packRuns(
+            ContractionWorker worker, Runs pieces, long k, int depth, long n, int columns, Object panels, int at) {
+        int width = blocking.panelWidth();
+        int padded = Blocking.padded(depth);
+        int whole = pieces.holdsInOnePiece(k, depth, n, columns) ? columns / width * width : 0;
+        if (whole > 0) {
+            int source = worker.locateRight(k, n);
+            packer.dealRows(worker.line, whole, panels, at, padded * width, source, pieces.pitch(), depth);
+        }
+        for (int row = 0; row < depth; row += BAND_ROWS) {
+            int height = Math.min(BAND_ROWS, depth - row);
+            for (int first = whole; first < columns; first += width) {
+                int band = at + first * padded + row * width;
+                lines(worker, false, k + row, height, n + first, Math.min(width, columns - first), panels, band, width);
+            }
         }
     }
 
@@ -144,6 +155,10 @@ final class Fetcher {
             int pitch) {
         if (runs == null) {
             worker.line = target;
+            if (left && pitch == Blocking.LEFT_PITCH) {
+                worker.fetchLeftLines(line, from, length, at, count);
+                return;
+            }
             for (int i = 0; i < count; i++) {
                 if (left) {
                     worker.fetchLeft(line + i, from, length, at + i * pitch);
@@ -161,9 +176,10 @@ final class Fetcher {
             for (int j = 0; j < length; j += width) {
                 width = runs.elementsFrom(from + j, length - j);
                 int source = left ? worker.locateLeft(line + i, from + j) : worker.locateRight(line + i, from + j);
-                // A short piece of a row goes as whole vectors. What follows it is written later, or never read.
+                // A short piece of a line goes as whole vectors.
+                // What follows it is written later, or reaches no result.
                 boolean widens = width < Blocking.ALIGNMENT
-                        && pitch == Blocking.LEFT_PITCH
+                        && j + Blocking.ALIGNMENT <= pitch
                         && source + (height - 1L) * runs.pitch() + Blocking.ALIGNMENT <= Array.getLength(worker.line);
                 int copied = widens ? Blocking.ALIGNMENT : width;
                 packer.copyLines(worker.line, copied, target, at + i * pitch + j, pitch, source, runs.pitch(), height);

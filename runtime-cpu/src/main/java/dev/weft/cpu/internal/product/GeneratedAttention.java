@@ -18,15 +18,15 @@ public abstract class GeneratedAttention extends AttentionWorker {
     }
 
     @Override
-    public final void weighLines(long query, long key, int length, int at, int lines, double[] shifts, int first) {
+    public final void weighLines(long query, int length, int at, int lines, double[] shifts, int first, int column) {
         for (int i = first; i < first + lines; i++) {
             shifts[i] = weigh(
                     query + i - first,
-                    key,
+                    0,
                     length,
                     at + (i - first) * Blocking.SUMS_PITCH,
                     shifts[i],
-                    i * Blocking.LEFT_PITCH);
+                    i * Blocking.LEFT_PITCH + column);
         }
     }
 

@@ -76,10 +76,10 @@ final class Lookahead {
         return stride;
     }
 
-    /** Returns where a tile of this depth starts to read, and moves past what it will read. */
-    int take(int depth) {
+    /** Returns where a tile that takes so many steps starts to read, and moves past what it will read. */
+    int take(int steps) {
         int start = position;
-        position += stride * (depth / Blocking.DEPTH_STEP);
+        position += stride * (steps / Blocking.DEPTH_STEP);
         return start;
     }
 }

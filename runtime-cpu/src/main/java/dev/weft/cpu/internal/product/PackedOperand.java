@@ -6,20 +6,20 @@ import dev.weft.cpu.internal.hotspot.Span;
 import dev.weft.cpu.internal.launch.KernelForm;
 import dev.weft.cpu.internal.launch.Seat;
 import dev.weft.cpu.internal.math.Multiples;
-import dev.weft.internal.array.ConstantData;
 
 /** A constant right operand, packed once: for each block of depth, the panels of all its columns. */
-public record PackedOperand(Panels layout, Span panels) implements ConstantData.Variant {
+public record PackedOperand(Panels layout, Span panels) implements HeldOperand {
     /**
      * All that decides where an element goes. Products that agree on it can share a packed operand.
      *
+     * @param type that of the product, or a narrower one in which a weight is held
      * @param length the room for all panels, with their padding
      */
     public record Panels(DType type, int depth, int columns, int blockDepth, int panelWidth, int length) {
         /** Lays out a right operand for a left one whose rows lie in runs of this length. */
-        public static Panels of(Blocking blocking, int depth, int columns, long leftRun) {
+        public static Panels of(Blocking blocking, DType held, int depth, int columns, long leftRun) {
             return new Panels(
-                    blocking.type(),
+                    held,
                     depth,
                     columns,
                     blocking.blockDepth(depth, leftRun),
@@ -46,7 +46,12 @@ public record PackedOperand(Panels layout, Span panels) implements ConstantData.
     }
 
     static PackedOperand allocate(Panels layout, ConstantArena arena) {
-        return new PackedOperand(layout, arena.allocate(layout.type, layout.length));
+        // Bytes are loaded a few at a time, which seldom straddle a cache line.
+        return new PackedOperand(
+                layout,
+                layout.type.bits() == Byte.SIZE
+                        ? arena.allocateAnywhere(layout.type, layout.length)
+                        : arena.allocate(layout.type, layout.length));
     }
 
     /** Has a contraction's kernel compute its right operand, given buffers among which its constants are. */
@@ -68,16 +73,18 @@ public record PackedOperand(Panels layout, Span panels) implements ConstantData.
     }
 
     @Override
+    public int blockDepth() {
+        return layout.blockDepth;
+    }
+
+    @Override
     public long heapBytes() {
         return layout.bytes();
     }
 
-    /** Returns the panels of {@code columns} columns from {@code n}, in the block of depth that starts at {@code k}. */
+    /** Returns whole panels of {@code columns} columns from {@code n}, in the block of depth that starts at {@code k}. */
     Span block(long k, int depth, long n, int columns) {
-        return new Span(
-                panels.array(),
-                offset(k, depth, n),
-                (int) Math.min(columns, layout.paddedColumns() - n) * Blocking.padded(depth));
+        return new Span(panels.array(), offset(k, depth, n), columns * Blocking.padded(depth));
     }
 
     /** Returns where the panel that starts at column {@code n} lies, in the block of depth that starts at {@code k}. */

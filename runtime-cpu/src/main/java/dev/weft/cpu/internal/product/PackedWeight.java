@@ -1,26 +1,31 @@
 package dev.weft.cpu.internal.product;
 
-import dev.weft.array.DType;
 import dev.weft.cpu.internal.hotspot.ConstantArena;
 import dev.weft.cpu.internal.product.StridedMatrix.Digit;
 import dev.weft.internal.array.ConstantData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A packed operand that is a weight's own elements, so that it can stand in for the weight. Plain loops move them there
  * and back, as a first result would otherwise wait for generated code to warm up.
  *
- * @param stored the weight's type, which is the operand's or a 16-bit float
+ * @param code how the panels spell the elements, if those are narrower than the product's
  */
-public record PackedWeight(PackedOperand operand, StridedMatrix matrix, DType stored)
-        implements ConstantData.Rearrangement {
+public record PackedWeight(
+        PackedOperand operand,
+        StridedMatrix matrix,
+        @Nullable WeightCode code) implements ConstantData.Rearrangement {
     /** So many rows go to one panel before the next gets its turn: few enough for the processor to prefetch each. */
     private static final int BAND_ROWS = 16;
 
     public static PackedWeight pack(
-            PackedOperand.Panels layout, StridedMatrix matrix, DType stored, Object plain, ConstantArena arena) {
-        PackedWeight weight = new PackedWeight(PackedOperand.allocate(layout, arena), matrix, stored);
-        weight.new Transfer(plain, true).run();
-        return weight;
+            PackedOperand.Panels layout, StridedMatrix matrix, Object plain, ConstantArena arena) {
+        PackedOperand operand = PackedOperand.allocate(layout, arena);
+        new PackedWeight(operand, matrix, null).new Transfer(plain, true).run();
+        return new PackedWeight(
+                operand,
+                matrix,
+                WeightCode.exists(layout.type()) ? WeightCode.encode(layout.type(), operand.panels()) : null);
     }
 
     @Override
@@ -92,9 +97,14 @@ public record PackedWeight(PackedOperand operand, StridedMatrix matrix, DType st
 
         private void move(int plainAt, int plainStep, int panelsAt, int panelsStep, int count) {
             if (packing) {
-                StridedCopy.copy(stored, plain, plainAt, plainStep, panels, panelsAt, panelsStep, count);
+                StridedCopy.copy(plain, plainAt, plainStep, panels, panelsAt, panelsStep, count);
+            } else if (code == WeightCode.RAISED_F16) {
+                for (int i = 0; i < count; i++) {
+                    ((short[]) plain)[plainAt + i * plainStep] =
+                            WeightCode.lowered(((short[]) panels)[panelsAt + i * panelsStep]);
+                }
             } else {
-                StridedCopy.copy(stored, panels, panelsAt, panelsStep, plain, plainAt, plainStep, count);
+                StridedCopy.copy(panels, panelsAt, panelsStep, plain, plainAt, plainStep, count);
             }
         }
 

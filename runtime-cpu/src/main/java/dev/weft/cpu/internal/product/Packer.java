@@ -2,8 +2,16 @@ package dev.weft.cpu.internal.product;
 
 /** Stateless moves to and from the blocks that {@link Blocking} describes. */
 public interface Packer {
-    /** Deals one row out to the panels, which are {@code panelLength} apart. */
-    void dealRow(Object row, int columns, Object panels, int at, int panelLength);
+    /** Deals so many rows out to the panels, which are {@code panelLength} apart. It reads whole panels' worth of each row. */
+    void dealRows(
+            Object source,
+            int columns,
+            Object panels,
+            int at,
+            int panelLength,
+            int sourceAt,
+            int sourcePitch,
+            int rows);
 
     /** Copies so many lines of one length between two arrays, each of which has its own pitch. */
     void copyLines(

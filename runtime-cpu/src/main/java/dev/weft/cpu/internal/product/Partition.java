@@ -2,9 +2,14 @@ package dev.weft.cpu.internal.product;
 
 import dev.weft.cpu.internal.math.Multiples;
 
-/** The rows and columns of the result that one task of a matrix product computes. It has no effect on any value. */
-record Partition(int rows, int columns) {
-    /** What packing one element of the right operand costs, in multiply-adds. */
+/**
+ * The most rows and columns of the result that one task of a matrix product computes. It has no effect on any value.
+ *
+ * @param columnStep the multiple at which blocks of columns start
+ */
+record Partition(int rows, int columns, int columnStep) {
+    // What fetching one element of an operand costs, in multiply-adds.
+    static final double LEFT_FETCH = 6;
     static final double RIGHT_FETCH = 12;
 
     /** One thread is often slower than another, by about this share of a task. */
@@ -25,7 +30,7 @@ record Partition(int rows, int columns) {
         long fewestRowBlocks = Math.max(1, Multiples.ceilDiv(size.rows(), limits.mostRows));
         long fewestColumnBlocks = Math.max(1, Multiples.ceilDiv(size.columns(), limits.mostColumns));
         int tries = threads == 1 ? 1 : SPLITS_TRIED * threads;
-        Partition best = new Partition(limits.rowStep, limits.columnStep);
+        Partition best = new Partition(limits.rowStep, limits.columnStep, limits.columnStep);
         double soonest = Double.POSITIVE_INFINITY;
         for (int moreRows = 0; moreRows < tries; moreRows++) {
             for (int moreColumns = 0;
@@ -33,7 +38,8 @@ record Partition(int rows, int columns) {
                     moreColumns++) {
                 Partition candidate = new Partition(
                         blockLength(size.rows(), fewestRowBlocks + moreRows, limits.rowStep),
-                        blockLength(size.columns(), fewestColumnBlocks + moreColumns, limits.columnStep));
+                        blockLength(size.columns(), fewestColumnBlocks + moreColumns, limits.columnStep),
+                        limits.columnStep);
                 double time = candidate.time(limits, size, threads);
                 if (time < soonest) {
                     best = candidate;
@@ -52,15 +58,32 @@ record Partition(int rows, int columns) {
         return Multiples.ceilDiv(size.columns(), columns);
     }
 
+    /** Returns where a block of columns starts, if all are to be as equal as can be. Past the last one, that is the end. */
+    long firstColumn(ProductSize size, long block) {
+        long steps = Multiples.ceilDiv(size.columns(), columnStep);
+        return Math.min(size.columns(), block * steps / columnBlocks(size) * columnStep);
+    }
+
+    /** The inverse of {@link #firstColumn}. */
+    long columnBlockAt(ProductSize size, long column) {
+        return Multiples.ceilDiv(
+                column / columnStep * columnBlocks(size), Multiples.ceilDiv(size.columns(), columnStep));
+    }
+
     long tasks(ProductSize size) {
         return size.batches() * rowBlocks(size) * columnBlocks(size);
     }
 
     private double time(Limits limits, ProductSize size, int threads) {
         double height = (double) Math.min(rows, size.rows());
-        double width = (double) Math.min(columns, size.columns());
-        double task = height * width + limits.rowCost * height + limits.columnCost * width;
-        return task * ((double) Multiples.ceilDiv(tasks(size), threads) + STRAGGLE);
+        double widest = (double) Math.min(columns, size.columns());
+        double usual = (double) size.columns() / (double) Math.max(1, columnBlocks(size));
+        double rounds = (double) Multiples.ceilDiv(tasks(size), threads);
+        return taskTime(limits, height, usual) * (rounds - 1) + taskTime(limits, height, widest) * (1 + STRAGGLE);
+    }
+
+    private static double taskTime(Limits limits, double height, double width) {
+        return height * width + limits.rowCost * height + limits.columnCost * width;
     }
 
     private static int blockLength(long length, long blocks, int step) {

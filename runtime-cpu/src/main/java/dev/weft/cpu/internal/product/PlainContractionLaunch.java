@@ -3,7 +3,6 @@ package dev.weft.cpu.internal.product;
 import dev.weft.cpu.internal.hotspot.Span;
 import dev.weft.cpu.internal.launch.KernelForm;
 import dev.weft.cpu.internal.loops.ProductLoops;
-import org.jspecify.annotations.Nullable;
 
 /** Launches a matrix product in plain loops. They pay for each row that they start, so its blocks are as wide as can be. */
 final class PlainContractionLaunch extends ContractionLaunch {
@@ -11,32 +10,55 @@ final class PlainContractionLaunch extends ContractionLaunch {
     private static final double ROW_START = 56;
     private static final double UNPACKING = 8;
 
-    private final @Nullable PackedOperand packed;
+    /** What a turned product pays to move an element of the left operand or of the result. */
+    private static final double TURNING = 16;
+
+    private final PanelSource right;
     private final Tile.Layout left;
+    private final boolean turned;
 
     PlainContractionLaunch(
             KernelForm form, long[] arguments, int threads, Contraction product, SharedRoutines routines) {
         super(form, arguments, threads, product, limits(product), routines);
-        this.packed = product.packed();
+        this.right = new PanelSource(product, routines);
         this.left = product.fetchedLeft();
+        this.turned = isBetterTurned(product);
+    }
+
+    /** Compares what the two ways add to each multiply-add. */
+    private static boolean isBetterTurned(Contraction product) {
+        ProductSize size = product.size();
+        double rows = (double) Math.min(size.rows(), PlainProduct.MOST_TURNED_ROWS);
+        double columns = (double) size.columns();
+        return product.left().alongDepth()
+                && columns <= PlainProduct.MOST_ROWS
+                && ROW_START / rows + TURNING / columns + TURNING / (double) size.depth()
+                        < ROW_START / columns + UNPACKING / Math.min(rows, PlainProduct.MOST_ROWS);
     }
 
     private static Partition.Limits limits(Contraction product) {
+        int columnStep = product.blocking().columnStep();
+        double fetch = product.packed() == null ? Partition.RIGHT_FETCH : 0;
+        if (isBetterTurned(product)) {
+            return new Partition.Limits(
+                    PlainProduct.MOST_TURNED_ROWS,
+                    Blocking.MAX_COLUMNS,
+                    Blocking.ALIGNMENT,
+                    columnStep,
+                    TURNING,
+                    ROW_START + fetch);
+        }
         int rowStep = product.left().alongDepth() ? ProductLoops.ROWS : Blocking.TRANSPOSED_PITCH;
-        double right = UNPACKING + (product.packed() == null ? Partition.RIGHT_FETCH : 0);
         return new Partition.Limits(
-                PlainProduct.MOST_ROWS,
-                Blocking.MAX_COLUMNS,
-                rowStep,
-                product.blocking().columnStep(),
-                ROW_START,
-                right);
+                PlainProduct.MOST_ROWS, Blocking.MAX_COLUMNS, rowStep, columnStep, ROW_START, UNPACKING + fetch);
     }
 
     @Override
     void reserve(ProductScratch scratch, int rows, int columns) {
+        right.room(scratch, depthFrom(0), columns);
         scratch.left(rows);
-        scratch.plain.reserve(rows, size.depth() > blockDepth);
+        scratch.part(finishedRows());
+        scratch.plain.reserve(turned ? columns : rows, size.depth() > blockDepth);
     }
 
     @Override
@@ -44,35 +66,47 @@ final class PlainContractionLaunch extends ContractionLaunch {
             ContractionWorker worker, ProductScratch scratch, long m, int rows, long n, int columns, long k) {
         int depth = depthFrom(k);
         int steps = Blocking.padded(depth);
-        Span panels = packed == null ? packRight(worker, scratch, k, n, columns) : packed.panels();
-        int at = packed == null ? panels.start() : packed.offset(k, depth, n);
+        Object panels = right.room(scratch, depth, columns).array();
+        int at = right.provide(worker, scratch, k, depth, n, columns);
+        Object lines = fetchLeft(worker, scratch, m, rows, k);
         PlainProduct product = scratch.plain;
-        product.multiply(
-                fetchLeft(worker, scratch, m, rows, k),
-                left,
-                rows,
-                panels.array(),
-                at,
-                blocking.panelWidth(),
-                steps,
-                steps,
-                columns);
+        if (turned) {
+            product.multiplyTurned(lines, rows, panels, at, blocking.panelWidth(), steps, columns);
+        } else {
+            product.multiply(lines, 0, left, rows, panels, at, blocking.panelWidth(), steps, steps, columns);
+        }
+        int arrays = turned ? columns : rows;
+        int length = turned ? rows : columns;
         if (k + depth < size.depth()) {
-            product.keep(rows, columns, k == 0);
+            product.keep(arrays, length, k == 0);
             return;
         }
         if (k > 0) {
-            product.addEarlier(rows, columns);
+            product.addEarlier(arrays, length);
         }
-        Span part = scratch.part();
-        worker.line = part.array();
-        for (int row = 0; row < rows; row += Blocking.MOST_TILE_ROWS) {
-            int height = Math.min(Blocking.MOST_TILE_ROWS, rows - row);
-            for (int i = 0; i < height; i++) {
-                product.moveRow(row + i, columns, part.array(), part.start() + i * Blocking.SUMS_PITCH, false);
+        finish(worker, scratch, m, rows, n, columns);
+    }
+
+    private void finish(ContractionWorker worker, ProductScratch scratch, long m, int rows, long n, int columns) {
+        Span sums = scratch.part(finishedRows());
+        worker.line = sums.array();
+        for (int row = 0; row < rows; row += finishedRows()) {
+            int height = Math.min(finishedRows(), rows - row);
+            if (turned) {
+                scratch.plain.moveTurnedRows(row, height, columns, sums.array(), sums.start());
+            } else {
+                for (int i = 0; i < height; i++) {
+                    scratch.plain.moveRow(
+                            row + i, columns, sums.array(), sums.start() + i * Blocking.SUMS_PITCH, false);
+                }
             }
-            worker.finish(m + row, n, columns, part.start(), height);
+            worker.finish(m + row, n, columns, sums.start(), height);
         }
+    }
+
+    /** Returns how many rows go through the epilogue together. */
+    private int finishedRows() {
+        return turned ? Blocking.TRANSPOSED_PITCH : Blocking.MOST_TILE_ROWS;
     }
 
     private Object fetchLeft(ContractionWorker worker, ProductScratch scratch, long m, int rows, long k) {

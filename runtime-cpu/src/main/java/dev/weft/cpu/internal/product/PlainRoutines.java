@@ -11,7 +11,7 @@ public enum PlainRoutines implements SharedRoutines {
     INSTANCE;
 
     @Override
-    public @Nullable Tile tile(Blocking blocking, Tile.Shape shape, double gain) {
+    public <T> @Nullable T generated(Routine<T> routine, double gain) {
         return null;
     }
 
@@ -34,9 +34,19 @@ public enum PlainRoutines implements SharedRoutines {
     private record PlainPacker(Moves.Move<Object, Object> copy, ProductLoops.Addition addition, int width)
             implements Packer {
         @Override
-        public void dealRow(Object row, int columns, Object panels, int at, int panelLength) {
-            for (int first = 0, to = at; first < columns; first += width, to += panelLength) {
-                copy.run(row, first, 1, panels, to, 1, width);
+        public void dealRows(
+                Object source,
+                int columns,
+                Object panels,
+                int at,
+                int panelLength,
+                int sourceAt,
+                int sourcePitch,
+                int rows) {
+            for (int row = 0; row < rows; row++) {
+                for (int first = 0, to = at + row * width; first < columns; first += width, to += panelLength) {
+                    copy.run(source, sourceAt + row * sourcePitch + first, 1, panels, to, 1, width);
+                }
             }
         }
 

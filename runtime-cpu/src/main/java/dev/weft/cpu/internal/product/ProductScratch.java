@@ -22,13 +22,13 @@ final class ProductScratch {
     /** A line to pad with. */
     final Object zeros;
 
-    // For each query of a task of attention, its largest score and its total weight so far.
-    final double[] peaks = new double[AttentionLaunch.MAX_QUERIES];
-    final double[] totals = new double[AttentionLaunch.MAX_QUERIES];
+    /** For each row of a chain's task, what it has folded so far. */
+    final double[] totals = new double[AttentionTask.MOST_ROWS];
 
     final double[] perLine = new double[Blocking.GROUP];
 
     final Lookahead lookahead;
+    final KeptPanels kept;
     final PlainProduct plain;
 
     private final DType type;
@@ -43,6 +43,7 @@ final class ProductScratch {
         this.zeros = allocate(Blocking.SUMS_PITCH);
         this.lookahead = new Lookahead(type, new Span(zeros, 0, 1));
         this.panels = Span.allocate(type, 0);
+        this.kept = new KeptPanels(type);
         this.plain = new PlainProduct(type);
         this.left = panels;
         this.sums = panels;
@@ -76,7 +77,12 @@ final class ProductScratch {
 
     /** Returns room for the products of one row of tiles. */
     Span part() {
-        part = atLeast(part, Blocking.MOST_TILE_ROWS * Blocking.SUMS_PITCH);
+        return part(Blocking.MOST_TILE_ROWS);
+    }
+
+    /** Returns the same room, grown if need be to hold so many rows. */
+    Span part(int rows) {
+        part = atLeast(part, Math.max(rows, Blocking.MOST_TILE_ROWS) * Blocking.SUMS_PITCH);
         return part;
     }
 

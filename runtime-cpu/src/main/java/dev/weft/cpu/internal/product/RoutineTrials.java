@@ -7,7 +7,7 @@ import java.lang.reflect.Array;
 
 /** The trials of the routines that products share, each against its plain counterpart. */
 public final class RoutineTrials {
-    private static final int PRACTICE_ROUNDS = 4;
+    private static final int PRACTICE_ROUNDS = 8;
     private static final int RACE_DEPTH = 64;
     private static final int LINES = 4;
     private static final int RACE_LINES = 48;
@@ -27,11 +27,33 @@ public final class RoutineTrials {
         Object sums = zeros(blocking.type(), shape.rows() * Blocking.SUMS_PITCH);
         PlainProduct plain = new PlainProduct(blocking.type());
         return new Trial(
-                round -> tile.multiply(left, 0, right, 0, sums, 0, PRACTICE_ROUNDS * Blocking.DEPTH_STEP),
-                Trial.dose(1, PRACTICE_ROUNDS),
+                Trial.drill(
+                        round -> tile.multiply(
+                                left,
+                                0,
+                                right,
+                                0,
+                                sums,
+                                0,
+                                PRACTICE_ROUNDS * Blocking.DEPTH_STEP,
+                                1 + round % 2,
+                                right,
+                                0,
+                                0),
+                        () -> tile.multiply(left, 0, right, 0, sums, 0, -1)),
+                Trial.DRILLS,
                 round -> tile.multiply(left, 0, right, 0, sums, 0, RACE_DEPTH),
                 round -> plain.multiply(
-                        left, layout, shape.rows(), right, 0, blocking.panelWidth(), RACE_DEPTH, RACE_DEPTH, columns),
+                        left,
+                        0,
+                        layout,
+                        shape.rows(),
+                        right,
+                        0,
+                        blocking.panelWidth(),
+                        RACE_DEPTH,
+                        RACE_DEPTH,
+                        columns),
                 1);
     }
 
@@ -41,8 +63,16 @@ public final class RoutineTrials {
         Packer plain = PlainRoutines.INSTANCE.packer(blocking);
         int width = blocking.panelWidth();
         return new Trial(
-                round -> pack(packer, source, target, 1 + round % (LONGEST_LINE_VECTORS * lanes), LINES, width),
-                Trial.dose(1, LINES),
+                Trial.drill(
+                        round -> pack(
+                                packer,
+                                source,
+                                target,
+                                1 + round % (2 * LONGEST_LINE_VECTORS) * lanes / 2,
+                                LINES,
+                                width),
+                        () -> pack(packer, source, target, 0, 0, 0)),
+                Trial.DRILLS,
                 round -> pack(packer, source, target, width, RACE_LINES, width),
                 round -> pack(plain, source, target, width, RACE_LINES, width),
                 1);
@@ -54,9 +84,18 @@ public final class RoutineTrials {
         Object target = zeros(type, side * side);
         Transposer plain = PlainRoutines.INSTANCE.transposer(type);
         return new Trial(
-                round -> transposer.transpose(
-                        source, 0, side, target, 0, side, lanes + round % 3 - 1, PRACTICE_ROUNDS * lanes - round % 2),
-                Trial.dose(1, PRACTICE_ROUNDS),
+                Trial.drill(
+                        round -> transposer.transpose(
+                                source,
+                                0,
+                                side,
+                                target,
+                                0,
+                                side,
+                                lanes + round % 3 - 1,
+                                PRACTICE_ROUNDS * lanes - round % 2),
+                        () -> transposer.transpose(source, 0, side, target, 0, side, lanes, 0)),
+                Trial.DRILLS,
                 round -> transposer.transpose(source, 0, side, target, 0, side, side, side),
                 round -> plain.transpose(source, 0, side, target, 0, side, side, side),
                 1);
@@ -65,7 +104,7 @@ public final class RoutineTrials {
     private static void pack(Packer packer, Object source, Object target, int length, int lines, int width) {
         packer.copyLines(source, length, target, 0, Blocking.LEFT_PITCH, 0, Blocking.LEFT_PITCH, lines);
         packer.addLines(source, Math.min(length, width), target, 0, Blocking.LEFT_PITCH, 0, Blocking.LEFT_PITCH, lines);
-        packer.dealRow(source, PRACTICE_ROUNDS * width, target, 0, Blocking.LEFT_PITCH);
+        packer.dealRows(source, PRACTICE_ROUNDS * width, target, 0, Blocking.LEFT_PITCH, 0, 0, Math.min(lines, LINES));
     }
 
     private static Object zeros(DType type, int length) {

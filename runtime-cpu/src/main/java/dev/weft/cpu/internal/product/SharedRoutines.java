@@ -7,12 +7,15 @@ import org.jspecify.annotations.Nullable;
 /** The code that all products share, as far as it is ready when a launch is put together. */
 public interface SharedRoutines {
     /**
-     * Returns a generated tile, or null while there is none.
+     * Returns generated code, or null while there is none.
      *
      * @param gain the share of the launch's time that it would save
      */
-    @Nullable
-    Tile tile(Blocking blocking, Tile.Shape shape, double gain);
+    <T> @Nullable T generated(Routine<T> routine, double gain);
+
+    default @Nullable Tile tile(Blocking blocking, Tile.Shape shape, double gain) {
+        return generated(new TileRoutine(blocking, shape), gain);
+    }
 
     Packer packer(Blocking blocking);
 

@@ -34,6 +34,10 @@ public record StridedMatrix(int offset, List<Digit> depth, List<Digit> columns) 
         return List.copyOf(digits);
     }
 
+    public StridedMatrix transposed() {
+        return new StridedMatrix(offset, columns, depth);
+    }
+
     /** Sets the bit of every element that the matrix takes from the array. */
     public void markIn(BitSet elements) {
         List<Digit> digits = new ArrayList<>(depth);

@@ -21,11 +21,12 @@ public interface Tile {
      * to {@link Packer#addLines}, which spares the first block a load and an addition for each sum.
      */
     default void multiply(Object left, int leftAt, Object right, int rightAt, Object sums, int sumsAt, int depth) {
-        multiply(left, leftAt, right, rightAt, sums, sumsAt, depth, right, rightAt, 0);
+        multiply(left, leftAt, right, rightAt, sums, sumsAt, depth, 1, right, rightAt, 0);
     }
 
     /**
-     * Multiplies, and in each {@link Blocking#DEPTH_STEP} also reads an element for a {@link Lookahead}.
+     * Multiplies by so many tiles' worth of neighbouring panels, and in each {@link Blocking#DEPTH_STEP} also reads an element for a
+     * {@link Lookahead}.
      *
      * @return a number that only keeps those reads from being optimised away
      */
@@ -37,6 +38,7 @@ public interface Tile {
             Object sums,
             int sumsAt,
             int depth,
+            int repeats,
             Object ahead,
             int aheadAt,
             int aheadStride);

@@ -4,19 +4,16 @@ import dev.weft.array.DType;
 import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.hotspot.TieredCode;
 import dev.weft.cpu.internal.interpret.InterpretedKernel;
-import dev.weft.cpu.internal.launch.KernelForm;
 import dev.weft.cpu.internal.launch.Transposer;
 import dev.weft.cpu.internal.load.CodeGenerator;
+import dev.weft.cpu.internal.load.GeneratedKernel;
 import dev.weft.cpu.internal.load.SourceCompiler;
 import dev.weft.cpu.internal.lower.Costs;
-import dev.weft.cpu.internal.product.Blocking;
-import dev.weft.cpu.internal.product.Packer;
-import dev.weft.cpu.internal.product.Tile;
+import dev.weft.cpu.internal.product.Routine;
 import dev.weft.internal.concurrent.BoundedCache;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.KernelPrinter;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -34,15 +31,15 @@ public final class CodeCache {
     /** A kernel on the first tier, and its code for the second. */
     record Forms(
             InterpretedKernel interpreted,
-            TieredCode<KernelForm> generated,
-            BoundedCache<String, TieredCode<KernelForm>> bySizes,
+            TieredCode<GeneratedKernel> generated,
+            BoundedCache<String, TieredCode<GeneratedKernel>> bySizes,
             PracticeBuffers.Slots slots,
             int costPerElement) {
         /**
          * Returns the generated code as a commit may take it: once it has won at these very sizes. At others it may meet a branch that
          * C2 has left out, and allocate until it is compiled again.
          */
-        TieredCode<KernelForm> generatedForCommit(long[] arguments) {
+        TieredCode<GeneratedKernel> generatedForCommit(long[] arguments) {
             return arguments.length == 0
                     ? generated
                     : bySizes.get(Arrays.toString(arguments), absent -> new TieredCode<>(generated::generate));
@@ -54,16 +51,15 @@ public final class CodeCache {
     }
 
     private final Target target;
-    private final Supplier<SourceCompiler> compiler;
+    private final CodeGenerator generator;
     private final BoundedCache<String, Forms> kernels = new BoundedCache<>(KERNELS, dropped -> {});
-    private final BoundedCache<List<Integer>, TieredCode<Tile>> tiles = new BoundedCache<>(ROUTINES, dropped -> {});
-    private final Map<List<Integer>, TieredCode<Packer>> packers = new ConcurrentHashMap<>();
+    private final BoundedCache<Routine<?>, TieredCode<?>> routines = new BoundedCache<>(ROUTINES, dropped -> {});
     private final Map<DType, TieredCode<Transposer>> transposers = new ConcurrentHashMap<>();
 
     /** Creates a cache that asks for the compiler only when it first generates code. */
     public CodeCache(Target target, Supplier<SourceCompiler> compiler) {
         this.target = target;
-        this.compiler = compiler;
+        this.generator = new CodeGenerator(target, compiler);
     }
 
     public Target target() {
@@ -75,37 +71,21 @@ public final class CodeCache {
                 KernelPrinter.print(kernel),
                 text -> new Forms(
                         InterpretedKernel.of(kernel, target),
-                        new TieredCode<>(() -> generator()
-                                .kernel(kernel, type -> transposer(type).generate())),
+                        new TieredCode<>(
+                                () -> generator.kernel(
+                                        kernel, type -> transposer(type).generate()),
+                                generator::forget),
                         new BoundedCache<>(SIZES_IN_COMMITS, dropped -> {}),
                         PracticeBuffers.Slots.of(kernel),
                         Costs.perElement(kernel)));
     }
 
-    TieredCode<Tile> tile(Blocking blocking, Tile.Shape shape) {
-        Tile.Layout left = shape.left();
-        List<Integer> key = List.of(
-                blocking.type().ordinal(),
-                blocking.panelWidth(),
-                shape.rows(),
-                shape.panels(),
-                left.rowPitch(),
-                left.depthPitch());
-        return tiles.get(key, absent -> new TieredCode<>(() -> generator().tile(blocking, shape)));
-    }
-
-    TieredCode<Packer> packer(Blocking blocking) {
-        return packers.computeIfAbsent(
-                List.of(blocking.type().ordinal(), blocking.panelWidth()),
-                absent -> new TieredCode<>(() -> generator().packer(blocking)));
+    @SuppressWarnings("unchecked") // Each routine is filed with code of its own type.
+    <T> TieredCode<T> routine(Routine<T> routine) {
+        return (TieredCode<T>) routines.get(routine, absent -> new TieredCode<>(() -> generator.routine(routine)));
     }
 
     TieredCode<Transposer> transposer(DType type) {
-        return transposers.computeIfAbsent(
-                type, absent -> new TieredCode<>(() -> generator().transposer(type)));
-    }
-
-    private CodeGenerator generator() {
-        return new CodeGenerator(target, compiler.get());
+        return transposers.computeIfAbsent(type, absent -> new TieredCode<>(() -> generator.transposer(type)));
     }
 }

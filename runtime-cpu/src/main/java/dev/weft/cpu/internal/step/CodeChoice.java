@@ -7,14 +7,13 @@ import dev.weft.cpu.internal.hotspot.TieredCode;
 import dev.weft.cpu.internal.hotspot.Trial;
 import dev.weft.cpu.internal.launch.Transposer;
 import dev.weft.cpu.internal.product.Blocking;
-import dev.weft.cpu.internal.product.Blockings;
 import dev.weft.cpu.internal.product.Packer;
+import dev.weft.cpu.internal.product.PackerRoutine;
 import dev.weft.cpu.internal.product.PlainRoutines;
+import dev.weft.cpu.internal.product.Routine;
 import dev.weft.cpu.internal.product.RoutineTrials;
 import dev.weft.cpu.internal.product.SharedRoutines;
-import dev.weft.cpu.internal.product.Tile;
 import java.util.IdentityHashMap;
-import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +44,7 @@ final class CodeChoice implements SharedRoutines {
     }
 
     /** Returns the code if the launch is to use it. The trial is made from that code, when it has been asked for. */
-    <T> @Nullable T take(TieredCode<T> code, double gain, Function<T, Optional<Trial>> trial) {
+    <T> @Nullable T take(TieredCode<T> code, double gain, Function<T, Trial> trial) {
         return switch (context.tiering()) {
             case FIRST_ONLY -> null;
             case SECOND_ONLY -> code.generate();
@@ -62,23 +61,15 @@ final class CodeChoice implements SharedRoutines {
     }
 
     @Override
-    public @Nullable Tile tile(Blocking blocking, Tile.Shape shape, double gain) {
-        return Blockings.hasTiles(target, blocking.type())
-                ? take(
-                        context.cache().tile(blocking, shape),
-                        gain,
-                        tile -> Optional.of(RoutineTrials.ofTile(tile, blocking, shape)))
+    public <T> @Nullable T generated(Routine<T> routine, double gain) {
+        return routine.suits(target)
+                ? take(context.cache().routine(routine), gain, code -> routine.trial(code, target))
                 : null;
     }
 
     @Override
     public Packer packer(Blocking blocking) {
-        Packer generated = Blockings.hasTiles(target, blocking.type())
-                ? take(
-                        context.cache().packer(blocking),
-                        PACKER_GAIN,
-                        packer -> Optional.of(RoutineTrials.ofPacker(packer, blocking, target.lanes(blocking.type()))))
-                : null;
+        Packer generated = generated(new PackerRoutine(blocking), PACKER_GAIN);
         return generated != null ? generated : PlainRoutines.INSTANCE.packer(blocking);
     }
 
@@ -87,7 +78,7 @@ final class CodeChoice implements SharedRoutines {
         Transposer generated = take(
                 context.cache().transposer(type),
                 TRANSPOSER_GAIN,
-                transposer -> Optional.of(RoutineTrials.ofTransposer(transposer, type, target.lanes(type))));
+                transposer -> RoutineTrials.ofTransposer(transposer, type, target.lanes(type)));
         return generated != null ? generated : PlainRoutines.INSTANCE.transposer(type);
     }
 }

@@ -1,6 +1,5 @@
 package dev.weft.cpu.internal.step;
 
-import dev.weft.array.DType;
 import dev.weft.cpu.internal.product.Blocking;
 import dev.weft.cpu.internal.product.PackedOperand;
 import dev.weft.cpu.internal.product.StridedMatrix;
@@ -23,17 +22,18 @@ import org.jspecify.annotations.Nullable;
  * A kernel's right operand that is the same matrix in every batch and at every size, provided that its buffers are
  * constants.
  *
- * @param slots the buffers that it reads, in the order of its loads
- * @param matrix where its elements lie, if it is a view of its one buffer, perhaps widened from 16-bit floats
+ * @param slots the buffers that its panels are made from, in the order of its loads
+ * @param matrix where its elements lie, if it is a view of one buffer
+ * @param narrow how it is computed from that view, if the panels hold the view as narrow as it is
  * @param formula equal for operands that compute the same from the same buffers, whatever else their kernels do
  */
 record ConstantOperand(
         PackedOperand.Panels layout,
         List<Integer> slots,
         @Nullable StridedMatrix matrix,
+        @Nullable Dequantisation narrow,
         Object formula) {
     private static final long LARGEST_OPERAND = 1L << 30;
-    private static final int WIDEST_PANEL = 64;
 
     /** Describes the right operand, given the blocking for each number of columns, unless it cannot be packed. */
     static Optional<ConstantOperand> of(
@@ -46,18 +46,26 @@ record ConstantOperand(
                 || !depth.isConstant()
                 || !columns.isConstant()
                 || depth.times(columns).is(0)
-                || !depth.times(columns.plus(WIDEST_PANEL)).isAtMost(Size.of(LARGEST_OPERAND))
+                || !depth.times(columns.plus(Blocking.WIDEST_PANEL)).isAtMost(Size.of(LARGEST_OPERAND))
                 || !exprs.stream().flatMap(expr -> expr.indices().stream()).allMatch(index -> isFixed(index, kernel))) {
             return Optional.empty();
         }
         long leftRun = left.plain() != null && left.alongDepth()
                 ? left.plain().length().constant()
                 : depth.constant();
+        Dequantisation narrow = Dequantisation.of(kernel).orElse(null);
+        Expr source = narrow != null ? narrow.code() : kernel.right();
+        StridedMatrix matrix = matrix(source, kernel);
         PackedOperand.Panels layout = PackedOperand.Panels.of(
-                blockings.apply(columns.constant()), (int) depth.constant(), (int) columns.constant(), leftRun);
-        StridedMatrix matrix = matrix(kernel);
+                blockings.apply(columns.constant()),
+                matrix != null ? source.dtype() : kernel.accumulator(),
+                (int) depth.constant(),
+                (int) columns.constant(),
+                leftRun);
         return Optional.of(
-                new ConstantOperand(layout, slots, matrix, matrix != null ? matrix : formula(kernel, exprs)));
+                matrix != null
+                        ? new ConstantOperand(layout, slotsOf(loads(List.of(source))), matrix, narrow, matrix)
+                        : new ConstantOperand(layout, slots, null, null, formula(kernel, exprs)));
     }
 
     /** Returns the loads of a contraction for anything but its right operand. */
@@ -86,12 +94,7 @@ record ConstantOperand(
         return index.isStatic() && !index.hasLeaf(kernel.batch()::contains);
     }
 
-    private static @Nullable StridedMatrix matrix(ContractionKernel kernel) {
-        Expr right = kernel.right();
-        boolean widens = right.tag() == Form.Tag.CAST
-                && right.dtype() == DType.F32
-                && right.operand(0).dtype().isHalf();
-        Expr source = widens ? right.operand(0) : right;
+    private static @Nullable StridedMatrix matrix(Expr source, ContractionKernel kernel) {
         if (!(source.form() instanceof Form.Load load)
                 || !load.guards().isEmpty()
                 || !source.dependencies().isEmpty()
@@ -125,7 +128,7 @@ record ConstantOperand(
     }
 
     /** Returns a static index where one loop has this value and all others are 0. */
-    private static long evaluate(Index index, Var loop, long value) {
+    static long evaluate(Index index, Var loop, long value) {
         long sum = index.offset().constant();
         for (Map.Entry<Part, Size> term : index.terms().entrySet()) {
             long part;

@@ -2,15 +2,19 @@ package dev.weft.cpu.internal.step;
 
 import dev.weft.cpu.internal.hotspot.ConstantArena;
 import dev.weft.cpu.internal.launch.ThreadPool;
+import dev.weft.cpu.internal.product.NarrowWeight;
 import dev.weft.cpu.internal.product.PackedOperand;
 import dev.weft.cpu.internal.product.PackedWeight;
 import dev.weft.cpu.internal.product.StridedMatrix;
+import dev.weft.cpu.internal.product.TurnedOperand;
 import dev.weft.error.InsufficientMemoryException;
 import dev.weft.internal.array.ConstantData;
 import dev.weft.internal.backend.PreparedStep;
 import dev.weft.internal.backend.StepRequest;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.size.Size;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -34,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Where the panels hold all of a weight and nothing else reads it but gathers, they replace it. Any other panels are a copy, and
  * are made only while there is room. An operand that stays unpacked is packed piecemeal by each run, with the same bits.
+ * One of many rows whose transpose is packed is turned piecemeal from that.
  */
 final class ConstantPacking {
     /** An operand with more elements than this for each of its constants' is mostly a broadcast. */
@@ -51,13 +56,16 @@ final class ConstantPacking {
     /** Padding up to this share of a weight is not counted as growth. */
     private static final double FREE_PADDING = 0.125;
 
+    /** With more rows than this, turning a weight in each run takes a small part of a product's time. */
+    private static final Size FEW_ROWS = Size.of(127);
+
     /** Tells apart the packed operands that are filed under one constant. */
     private record Key(PackedOperand.Panels layout, Object formula, List<Object> sources) {}
 
     private record Demand(Key key, ContractionStep step, ConstantOperand operand, List<ConstantData> sources) {
         static @Nullable Demand of(
                 ContractionStep step, ConstantOperand operand, Map<Integer, ConstantData> constants) {
-            if (!constants.keySet().containsAll(operand.slots())) {
+            if (!constants.keySet().containsAll(step.rightSlots())) {
                 return null;
             }
             List<ConstantData> sources = operand.slots().stream()
@@ -72,6 +80,19 @@ final class ConstantPacking {
 
         StridedMatrix matrix() {
             return Objects.requireNonNull(operand.matrix());
+        }
+
+        boolean canBeTurnedFrom(Demand other) {
+            return isPlain()
+                    && other.isPlain()
+                    && (operand.narrow() == null) == (other.operand.narrow() == null)
+                    && matrix().transposed().equals(other.matrix())
+                    && !step.kernel().m().extent().isAtMost(FEW_ROWS);
+        }
+
+        private boolean isPlain() {
+            Dequantisation narrow = operand.narrow();
+            return operand.matrix() != null && (narrow == null || (narrow.zero() == null && narrow.scale() == null));
         }
 
         ConstantData owner() {
@@ -89,6 +110,9 @@ final class ConstantPacking {
 
     /** For each weight that is gathered from and has no plain array to offer, the operand that holds it. */
     private final Map<ConstantData, Key> tables = new HashMap<>();
+
+    /** For each operand that gets no panels of its own, its transpose. */
+    private final IdentityHashMap<Demand, Demand> turnedFrom = new IdentityHashMap<>();
 
     private final Map<Key, ConstantData.Variant> packed = new ConcurrentHashMap<>();
     private final ConstantReader reader = new ConstantReader();
@@ -143,9 +167,13 @@ final class ConstantPacking {
             }
         }
         if (demand != null) {
-            demandsByOwner
-                    .computeIfAbsent(demand.owner(), any -> new LinkedHashMap<>())
-                    .putIfAbsent(demand.key, demand);
+            Map<Key, Demand> others = demandsByOwner.computeIfAbsent(demand.owner(), any -> new LinkedHashMap<>());
+            List<Demand> transposes = Lists.filter(List.copyOf(others.values()), demand::canBeTurnedFrom);
+            if (transposes.isEmpty() || others.containsKey(demand.key)) {
+                others.putIfAbsent(demand.key, demand);
+            } else {
+                turnedFrom.put(demand, transposes.get(0));
+            }
         }
         return demand;
     }
@@ -157,7 +185,7 @@ final class ConstantPacking {
         double atOnce = (PASSING_SHARE * (double) capacity - (double) heldBytes) / (double) Math.max(1, largest);
         ConstantArena arena = (double) heldBytes > ROOMY_SHARE * (double) capacity
                 ? ConstantArena.tight(jobs.stream().mapToLong(Job::newBytes).sum())
-                : ConstantArena.ROOMY;
+                : ConstantArena.roomy(jobs.stream().mapToLong(Job::newBytes));
         ThreadPool.map(jobs, (int) Math.max(1, Math.min(threads, atOnce)), job -> pack(job, arena));
     }
 
@@ -227,8 +255,7 @@ final class ConstantPacking {
         StridedMatrix matrix = operand.matrix();
         if (matrix != null) {
             ConstantData weight = demand.owner();
-            return reader.read(
-                    weight, plain -> PackedWeight.pack(operand.layout(), matrix, weight.dtype(), plain, arena));
+            return reader.read(weight, plain -> PackedWeight.pack(operand.layout(), matrix, plain, arena));
         }
         Object[] buffers = new Object[Collections.max(operand.slots()) + 1];
         for (int i = 0; i < demand.sources.size(); i++) {
@@ -249,8 +276,22 @@ final class ConstantPacking {
         });
         PreparedStep step =
                 lookups.isEmpty() ? plain : compiler.apply(PanelLookups.redirect(request.kernel(), lookups));
-        ConstantData.Variant right = demand == null ? null : packed.get(demand.key);
+        ConstantData.Variant right = demand == null ? null : rightOperand(demand, request);
         PreparedStep equipped = right == null ? step : ((ContractionStep) step).with(right);
-        return lookups.isEmpty() ? equipped : new PanelLookups(equipped, lookups);
+        return SuppliedBuffers.of(equipped, lookups, table -> table.operand().panels());
+    }
+
+    private ConstantData.@Nullable Variant rightOperand(Demand demand, StepRequest request) {
+        ConstantData.Variant held = packed.get(turnedFrom.getOrDefault(demand, demand).key);
+        if (!(held instanceof PackedWeight weight)) {
+            return held;
+        }
+        Demand transpose = turnedFrom.get(demand);
+        Dequantisation widening = (transpose == null ? demand : transpose).operand.narrow();
+        NarrowWeight narrow = widening == null ? null : widening.apply(weight, request.constants());
+        if (transpose != null) {
+            return new TurnedOperand(weight, narrow, demand.operand.layout().blockDepth());
+        }
+        return narrow == null ? weight : narrow;
     }
 }

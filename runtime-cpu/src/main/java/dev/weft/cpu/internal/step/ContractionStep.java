@@ -3,11 +3,14 @@ package dev.weft.cpu.internal.step;
 import dev.weft.cpu.internal.lower.OperandLines;
 import dev.weft.cpu.internal.product.Blocking;
 import dev.weft.cpu.internal.product.Contraction;
+import dev.weft.cpu.internal.product.HeldOperand;
 import dev.weft.cpu.internal.product.PackedOperand;
 import dev.weft.cpu.internal.product.PackedWeight;
 import dev.weft.cpu.internal.product.ProductSize;
 import dev.weft.internal.array.ConstantData;
 import dev.weft.internal.kernel.ContractionKernel;
+import dev.weft.internal.kernel.Expr;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -18,9 +21,10 @@ final class ContractionStep extends KernelStep {
     private final ContractionKernel kernel;
     private final ProductOperand left;
     private final ProductOperand right;
+    private final Set<Integer> rightSlots;
     private final Set<Integer> otherSlots;
 
-    /** A {@link PackedOperand} or a {@link PackedWeight}, which other programs find while this step holds it. */
+    /** A {@link HeldOperand} or a {@link PackedWeight}, which other programs find while this step holds it. */
     private final ConstantData.@Nullable Variant packed;
 
     ContractionStep(ContractionKernel kernel, StepContext context) {
@@ -28,6 +32,8 @@ final class ContractionStep extends KernelStep {
         this.kernel = kernel;
         this.left = ProductOperand.of(OperandLines.of(kernel.left(), kernel.m(), kernel.k()));
         this.right = ProductOperand.of(OperandLines.of(kernel.right(), kernel.n(), kernel.k()));
+        this.rightSlots =
+                Set.copyOf(ConstantOperand.slotsOf(ConstantOperand.loads(Expr.postOrder(List.of(kernel.right())))));
         this.otherSlots = Set.copyOf(ConstantOperand.slotsOf(ConstantOperand.otherLoads(kernel)));
         this.packed = null;
     }
@@ -37,12 +43,18 @@ final class ContractionStep extends KernelStep {
         this.kernel = model.kernel;
         this.left = model.left;
         this.right = model.right;
+        this.rightSlots = model.rightSlots;
         this.otherSlots = model.otherSlots;
         this.packed = packed;
     }
 
     ContractionKernel kernel() {
         return kernel;
+    }
+
+    /** Returns the buffers of the right operand. */
+    Set<Integer> rightSlots() {
+        return rightSlots;
     }
 
     /** Returns the buffers that the step reads even when its right operand is packed. */
@@ -67,6 +79,12 @@ final class ContractionStep extends KernelStep {
                 buffers);
     }
 
+    /** Returns the right operand, if it is constant and there was room for it. */
+    @Nullable
+    HeldOperand held() {
+        return packed instanceof PackedWeight weight ? weight.operand() : (HeldOperand) packed;
+    }
+
     ContractionStep with(ConstantData.Variant packedRight) {
         return new ContractionStep(this, packedRight);
     }
@@ -79,7 +97,8 @@ final class ContractionStep extends KernelStep {
                 size,
                 left.layout(sizes),
                 right.layout(sizes),
-                packed instanceof PackedWeight weight ? weight.operand() : (PackedOperand) packed);
+                held(),
+                rightSlots.size() == 1 ? rightSlots.iterator().next() : Contraction.NO_SLOT);
         return new Work(
                 arguments,
                 (form, threads, routines) -> product.launch(form, arguments, threads, routines),

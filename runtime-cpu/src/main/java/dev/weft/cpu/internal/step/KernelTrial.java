@@ -2,17 +2,20 @@ package dev.weft.cpu.internal.step;
 
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.hotspot.Trial;
+import dev.weft.cpu.internal.hotspot.VectorLoop;
 import dev.weft.cpu.internal.launch.KernelForm;
 import dev.weft.cpu.internal.launch.Launch;
 import dev.weft.cpu.internal.launch.Seat;
 import dev.weft.cpu.internal.launch.Worker;
+import dev.weft.cpu.internal.load.GeneratedKernel;
+import java.util.List;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the trial of a generated kernel from tasks of a real launch, which is divided as if for very many threads. */
+/** Makes the trial of a generated kernel. It races on tasks of a real launch, which is divided as if for very many threads. */
 final class KernelTrial {
     /** Enough for C2 to see loops that it should unroll. */
-    private static final double PRACTICE_ELEMENTS = 256;
+    private static final int PRACTICE_VECTORS = 16;
 
     /** Enough to fill the first tier's blocks, which makes the race fair. */
     private static final double RACE_ELEMENTS = 8192;
@@ -28,29 +31,35 @@ final class KernelTrial {
 
     private final KernelStep.Work work;
     private final StepContext context;
-    private final @Nullable Object[] buffers;
+    private final PracticeBuffers source;
     private final Seat seat = new Seat();
 
-    KernelTrial(KernelStep.Work work, StepContext context, @Nullable Object[] buffers) {
+    /** Allocated for the first race, as many trials wait for the JIT at once. */
+    private @Nullable Object @Nullable [] buffers;
+
+    KernelTrial(KernelStep.Work work, StepContext context, PracticeBuffers source) {
         this.work = work;
         this.context = context;
-        this.buffers = buffers;
+        this.source = source;
     }
 
-    Trial between(KernelForm generated, KernelForm interpreted) {
-        Launch practice = divided(generated, PRACTICE_ELEMENTS);
+    Trial between(GeneratedKernel generated, KernelForm interpreted) {
         Launch challenger = divided(generated, RACE_ELEMENTS);
         Launch incumbent = divided(interpreted, RACE_ELEMENTS);
-        double elements = work.elements() / (double) practice.tasks();
-        int dose = Trial.dose(
-                Math.max(1, elements / Worker.STRIP),
-                elements / context.cache().target().lanes(DType.F32));
+        List<VectorLoop> loops = generated.loops();
+        int elements = PRACTICE_VECTORS * context.cache().target().lanes(DType.F32);
         return new Trial(
-                exercise(practice),
-                dose,
+                Trial.drill(round -> practise(loops, elements), () -> practise(loops, 0)),
+                Trial.DRILLS,
                 exercise(challenger),
                 exercise(incumbent),
                 (double) challenger.tasks() / (double) incumbent.tasks());
+    }
+
+    private static void practise(List<VectorLoop> loops, int elements) {
+        for (int i = 0; i < loops.size(); i++) {
+            loops.get(i).practise(elements);
+        }
     }
 
     private Launch divided(KernelForm form, double elementsPerTask) {
@@ -61,6 +70,9 @@ final class KernelTrial {
 
     private IntConsumer exercise(Launch launch) {
         return round -> {
+            if (buffers == null) {
+                buffers = source.allocate();
+            }
             Worker worker = launch.enter(seat, buffers);
             long last = launch.tasks() - 1;
             launch.runTask(

@@ -1,12 +1,11 @@
 package dev.weft.cpu.internal.step;
 
-import dev.weft.cpu.internal.hotspot.Span;
+import dev.weft.array.DType;
 import dev.weft.cpu.internal.product.PackedOperand;
 import dev.weft.cpu.internal.product.PackedWeight;
 import dev.weft.cpu.internal.product.StridedMatrix;
-import dev.weft.internal.backend.BoundStep;
-import dev.weft.internal.backend.Lane;
-import dev.weft.internal.backend.PreparedStep;
+import dev.weft.cpu.internal.product.WeightCode;
+import dev.weft.internal.graph.Fn;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Exprs;
@@ -19,14 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/**
- * A step that looks rows up in the panels of packed weights, so that an embedding table which is also a model's last
- * matrix is held once.
- *
- * @param step compiled from the {@linkplain #redirect redirected} kernel
- * @param tables by the kernel's slot
- */
-record PanelLookups(PreparedStep step, Map<Integer, PackedWeight> tables) implements PreparedStep {
+/** Looks rows up in the panels of packed weights, so that an embedding table which is also a model's last matrix is held once. */
+final class PanelLookups {
+    private PanelLookups() {}
 
     /** Tells whether positions in the array can be turned into positions in the panels: for a matrix or its transpose. */
     static boolean canRedirect(StridedMatrix matrix) {
@@ -45,50 +39,13 @@ record PanelLookups(PreparedStep step, Map<Integer, PackedWeight> tables) implem
                     List<Index> guards =
                             load.guards().stream().map(this::rewrite).toList();
                     PackedWeight table = tables.get(load.buffer().slot());
-                    return exprs.cast(
-                            element(exprs, table, load.buffer().slot(), rewrite(load.index()), guards), expr.dtype());
+                    Expr element = element(exprs, table, load.buffer().slot(), rewrite(load.index()), guards);
+                    return table.code() == WeightCode.RAISED_F16 ? lowered(exprs, element) : element;
                 }
                 return super.expression(expr, operands);
             }
         };
         return rewriter.rewrite(kernel, kernel.nests());
-    }
-
-    @Override
-    public BoundStep bind(long[] arguments) {
-        BoundStep bound = step.bind(arguments);
-        int[] slots = tables.keySet().stream().mapToInt(Integer::intValue).toArray();
-        Span[] panels =
-                tables.values().stream().map(table -> table.operand().panels()).toArray(Span[]::new);
-        return new BoundStep() {
-            @Override
-            public void launch(Lane lane, Object[] buffers) {
-                for (int i = 0; i < slots.length; i++) {
-                    buffers[slots[i]] = panels[i];
-                }
-                bound.launch(lane, buffers);
-            }
-
-            @Override
-            public void reserve(Lane lane, int bufferCount) {
-                bound.reserve(lane, bufferCount);
-            }
-        };
-    }
-
-    @Override
-    public boolean readsConstant(int position) {
-        return !tables.containsKey(position) && step.readsConstant(position);
-    }
-
-    @Override
-    public boolean isInterpreted() {
-        return step.isInterpreted();
-    }
-
-    @Override
-    public boolean awaitsFasterCode() {
-        return step.awaitsFasterCode();
     }
 
     /** The last block of depth may be shallower than the others, and then its panels lie closer together. */
@@ -103,7 +60,7 @@ record PanelLookups(PreparedStep step, Map<Integer, PackedWeight> tables) implem
                 .times(block.times(Size.of(layout.paddedColumns())))
                 .plus(k.mod(block).times(width))
                 .plus(n.mod(width));
-        Buffer buffer = new Buffer(slot, layout.type());
+        Buffer buffer = new Buffer(slot, table.code() == WeightCode.RAISED_F16 ? DType.I16 : layout.type());
         Index early = inPanel.plus(panel.times(block));
         if (layout.lastBlockDepth() == layout.blockDepth()) {
             return exprs.load(buffer, early, guards);
@@ -115,6 +72,14 @@ record PanelLookups(PreparedStep step, Map<Integer, PackedWeight> tables) implem
                 exprs.holds(isLate),
                 exprs.load(buffer, late, with(guards, isLate)),
                 exprs.load(buffer, early, with(guards, isEarly)));
+    }
+
+    private static Expr lowered(Exprs exprs, Expr raised) {
+        Expr extended = exprs.cast(raised, DType.I32);
+        Expr moved = exprs.apply(Fn.SHIFT_LEFT, extended, exprs.constant(DType.I32, WeightCode.F16_SHIFT));
+        Expr bits = exprs.apply(Fn.AND, moved, exprs.constant(DType.I32, WeightCode.F16_MASK));
+        Expr unit = exprs.constant(DType.F32, WeightCode.RAISED_F16.unit());
+        return exprs.cast(exprs.apply(Fn.MUL, exprs.bitcast(bits, DType.F32), unit), DType.F16);
     }
 
     private static Index coordinate(Index position, StridedMatrix.Digit digit) {

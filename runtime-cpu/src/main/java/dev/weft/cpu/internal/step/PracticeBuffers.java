@@ -2,16 +2,18 @@ package dev.weft.cpu.internal.step;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.cpu.internal.hotspot.MovingSpan;
 import dev.weft.cpu.internal.hotspot.Span;
+import dev.weft.error.InsufficientMemoryException;
 import dev.weft.internal.backend.HostMemory;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.Kernel;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,9 @@ final class PracticeBuffers {
     private static final double FREE_SHARE = 0.25;
 
     private static final int PATTERN_LENGTH = 251;
+
+    /** Trials run on one thread, so they can write to the same arrays for as long as the collector leaves them. */
+    private static final Map<DType, WeakReference<Object>> SINKS = new EnumMap<>(DType.class);
 
     /** The buffers of a kernel, by what it does with them. */
     record Slots(List<Buffer> read, List<Buffer> written, int count) {
@@ -66,17 +71,18 @@ final class PracticeBuffers {
         }
     }
 
-    /** Remembers a launch's buffers without keeping them alive. */
+    /** Remembers a launch's buffers without keeping them alive. One that moves could be taken from under a trial. */
     void borrow(@Nullable Object[] buffers) {
         List<WeakReference<@Nullable Object>> references = new ArrayList<>();
         for (Object buffer : buffers) {
-            references.add(new WeakReference<>(buffer));
+            references.add(new WeakReference<>(buffer instanceof MovingSpan ? null : buffer));
         }
         borrowed = references;
     }
 
-    /** Returns buffers for a launch, or nothing if the heap is too full. */
-    Optional<@Nullable Object[]> allocate() {
+    /** Returns buffers for a launch, or throws if the heap is too full. */
+    @Nullable
+    Object[] allocate() {
         List<WeakReference<@Nullable Object>> references = borrowed;
         @Nullable Object[] buffers = new Object[slots.count];
         List<Buffer> missing = new ArrayList<>();
@@ -92,12 +98,21 @@ final class PracticeBuffers {
         Runtime runtime = Runtime.getRuntime();
         long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
         if ((double) (bytes(sources) + bytes(sinks)) > FREE_SHARE * (double) free) {
-            return Optional.empty();
+            throw new InsufficientMemoryException("the heap has no room for the trial of a kernel");
         }
         sources.forEach((type, length) -> assign(buffers, missing, type, varied(type, length)));
-        sinks.forEach(
-                (type, length) -> assign(buffers, slots.written, type, HostMemory.INSTANCE.allocate(type, length)));
-        return Optional.of(buffers);
+        sinks.forEach((type, length) -> assign(buffers, slots.written, type, sink(type, length)));
+        return buffers;
+    }
+
+    /** Returns an array of this length or more. */
+    private static synchronized Object sink(DType type, int length) {
+        Object known = SINKS.containsKey(type) ? SINKS.get(type).get() : null;
+        if (known == null || Array.getLength(known) < length) {
+            known = HostMemory.INSTANCE.allocate(type, length);
+            SINKS.put(type, new WeakReference<>(known));
+        }
+        return known;
     }
 
     private Map<DType, Integer> longest(List<Buffer> buffers) {

@@ -15,6 +15,10 @@ import java.util.function.LongFunction;
 public record StepContext(CodeCache cache, Tiering tiering, Ledger ledger, int threads, long workPerThread) {
     /** Returns how many threads a launch of this much work should use. */
     int threadsFor(double work) {
+        return threadsFor(work, threads, workPerThread);
+    }
+
+    public static int threadsFor(double work, int threads, long workPerThread) {
         return (int) Math.max(1, Math.min(threads, work / (double) Math.max(1, workPerThread)));
     }
 

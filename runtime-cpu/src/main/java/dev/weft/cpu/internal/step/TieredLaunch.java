@@ -6,11 +6,11 @@ import dev.weft.cpu.internal.hotspot.Trial;
 import dev.weft.cpu.internal.launch.CpuLane;
 import dev.weft.cpu.internal.launch.KernelForm;
 import dev.weft.cpu.internal.launch.Launch;
+import dev.weft.cpu.internal.load.GeneratedKernel;
 import dev.weft.internal.backend.BoundStep;
 import dev.weft.internal.backend.Lane;
 import dev.weft.internal.kernel.Kernel;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,7 @@ final class TieredLaunch implements BoundStep {
     /** The promoter refers to these only weakly. */
     private final Map<Candidate, Candidate.Examiner> nominated = new ConcurrentHashMap<>(0);
 
-    private volatile TieredCode<KernelForm> generatedCode;
+    private volatile TieredCode<GeneratedKernel> generatedCode;
     private volatile boolean inCommit;
 
     /** Threads may race to write it, as it only bounds an estimate. */
@@ -123,10 +123,8 @@ final class TieredLaunch implements BoundStep {
         return new Choice(launch, code.wishes());
     }
 
-    private Optional<Trial> trial(KernelForm generated) {
-        return practiceBuffers
-                .allocate()
-                .map(buffers -> new KernelTrial(work, context, buffers).between(generated, forms.interpreted()));
+    private Trial trial(GeneratedKernel generated) {
+        return new KernelTrial(work, context, practiceBuffers).between(generated, forms.interpreted());
     }
 
     /** A launch that took far longer than it can was held up by the collector or by another thread, which no code would save. */

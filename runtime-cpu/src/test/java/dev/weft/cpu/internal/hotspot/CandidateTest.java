@@ -2,6 +2,7 @@ package dev.weft.cpu.internal.hotspot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,5 +29,18 @@ class CandidateTest {
         candidate.charge(lostMillis * MILLISECOND);
 
         assertThat(candidate.isDue(elapsedMillis * MILLISECOND)).isEqualTo(due);
+    }
+
+    @Test
+    void aWarmUpDoesNotWaitForASecondOnTheFirstTier() {
+        Ledger ledger = new Ledger(() -> false);
+        Candidate candidate = ledger.candidate(new TieredCode<>(Object::new));
+        ledger.spend(0, 6 * MILLISECOND);
+        candidate.charge(5 * MILLISECOND);
+        assertThat(candidate.isDue(200 * MILLISECOND)).isFalse();
+
+        ledger.awaitsPromotion();
+
+        assertThat(candidate.isDue(200 * MILLISECOND)).isTrue();
     }
 }

@@ -8,7 +8,6 @@ import com.palantir.javapoet.TypeName;
 import com.palantir.javapoet.TypeSpec;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.hotspot.InliningBudget;
-import dev.weft.cpu.internal.hotspot.JitHints;
 import dev.weft.cpu.internal.hotspot.Span;
 import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.lower.KernelScope;
@@ -45,6 +44,7 @@ public final class KernelClass implements KernelScope {
     private final Map<String, FieldSpec> fields = new LinkedHashMap<>();
     private final Map<String, MethodSpec> methods = new LinkedHashMap<>();
     private final Map<String, String> methodsByText = new HashMap<>();
+    private final Map<String, EmittedLoop> loops = new LinkedHashMap<>();
     private final CodeBlock.Builder whenBound = CodeBlock.builder();
     private final Set<DType> transposedTypes = EnumSet.noneOf(DType.class);
     private boolean needsShorterStages;
@@ -176,12 +176,14 @@ public final class KernelClass implements KernelScope {
         });
     }
 
-    /** Adds a stage's vector code, which has a variable {@code count}. */
-    String addVectorMethod(Stage stage, MethodSpec.Builder signature, CodeBlock body, InliningBudget budget) {
+    /** Notes that the class calls a stage's vector code. */
+    void addLoop(Stage stage, EmittedLoop loop, InliningBudget budget) {
         needsShorterStages |= !budget.isKept() && stage.isDivisible();
-        return addMethod(
-                signature,
-                budget.needsBallast() ? body.toBuilder().add(JitHints.ballast()).build() : body);
+        loops.putIfAbsent(loop.key(), loop);
+    }
+
+    public List<EmittedLoop> loops() {
+        return List.copyOf(loops.values());
     }
 
     /** Tells whether a stage that could be divided is over the {@link InliningBudget}. */

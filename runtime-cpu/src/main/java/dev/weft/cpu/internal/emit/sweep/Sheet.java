@@ -1,6 +1,5 @@
 package dev.weft.cpu.internal.emit.sweep;
 
-import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.lower.Expansion;
 import dev.weft.cpu.internal.lower.Slopes;
@@ -24,13 +23,11 @@ record Sheet(Var lines, Slopes down) {
 
     private static final int MANY_SHARED_LOADS = 4;
 
-    /** Returns the sheet for a lowered sweep, if that is one plain stage of vectors and would gain from it. */
-    static Optional<Sheet> of(Sweep sweep, StagePlan plan, Var lines, Target target) {
-        Size length = sweep.loop().extent();
+    /** Returns the sheet for a lowered sweep, if that is one plain stage of vectors. */
+    static Optional<Sheet> of(Sweep sweep, StagePlan plan, Var lines) {
         if (plan.stages().size() != 1
                 || !plan.stages().get(0).unit.isVector()
-                || !sweep.folds().isEmpty()
-                || !length.isAtMost(Size.of(Worker.STRIP))) {
+                || !sweep.folds().isEmpty()) {
             return Optional.empty();
         }
         List<Expr> expressions = sweep.expressions();
@@ -39,12 +36,16 @@ record Sheet(Var lines, Slopes down) {
                 && !down.hasCuts()
                 && expressions.stream().allMatch(expr -> isPlain(expr, down))
                 && sweep.stores().stream().allMatch(store -> down.of(store.index()) != null);
-        long shared = expressions.stream()
+        return plain ? Optional.of(new Sheet(lines, down)) : Optional.empty();
+    }
+
+    /** Tells whether the sheet gains on lines of the sweep's whole length. */
+    boolean suitsWholeLines(Sweep sweep, int lanes) {
+        Size length = sweep.loop().extent();
+        long shared = sweep.expressions().stream()
                 .filter(expr -> expr.tag() == Form.Tag.LOAD && !down.varies(expr))
                 .count();
-        int lanes = plan.stages().get(0).unit.lanes(target);
-        boolean pays = shared >= MANY_SHARED_LOADS || length.isAtMost(Size.of((long) MOST_VECTORS * lanes));
-        return plain && pays ? Optional.of(new Sheet(lines, down)) : Optional.empty();
+        return length.isAtMost(Size.of(shared >= MANY_SHARED_LOADS ? Worker.STRIP : (long) MOST_VECTORS * lanes));
     }
 
     private static boolean isPlain(Expr expr, Slopes down) {

@@ -34,6 +34,7 @@ final class StagePlan {
     private final Sweep sweep;
     private final Slopes slopes;
     private final Units units;
+    private final Latencies latencies;
     private final int capacity;
     private final boolean allScalar;
 
@@ -49,12 +50,14 @@ final class StagePlan {
     /** Set once a sequential sweep has read its target: from there to the store it must be one loop. */
     private boolean sealed;
 
-    StagePlan(Sweep sweep, KernelClass owner) {
+    /** Plans a sweep, whose long chains of dependent steps it may be told to cut. */
+    StagePlan(Sweep sweep, KernelClass owner, boolean cutsChains) {
         List<Expr> expressions = sweep.expressions();
         this.sweep = sweep;
         this.slopes = new Slopes(sweep.loop(), expressions, sweep.stores(), this::isTargetOfSequence);
         this.units = new Units(owner, slopes);
         this.capacity = owner.stageCapacity();
+        this.latencies = new Latencies(cutsChains ? expressions : List.of(), slopes);
         this.allScalar = isBetterAsScalar(expressions, owner.target());
 
         for (Expr expr : expressions) {
@@ -136,7 +139,14 @@ final class StagePlan {
             sealed = true;
         }
         int weight = (unit.isVector() ? operations(expr) : 1) + weight(expr.indices());
-        Stage stage = find(unit, expr.dependencies(), weight, 0);
+        int earliest = 0;
+        for (Expr input : expr.dependencies()) {
+            Stage home = homes.get(input);
+            if (home != null && home.unit.isVector() && latencies.part(input) < latencies.part(expr)) {
+                earliest = Math.max(earliest, home.number + 1);
+            }
+        }
+        Stage stage = find(unit, expr.dependencies(), weight, earliest);
         stage.values.add(expr);
         homes.put(expr, stage);
         noteLoad(expr, stage);

@@ -27,7 +27,7 @@ abstract class StageWriter {
         }
     }
 
-    private static final int LARGEST_OFFSET = 1 << 24;
+    private static final int LARGEST_OFFSET = 1 << 18;
 
     protected final KernelClass owner;
     protected final StagePlan plan;

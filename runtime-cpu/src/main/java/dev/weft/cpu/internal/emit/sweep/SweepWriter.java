@@ -2,7 +2,9 @@ package dev.weft.cpu.internal.emit.sweep;
 
 import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.MethodSpec;
+import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.sweep.Stage.Unit;
+import dev.weft.cpu.internal.hotspot.Target;
 import dev.weft.cpu.internal.lower.LongExpansions;
 import dev.weft.cpu.internal.lower.Sweep;
 import dev.weft.internal.kernel.Var;
@@ -15,6 +17,9 @@ import java.util.Optional;
 public final class SweepWriter {
     private static final int CUTS_PER_METHOD = 24;
     private static final int SHORT_LOOP_VECTORS = 4;
+
+    /** A shorter loop gains less from shorter {@linkplain Latencies chains} than it pays for starting twice. */
+    private static final int FEWEST_VECTORS_TO_CUT = 12;
 
     /** What a stage needs for a function's argument and result, and for the dearer steps among its own. */
     private static final int ROOM_BESIDE_A_FUNCTION = 10;
@@ -33,27 +38,40 @@ public final class SweepWriter {
 
     /** Adds the sweep to the class and returns the name of its method, which takes {@code (long from, long to)}. */
     public static String write(KernelClass owner, String purpose, Sweep sweep) {
-        Sweep lowered = lower(owner, sweep);
-        return new SweepWriter(owner, lowered, new StagePlan(lowered, owner)).write(purpose);
+        boolean cutsChains = gainsByShortChains(sweep, owner.target());
+        Sweep lowered = lower(owner, sweep, cutsChains);
+        return new SweepWriter(owner, lowered, new StagePlan(lowered, owner, cutsChains)).write(purpose);
     }
 
     /**
      * Adds the sweep as a {@link Sheet}, if it suits one, and returns the name of a method that also takes {@code int
      * lines}: the number of steps of the other loop, from its current one.
+     *
+     * @param inPieces whether it is called on a few short pieces at a time, as a product's epilogue is, however long its loop
      */
-    public static Optional<String> writeSheet(KernelClass owner, String purpose, Sweep sweep, Var lines) {
-        Sweep lowered = lower(owner, sweep);
-        StagePlan plan = new StagePlan(lowered, owner);
-        return Sheet.of(lowered, plan, lines, owner.target())
+    public static Optional<String> writeSheet(
+            KernelClass owner, String purpose, Sweep sweep, Var lines, boolean inPieces) {
+        Sweep lowered = lower(owner, sweep, false);
+        StagePlan plan = new StagePlan(lowered, owner, false);
+        return Sheet.of(lowered, plan, lines)
+                .filter(sheet -> inPieces
+                        || sheet.suitsWholeLines(
+                                lowered, plan.stages().get(0).unit.lanes(owner.target())))
                 .map(sheet -> new SweepWriter(owner, lowered, plan).write(purpose, sheet));
     }
 
-    private static Sweep lower(KernelClass owner, Sweep sweep) {
+    /** A pass that folds works on a row in the cache. Any other loop may be waiting for memory, which its own work then overlaps. */
+    private static boolean gainsByShortChains(Sweep sweep, Target target) {
+        long fewestElements = (long) FEWEST_VECTORS_TO_CUT * target.lanes(DType.F32);
+        return !sweep.folds().isEmpty() && !sweep.loop().extent().isAtMost(Size.of(fewestElements - 1));
+    }
+
+    private static Sweep lower(KernelClass owner, Sweep sweep, boolean cutsChains) {
         Sweep lowered = sweep.lowerTypes();
         if (!owner.target().hasVectors()) {
             return lowered;
         }
-        LongExpansions spelling = new LongExpansions(owner.stageCapacity() - ROOM_BESIDE_A_FUNCTION);
+        LongExpansions spelling = new LongExpansions(cutsChains ? 0 : owner.stageCapacity() - ROOM_BESIDE_A_FUNCTION);
         return lowered.rewrite(spelling::rewrite, spelling::rewrite);
     }
 
@@ -64,8 +82,28 @@ public final class SweepWriter {
                 .addStatement("$L = from", owner.variable(sweep.loop()))
                 .addStatement("int count = (int) (to - from)")
                 .add(writer.writeSheet(hasTail(stage)));
-        return owner.addVectorMethod(
-                stage, overRange(purpose).addParameter(int.class, "lines"), code.build(), writer.budget());
+        String whole = owner.addMethod(overLines(purpose), code.build());
+        return overlappedTail()
+                .map(tail -> owner.addMethod(overLines(purpose), endingIn(tail, whole, ", lines")))
+                .orElse(whole);
+    }
+
+    private Optional<OverlappedTail> overlappedTail() {
+        return plan.stages().stream().anyMatch(stage -> stage.unit.isVector() && hasTail(stage))
+                ? OverlappedTail.of(sweep, plan, owner)
+                : Optional.empty();
+    }
+
+    /** Calls a sweep's method on the whole vectors of the range, and then on its last vector. */
+    private static CodeBlock endingIn(OverlappedTail tail, String method, String moreArguments) {
+        return CodeBlock.builder()
+                .addStatement("long rest = (to - from) & $L", tail.lanes() - 1)
+                .beginControlFlow("if (rest != 0 && $L)", tail.condition())
+                .addStatement("$L(from, to - rest$L)", method, moreArguments)
+                .addStatement("from = to - $L", tail.lanes())
+                .endControlFlow()
+                .addStatement("$L(from, to$L)", method, moreArguments)
+                .build();
     }
 
     private String write(String purpose) {
@@ -100,7 +138,14 @@ public final class SweepWriter {
             }
         }
         code.addStatement("from += count").endControlFlow();
-        return owner.addMethod(overRange(purpose), code.build());
+        String whole = owner.addMethod(overRange(purpose), code.build());
+        return overlappedTail()
+                .map(tail -> owner.addMethod(overRange(purpose), endingIn(tail, whole, "")))
+                .orElse(whole);
+    }
+
+    private static MethodSpec.Builder overLines(String purpose) {
+        return overRange(purpose).addParameter(int.class, "lines");
     }
 
     private static MethodSpec.Builder overRange(String purpose) {
@@ -143,8 +188,7 @@ public final class SweepWriter {
         boolean isShort = sweep.loop().extent().isAtMost(Size.of((long) SHORT_LOOP_VECTORS * lanes));
         VectorStageWriter writer = new VectorStageWriter(owner, plan, spills, stage, () -> scalarMethod(stage), null);
         CodeBlock body = writer.write(hasTail(stage), isShort);
-        return owner.addVectorMethod(
-                stage, MethodSpec.methodBuilder("vectors").addParameter(int.class, "count"), body, writer.budget());
+        return owner.addMethod(MethodSpec.methodBuilder("vectors").addParameter(int.class, "count"), body);
     }
 
     private String scalarMethod(Stage stage) {

@@ -46,14 +46,14 @@ public final class VectorOps {
         return VectorCode.of(Weight.STORE, "$L.intoArray($L, $L)", vector, array, offset);
     }
 
-    /** Returns a variable that a loop has carried. */
+    /** Returns a vector that a loop has carried or that a conversion has made, with its class made known. */
     public Operand carried(Operand vector) {
         CodeBlock cast = JitHints.carried(JavaTypes.vector(vector.lanes), species(vector.lanes), vector.code.text());
-        return new Operand(VectorCode.of(Weight.CLASS_OR_MASK_CAST, "$L", cast), vector.lanes);
+        return new Operand(new VectorCode(cast, vector.code.nodes() + Weight.CLASS_OR_MASK_CAST.nodes), vector.lanes);
     }
 
-    /** Combines the lanes of an integer vector. */
-    VectorCode reduceLanes(Fn fn, Operand vector) {
+    /** Combines the lanes of a vector, in no defined order. */
+    public VectorCode reduceLanes(Fn fn, Operand vector) {
         return VectorCode.of(Weight.ACROSS_LANES, "$L.reduceLanes($T.$L)", vector.code, OPERATORS, fn.name());
     }
 
@@ -62,8 +62,8 @@ public final class VectorOps {
         return VectorCode.of(Weight.ACROSS_LANES, "$L.anyTrue()", compare("GE", apply(Fn.ABS, List.of(x)), limit.code));
     }
 
-    /** Loads bytes or shorts into 32-bit lanes, extending the sign. */
-    VectorCode loadNarrow(DType stored, String array, String offset) {
+    /** Loads bytes or shorts into 32-bit lanes, extending the sign. It reads at least 64 bits, as no vector is shorter. */
+    public VectorCode loadNarrow(DType stored, String array, String offset) {
         VectorCode narrow = VectorCode.of(
                 Weight.LOAD,
                 "$T.fromArray($L, $L, $L)",
@@ -73,7 +73,7 @@ public final class VectorOps {
                 offset);
         return VectorCode.of(
                 Weight.CONVERSION,
-                "($T) $L.convertShape($T.$L2I, $L, 0)",
+                "(($T) $L.convertShape($T.$L2I, $L, 0))",
                 JavaTypes.vector(DType.I32),
                 narrow,
                 OPERATORS,
@@ -97,12 +97,12 @@ public final class VectorOps {
         return VectorCode.of(Weight.LOAD, "$T.fromArray($L, $L, $L)", JavaTypes.MASK, species(lanes), array, offset);
     }
 
-    VectorCode intToFloat(Operand x) {
+    public VectorCode intToFloat(Operand x) {
         return VectorCode.of(
-                Weight.CONVERSION, "($T) $L.convert($T.I2F, 0)", JavaTypes.vector(DType.F32), x.code, OPERATORS);
+                Weight.CONVERSION, "(($T) $L.convert($T.I2F, 0))", JavaTypes.vector(DType.F32), x.code, OPERATORS);
     }
 
-    VectorCode bitcast(Operand x, DType type) {
+    public VectorCode bitcast(Operand x, DType type) {
         return type.storageType() == x.lanes.storageType()
                 ? x.code
                 : VectorCode.of(Weight.REINTERPRETATION, "$L.reinterpretAs$Ls()", x.code, JavaTypes.capitalised(type));
@@ -116,7 +116,7 @@ public final class VectorOps {
     }
 
     /** Shifts by a count that is vector code or a number. */
-    VectorCode shift(Fn fn, DType type, Operand x, Object count) {
+    public VectorCode shift(Fn fn, DType type, Operand x, Object count) {
         String operator = fn == Fn.SHIFT_LEFT ? "LSHL" : type.isUnsigned() ? "LSHR" : "ASHR";
         return VectorCode.of(Weight.BY_OPERATOR, "$L.lanewise($T.$L, $L)", x.code, OPERATORS, operator, count);
     }
@@ -174,7 +174,7 @@ public final class VectorOps {
     }
 
     private CodeBlock narrowSpecies(DType stored) {
-        return JavaTypes.species(stored, target.lanes(DType.I32) * stored.bits());
+        return JavaTypes.species(stored, Math.max(Long.SIZE, target.lanes(DType.I32) * stored.bits()));
     }
 
     private static char initial(DType stored) {

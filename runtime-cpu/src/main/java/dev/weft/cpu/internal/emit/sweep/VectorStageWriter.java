@@ -4,6 +4,8 @@ import com.palantir.javapoet.CodeBlock;
 import dev.weft.array.DType;
 import dev.weft.cpu.internal.emit.sweep.VectorOps.Operand;
 import dev.weft.cpu.internal.hotspot.InliningBudget;
+import dev.weft.cpu.internal.hotspot.JitHints;
+import dev.weft.cpu.internal.hotspot.VectorLoop;
 import dev.weft.cpu.internal.lower.Expansion;
 import dev.weft.cpu.internal.lower.Sweep;
 import dev.weft.internal.graph.Fn;
@@ -24,7 +26,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a stage as a loop over full vectors, and leaves the rest of its {@code count} elements to the scalar form.
+ * Writes a stage as the call of a {@link VectorLoop} over full vectors, and leaves the rest of its {@code count} elements to the scalar form.
  * Masked accesses would allocate on JDK 17, and so would a vector that crossed a method boundary.
  */
 final class VectorStageWriter extends StageWriter {
@@ -32,6 +34,13 @@ final class VectorStageWriter extends StageWriter {
     private final InliningBudget budget;
     private final Supplier<String> scalarForm;
     private final @Nullable Sheet sheet;
+
+    private final LoopClass loop = new LoopClass();
+
+    /** The loop's own code before and after its rounds. That of the superclass is its caller's. */
+    private final CodeBlock.Builder prologue = CodeBlock.builder();
+
+    private final CodeBlock.Builder epilogue = CodeBlock.builder();
 
     /** The loads that the lines of a sheet share. */
     private final CodeBlock.Builder beforeLines = CodeBlock.builder();
@@ -58,21 +67,28 @@ final class VectorStageWriter extends StageWriter {
         this.lanes = owner.target().lanes(integers);
     }
 
-    /** Returns what the code that has been written weighs. */
-    InliningBudget budget() {
-        return budget;
-    }
-
     /** A short loop ends on {@code !=}, so that C2 does not wrap it in the checks and extra loops that suit a long one. */
     CodeBlock write(boolean hasTail, boolean isShort) {
         writeBody();
-        CodeBlock.Builder code = CodeBlock.builder()
-                .add(beforeLoop.build())
-                .addStatement("int whole = count & -$L", lanes)
-                .beginControlFlow("for (int i = 0; i $L whole; i += $L)", isShort ? "!=" : "<", lanes)
+        boolean mayStop = stage.mayFallBack();
+        CodeBlock call = callOf(CodeBlock.builder()
+                .addStatement("int i = $L", mayStop ? loop.number(int.class, "from", "done") : "0")
+                .beginControlFlow("for (; i $L count; i += $L)", isShort ? "!=" : "<", lanes)
                 .add(inLoop.build())
                 .endControlFlow()
-                .add(afterLoop.build());
+                .add(epilogue.build())
+                .addStatement("return i"));
+        CodeBlock.Builder code =
+                CodeBlock.builder().add(beforeLoop.build()).addStatement("int whole = count & -$L", lanes);
+        if (mayStop) {
+            code.beginControlFlow("for (int done = 0; done < whole; done += $L)", lanes)
+                    .addStatement("done = $L", call)
+                    .add(afterLoop.build())
+                    .addStatement("if (done < whole) $L(done, done + $L)", scalarForm.get(), lanes);
+        } else {
+            code.beginControlFlow("if (whole > 0)").addStatement(call).add(afterLoop.build());
+        }
+        code.endControlFlow();
         if (hasTail) {
             code.beginControlFlow("if (whole < count)")
                     .addStatement("$L(whole, count)", scalarForm.get())
@@ -83,15 +99,18 @@ final class VectorStageWriter extends StageWriter {
 
     CodeBlock writeSheet(boolean hasTail) {
         writeBody();
+        CodeBlock call = callOf(CodeBlock.builder()
+                .beginControlFlow("for (int i = 0; i != count; i += $L)", lanes)
+                .add(beforeLines.build())
+                .beginControlFlow("for (int down = 0; down != $L; down++)", loop.lines("lines"))
+                .add(inLoop.build())
+                .endControlFlow()
+                .endControlFlow()
+                .addStatement("return count"));
         CodeBlock.Builder code = CodeBlock.builder()
                 .add(beforeLoop.build())
                 .addStatement("int whole = count & -$L", lanes)
-                .beginControlFlow("for (int i = 0; i != whole; i += $L)", lanes)
-                .add(beforeLines.build())
-                .beginControlFlow("for (int down = 0; down != lines; down++)")
-                .add(inLoop.build())
-                .endControlFlow()
-                .endControlFlow();
+                .addStatement(call);
         if (hasTail) {
             code.beginControlFlow(
                             "for (; whole < count && lines > 0; lines--, $L++)",
@@ -100,6 +119,17 @@ final class VectorStageWriter extends StageWriter {
                     .endControlFlow();
         }
         return code.build();
+    }
+
+    private CodeBlock callOf(CodeBlock.Builder rounds) {
+        CodeBlock.Builder body = CodeBlock.builder();
+        if (budget.needsBallast()) {
+            body.add(JitHints.ballast());
+        }
+        EmittedLoop emitted =
+                loop.finish(body.add(prologue.build()).add(rounds.build()).build());
+        owner.addLoop(stage, emitted, budget);
+        return loop.call(emitted, "whole");
     }
 
     private void writeBody() {
@@ -120,11 +150,16 @@ final class VectorStageWriter extends StageWriter {
         Address at = address(buffer, index, guards);
         Size pitch =
                 sheet == null ? Size.ZERO : Objects.requireNonNull(sheet.down().of(index));
-        if (pitch.is(0)) {
-            return at;
-        }
-        String step = "down * " + hoist("int", "pitch", "(int) " + IndexPrinter.factor(pitch));
-        return new Address(at.array(), at.start(), at.step() + " + " + step, at.offset());
+        String array = loop.array(owner.storedType(buffer), at.array());
+        String start = loop.start(at.start(), at.offset());
+        String step = pitch.is(0)
+                ? "i"
+                : "i + down * " + loop.number(int.class, "pitch", "(int) " + IndexPrinter.factor(pitch));
+        return new Address(array, start, step, at.offset());
+    }
+
+    private Address spillOf(Expr expr) {
+        return new Address(loop.array(spills.type(expr), spills.name(expr)), "0", "i", 0);
     }
 
     private Operand value(Expr expr) {
@@ -132,7 +167,9 @@ final class VectorStageWriter extends StageWriter {
         if (local == null) {
             Stage home = plan.home(expr);
             if (!plan.slopes().varies(expr)) {
-                local = broadcast(expr.dtype(), spills.uniform(expr));
+                local = expr.tag() == Form.Tag.CONSTANT
+                        ? broadcast(expr.dtype(), JavaTypes.literal(expr))
+                        : uniform(expr.dtype(), spills.name(expr));
             } else if (home != null && home.number < stage.number && spills.isReadBy(expr, stage)) {
                 local = unspill(expr);
             } else {
@@ -159,8 +196,8 @@ final class VectorStageWriter extends StageWriter {
     private Operand operation(Expr expr, Function<Expr, Operand> operands) {
         Operand x = operands.apply(expr.operand(0));
         if (!(expr.form() instanceof Form.Apply apply)) {
-            return define(
-                    expr, expr.dtype(), expr.tag() == Form.Tag.CAST ? ops.intToFloat(x) : ops.bitcast(x, expr.dtype()));
+            VectorCode code = expr.tag() == Form.Tag.CAST ? ops.intToFloat(x) : ops.bitcast(x, expr.dtype());
+            return define(expr, expr.dtype(), code.equals(x.code()) ? code : converted(code, expr.dtype()));
         }
         Fn fn = apply.fn();
         if (fn == Fn.SHIFT_LEFT || fn == Fn.SHIFT_RIGHT) {
@@ -184,6 +221,11 @@ final class VectorStageWriter extends StageWriter {
                 logic ? ops.logic(fn, all) : ops.apply(fn, all));
     }
 
+    /** The cast weighs nothing, as it takes the place of the guard that C2 would put around its guess. */
+    private VectorCode converted(VectorCode result, DType type) {
+        return new VectorCode(ops.carried(new Operand(result, type)).code().text(), result.nodes());
+    }
+
     private Operand expand(Expr call, Expansion expansion) {
         Operand argument = value(call.operand(0));
         inLoop.add("// $L\n", call.form(Form.Apply.class).fn());
@@ -193,8 +235,7 @@ final class VectorStageWriter extends StageWriter {
                                 "if ($L)",
                                 spend(ops.anyBeyond(
                                         argument, broadcast(call.dtype(), JavaTypes.literal(call.dtype(), limit)))))
-                        .addStatement("$L(i, i + $L)", scalarForm.get(), lanes)
-                        .addStatement("continue")
+                        .addStatement("break")
                         .endControlFlow());
         Map<Expr, Operand> steps = new HashMap<>();
         Function<Expr, Operand> lookUp = step -> step.tag() == Form.Tag.CONSTANT
@@ -218,20 +259,26 @@ final class VectorStageWriter extends StageWriter {
                 expr,
                 expr.dtype(),
                 stored.bits() < Integer.SIZE
-                        ? ops.loadNarrow(stored, at.array(), at.position())
+                        ? converted(ops.loadNarrow(stored, at.array(), at.position()), DType.I32)
                         : ops.load(stored, at.array(), at.position()));
     }
 
     private Operand position(Expr expr, Index index) {
         Size slope = Objects.requireNonNull(plan.slopes().of(index));
         String type = JavaTypes.primitive(integers);
-        Operand steps = new Operand(ops.load(integers, type.toUpperCase(Locale.ROOT) + "_STEPS", "i"), integers);
+        Operand steps = new Operand(
+                ops.load(integers, loop.array(integers, type.toUpperCase(Locale.ROOT) + "_STEPS"), "i"), integers);
         if (!slope.is(1)) {
-            Operand stride = broadcast(integers, "(" + type + ") " + IndexPrinter.factor(slope));
+            Operand stride = uniform(integers, "(" + type + ") " + IndexPrinter.factor(slope));
             steps = new Operand(ops.apply(Fn.MUL, List.of(steps, stride)), integers);
         }
-        Operand first = broadcast(integers, "(" + type + ") (" + atStart.print(index) + ")");
+        Operand first = uniform(integers, "(" + type + ") (" + atStart.print(index) + ")");
         return define(expr, expr.dtype(), ops.apply(Fn.ADD, List.of(steps, first)));
+    }
+
+    /** Broadcasts a value that the kernel works out. */
+    private Operand uniform(DType type, String argument) {
+        return broadcast(type, loop.number(type.storageType(), "value", argument));
     }
 
     private Operand broadcast(DType type, String scalar) {
@@ -241,7 +288,7 @@ final class VectorStageWriter extends StageWriter {
             boolean mask = type == DType.BOOL;
             VectorCode code = mask ? isSet(broadcast(integers, scalar + " ? 1 : 0")) : ops.broadcast(type, scalar);
             String name = newName("all");
-            beforeLoop.addStatement("$T $L = $L", mask ? JavaTypes.MASK : JavaTypes.vector(type), name, spend(code));
+            prologue.addStatement("$T $L = $L", mask ? JavaTypes.MASK : JavaTypes.vector(type), name, spend(code));
             known = Operand.named(name, mask ? integers : type);
             broadcasts.put(key, known);
         }
@@ -260,9 +307,12 @@ final class VectorStageWriter extends StageWriter {
     private Operand unspill(Expr expr) {
         DType spilled = spills.type(expr);
         if (expr.dtype() == DType.BOOL && spilled != DType.BOOL) {
-            return define(expr, integers, isSet(new Operand(ops.load(integers, scratch(expr), "i"), integers)));
+            return define(
+                    expr,
+                    integers,
+                    isSet(new Operand(ops.load(integers, spillOf(expr).array(), "i"), integers)));
         }
-        return load(expr, spilled, new Address(scratch(expr), "0", "i", 0));
+        return load(expr, spilled, spillOf(expr));
     }
 
     private void spill(Expr expr) {
@@ -270,7 +320,7 @@ final class VectorStageWriter extends StageWriter {
         VectorCode vector = expr.dtype() == DType.BOOL
                 ? ops.apply(Fn.WHERE, List.of(local, broadcast(integers, "1"), broadcast(integers, "0")))
                 : local.code();
-        inLoop.addStatement(spend(ops.store(vector, scratch(expr), "i")));
+        inLoop.addStatement(spend(ops.store(vector, spillOf(expr).array(), "i")));
     }
 
     private void store(Store store, Operand value) {
@@ -286,24 +336,25 @@ final class VectorStageWriter extends StageWriter {
         Fn fn = fold.combiner().fn();
         String running = newName("running");
         String identity = JavaTypes.literal(type, fold.identity());
-        beforeLoop.addStatement("$T $L = $L", JavaTypes.vector(type), running, spend(ops.broadcast(type, identity)));
+        prologue.addStatement("$T $L = $L", JavaTypes.vector(type), running, spend(ops.broadcast(type, identity)));
         Operand soFar = ops.carried(Operand.named(running, type));
         inLoop.addStatement("$L = $L", running, spend(ops.apply(fn, List.of(soFar, value(fold.value())))));
 
-        String total = newName("total");
-        Object lanesCombined =
-                type == DType.I32 && fn != Fn.MUL ? spend(ops.reduceLanes(fn, soFar)) : combineLanes(fn, soFar);
-        afterLoop.addStatement("$L $L = $L", JavaTypes.primitive(type), total, lanesCombined);
+        String handedBack = owner.scratchArray(newName(JavaTypes.primitive(type) + "Lanes"), type, lanes);
+        String array = loop.array(type, handedBack);
+        boolean inAnyOrder = type == DType.I32 && fn != Fn.MUL;
+        epilogue.addStatement(
+                inAnyOrder
+                        ? CodeBlock.of("$L[0] = $L", array, spend(ops.reduceLanes(fn, soFar)))
+                        : spend(ops.store(soFar.code(), array, "0")));
+        String total = inAnyOrder ? handedBack + "[0]" : combineLanes(fn, type, handedBack);
         afterLoop.addStatement(
                 "$L = $L", fold.field(), new ScalarOps(owner).apply(fn, type, List.of(fold.field(), total)));
     }
 
     /** Combines the lanes as a tree of scalars, because {@code reduceLanes} has no defined order. */
-    private String combineLanes(Fn fn, Operand running) {
-        DType type = running.lanes();
+    private String combineLanes(Fn fn, DType type, String array) {
         ScalarOps scalar = new ScalarOps(owner);
-        String array = owner.scratchArray(JavaTypes.primitive(type) + "Lanes", type, lanes);
-        afterLoop.addStatement(spend(ops.store(running.code(), array, "0")));
         List<String> parts = new ArrayList<>();
         for (int lane = 0; lane < lanes; lane++) {
             parts.add(array + "[" + lane + "]");
