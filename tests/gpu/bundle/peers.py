@@ -64,9 +64,44 @@ def encoder(layers: int, width: int, heads: int, length: int) -> tuple[Function,
     return run, [start]
 
 
+def decoding_step(layers: int, width: int, heads: int, cached: int) -> tuple[Function, list[Tensor]]:
+    """PyTorch has the weights dequantised, in f32."""
+    values = Values()
+    text = values.next(cached + 1, width)
+
+    def quantised(rows: int, depth: int) -> Tensor:
+        steps = values.next(rows, depth, scale=7).round()
+        steps[:, ::32] = -8
+        return steps / 256
+
+    narrow, wide = (width // 4, width), (4 * width, width)
+    sizes = [(width, width), narrow, narrow, (width, width), wide, wide, wide[::-1]]
+    parameters = [[quantised(*size) for size in sizes] for _ in range(layers)]
+    caches = torch.zeros(layers, 2, heads // 4, cached + 1, width // heads, device=DEVICE)
+
+    def run(positions: Tensor) -> Tensor:
+        positions = positions.to(DEVICE)
+        x = text[positions]
+        seen = torch.arange(cached + 1, device=DEVICE) <= positions[:, None]
+        for cache, (*projections, merge, gate, widen, shrink) in zip(caches, parameters, strict=True):
+            normal = normalize(x)
+            q, k, v = ((normal @ p.T).view(len(x), -1, width // heads).transpose(0, 1) for p in projections)
+            cache[:, :, positions] = torch.stack((k, v)).half().float()
+            attended = functional.scaled_dot_product_attention(q[None], cache[:1], cache[1:], seen, enable_gqa=True)
+            x = x + attended[0].transpose(0, 1).flatten(1) @ merge.T
+            normal = normalize(x)
+            x = x + (functional.silu(normal @ gate.T) * (normal @ widen.T)) @ shrink.T
+        return x.cpu()
+
+    run(torch.arange(cached))
+    return run, [torch.tensor([cached])]
+
+
 def workload(name: str, quick: bool) -> tuple[Function, list[Tensor]]:
     if name == "encoder":
         return encoder(1, 32, 4, 8) if quick else encoder(6, 384, 12, 128)
+    if name == "decoding step":
+        return decoding_step(1, 64, 4, 8) if quick else decoding_step(4, 2048, 32, 2000)
     rows, columns, side = (48, 64, 64) if quick else (32768, 1024, 4096)
     matrix, square = (rows, columns), (side, side)
     heads = (1, 2, 40, 16) if quick else (4, 16, 2048, 64)
@@ -157,7 +192,9 @@ def main() -> int:
             f"{float(weft_ms):.3f}",
             f"{median_ms(function, inputs):.3f}",
             "-" if options.quick else compiled_ms(function, inputs),
-            "-" if name.startswith(("GEMM", "causal", "encoder")) else f"{moved / float(weft_ms) / copy_rate:.0%}",
+            "-"
+            if name.startswith(("GEMM", "causal", "encoder", "decoding"))
+            else f"{moved / float(weft_ms) / copy_rate:.0%}",
             "agree" if same else "DIFFER",
         ]
         print("| " + " | ".join(cells) + " |", flush=True)

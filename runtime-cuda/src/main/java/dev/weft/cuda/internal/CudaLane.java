@@ -81,9 +81,10 @@ public final class CudaLane implements Lane {
     }
 
     @Override
-    public void copy(Object source, Object target, DType dtype, long count) {
+    public void copy(Object source, long from, Object target, long to, DType dtype, long count) {
         if (count > 0) {
-            stream.copy((DeviceMemory) source, (DeviceMemory) target, count * dtype.bytes());
+            long width = dtype.bytes();
+            stream.copy((DeviceMemory) source, from * width, (DeviceMemory) target, to * width, count * width);
         }
     }
 

@@ -2,8 +2,8 @@ package dev.weft.cuda.internal;
 
 import dev.weft.cuda.internal.driver.DeviceMemory;
 import dev.weft.cuda.internal.driver.LoadedKernel;
-import dev.weft.cuda.internal.emit.CudaKernel;
 import dev.weft.cuda.internal.emit.GridLaunch;
+import dev.weft.cuda.internal.emit.LaunchPlanner;
 import dev.weft.cuda.internal.emit.Source;
 import dev.weft.internal.backend.BoundStep;
 import dev.weft.internal.backend.PreparedStep;
@@ -13,11 +13,11 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A kernel with those of its variants and stages that have been loaded so far. */
 final class CudaStep implements PreparedStep {
-    private final CudaKernel kernel;
+    private final LaunchPlanner kernel;
     private final KernelLoader loader;
     private final Map<Source, LoadedKernel> variants = new ConcurrentHashMap<>();
 
-    CudaStep(CudaKernel kernel, KernelLoader loader) {
+    CudaStep(LaunchPlanner kernel, KernelLoader loader) {
         this.kernel = kernel;
         this.loader = loader;
     }
@@ -28,13 +28,13 @@ final class CudaStep implements PreparedStep {
 
     @Override
     public BoundStep bind(long[] arguments) {
-        CudaKernel.Work work = kernel.plan(arguments);
+        LaunchPlanner.Work work = kernel.plan(arguments);
         List<LoadedKernel> loaded =
                 work.launches().stream().map(launch -> load(launch.source())).toList();
         return (lane, buffers) -> launch(work, loaded, (CudaLane) lane, buffers);
     }
 
-    private static void launch(CudaKernel.Work work, List<LoadedKernel> loaded, CudaLane lane, Object[] buffers) {
+    private static void launch(LaunchPlanner.Work work, List<LoadedKernel> loaded, CudaLane lane, Object[] buffers) {
         for (int i = 0; i < loaded.size(); i++) {
             GridLaunch launch = work.launches().get(i);
             DeviceMemory[] memory = new DeviceMemory[launch.slots().length];

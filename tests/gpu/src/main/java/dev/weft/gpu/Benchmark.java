@@ -2,6 +2,7 @@ package dev.weft.gpu;
 
 import dev.weft.AttentionOptions;
 import dev.weft.Device;
+import dev.weft.KeyValueCache;
 import dev.weft.Program;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
@@ -44,6 +45,7 @@ public final class Benchmark {
         long[] heads = quick ? new long[] {1, 2, 40, 16} : new long[] {4, 16, 2048, 64};
         Encoder encoder = quick ? new Encoder(1, 32, 4) : new Encoder(6, 384, 12);
         report("encoder", work -> encoder.apply(work, 1, quick ? 8 : 128), Benchmark::wholeRunMillis);
+        reportDecoding(quick ? new DecoderLayers(1, 64, 4) : new DecoderLayers(4, 2048, 32), quick ? 8 : 2000);
 
         Map<String, Function<GpuWorkload, Tensor>> kernels = new LinkedHashMap<>();
         kernels.put(
@@ -74,6 +76,17 @@ public final class Benchmark {
                 (name, recipe) -> report(name, recipe, (program, work) -> timer.millisPerRun(program, work.inputs)));
     }
 
+    private void reportDecoding(DecoderLayers decoder, int cached) {
+        GpuWorkload work = new GpuWorkload(made -> decoder.apply(made, cached + 1));
+        work.inputs.putAll(DecoderLayers.tokens(cached, cached + 1));
+        try (Program program = work.graph.compile(Device.of(timer));
+                KeyValueCache cache = decoder.layout.newCache()) {
+            cache.reserve(cached + 1);
+            program.with(cache).run(DecoderLayers.tokens(0, cached));
+            print("decoding step", program.with(cache), work, Benchmark::wholeRunMillis);
+        }
+    }
+
     /** Times a call as its caller sees it, with the transfers of input and output. */
     private static double wholeRunMillis(Program program, GpuWorkload work) {
         long start = System.nanoTime();
@@ -87,17 +100,21 @@ public final class Benchmark {
             String name, Function<GpuWorkload, Tensor> recipe, ToDoubleBiFunction<Program, GpuWorkload> round) {
         GpuWorkload work = new GpuWorkload(recipe);
         try (Program program = work.graph.compile(Device.of(timer))) {
-            NdArray result = Objects.requireNonNull(program.run(work.inputs).get(GpuWorkload.OUTPUT));
-            double[] millis = DoubleStream.generate(() -> round.applyAsDouble(program, work))
-                    .limit(2L * rounds)
-                    .toArray();
-            // The first half warms up.
-            Arrays.sort(millis, rounds, 2 * rounds);
-            StringJoiner line = new StringJoiner("\t").add(name).add(String.valueOf(millis[rounds + rounds / 2]));
-            for (long i = 0; i < SAMPLES; i++) {
-                line.add(String.valueOf(result.getDouble(i * (result.size() - 1) / (SAMPLES - 1))));
-            }
-            System.out.println(line);
+            print(name, program, work, round);
         }
+    }
+
+    private void print(String name, Program program, GpuWorkload work, ToDoubleBiFunction<Program, GpuWorkload> round) {
+        NdArray result = Objects.requireNonNull(program.run(work.inputs).get(GpuWorkload.OUTPUT));
+        double[] millis = DoubleStream.generate(() -> round.applyAsDouble(program, work))
+                .limit(2L * rounds)
+                .toArray();
+        // The first half warms up.
+        Arrays.sort(millis, rounds, 2 * rounds);
+        StringJoiner line = new StringJoiner("\t").add(name).add(String.valueOf(millis[rounds + rounds / 2]));
+        for (long i = 0; i < SAMPLES; i++) {
+            line.add(String.valueOf(result.getDouble(i * (result.size() - 1) / (SAMPLES - 1))));
+        }
+        System.out.println(line);
     }
 }

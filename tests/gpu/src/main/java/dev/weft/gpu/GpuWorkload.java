@@ -4,8 +4,10 @@ import static dev.weft.array.DType.F32;
 
 import dev.weft.Graph;
 import dev.weft.Tensor;
+import dev.weft.array.BlockFormat;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.array.QuantisedArray;
 import dev.weft.internal.number.HalfFloats;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -20,6 +22,8 @@ final class GpuWorkload {
 
     private static final long WORD = 0xffff_ffffL;
     private static final long MULTIPLIER = 0x45d9f3bL;
+    private static final int LARGEST_STEPS = 7;
+    private static final double STEP = 0x1p-8;
 
     final Graph graph = new Graph();
     final Map<String, NdArray> inputs = new LinkedHashMap<>();
@@ -52,6 +56,17 @@ final class GpuWorkload {
 
     Tensor constant(double scale, long... shape) {
         return graph.constant(next(scale, shape));
+    }
+
+    /** Returns a Q4_0 weight that holds its values exactly: each block has whole steps from -7 to 7, after one of -8. */
+    Tensor quantised(long rows, long depth) {
+        NdArray array = next(LARGEST_STEPS, rows, depth);
+        float[] values = (float[]) array.data();
+        for (int i = 0; i < values.length; i++) {
+            double steps = i % BlockFormat.Q4_0.blockLength() == 0 ? -LARGEST_STEPS - 1 : Math.rint(values[i]);
+            values[i] = (float) (steps * STEP);
+        }
+        return graph.constant(QuantisedArray.quantise(BlockFormat.Q4_0, array));
     }
 
     /** Returns the next tensor's values, which are uniform between {@code -scale} and {@code scale}. */

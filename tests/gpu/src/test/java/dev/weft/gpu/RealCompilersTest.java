@@ -46,6 +46,9 @@ class RealCompilersTest {
     private static final List<Integer> ARCHITECTURES = List.of(80, 90);
     private static final int USUAL_SAMPLE = 12;
 
+    /** A full run emulates over 5,000 kernels, most of which differ only in a type or a function. */
+    private static final int FULL_SAMPLE = 1200;
+
     /** NVRTC takes longer to start than to compile a small kernel. */
     private static final int KERNELS_PER_CALL = 24;
 
@@ -69,7 +72,7 @@ class RealCompilersTest {
         }
         assumeTrue(!sources.isEmpty(), "needs the other tests of this module to run first");
         Collections.shuffle(sources, new Random(0));
-        int count = TestDevice.isFull() ? sources.size() : Math.min(sources.size(), USUAL_SAMPLE);
+        int count = Math.min(sources.size(), TestDevice.isFull() ? FULL_SAMPLE : USUAL_SAMPLE);
         IntStream.range(0, (count + KERNELS_PER_CALL - 1) / KERNELS_PER_CALL)
                 .parallel()
                 .forEach(call -> {

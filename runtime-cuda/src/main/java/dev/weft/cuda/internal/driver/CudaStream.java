@@ -67,10 +67,12 @@ public final class CudaStream extends Resource {
                 () -> JCudaDriver.cuMemcpyDtoHAsync(to.at(toOffset), from.at(fromOffset), bytes, stream));
     }
 
-    public void copy(DeviceMemory from, DeviceMemory to, long bytes) {
+    public void copy(DeviceMemory from, long fromOffset, DeviceMemory to, long toOffset, long bytes) {
         inUse.add(from);
         inUse.add(to);
-        gpu.call("cuMemcpyDtoDAsync", () -> JCudaDriver.cuMemcpyDtoDAsync(to.at(0), from.at(0), bytes, stream));
+        gpu.call(
+                "cuMemcpyDtoDAsync",
+                () -> JCudaDriver.cuMemcpyDtoDAsync(to.at(toOffset), from.at(fromOffset), bytes, stream));
     }
 
     /**

@@ -11,9 +11,12 @@ final class AttentionPlanner {
     /** What a kernel may declare on every architecture. */
     private static final int SHARED_BYTES = 48 << 10;
 
+    /** The queries of wider heads do not fit in shared memory, at as many as tensor cores take. */
+    private static final int WIDEST_FOR_TENSOR_CORES = 128;
+
     private record Tiling(int rows, int keys) {}
 
-    /** The last fits the widest heads in f64. */
+    /** The last fits the widest heads. */
     private static final List<Tiling> TILINGS = List.of(
             new Tiling(4, 64),
             new Tiling(4, 32),
@@ -32,7 +35,9 @@ final class AttentionPlanner {
         int depth = (int) kernel.d().extent().constant();
         int width = (int) kernel.e().extent().constant();
         List<Expr> widened = List.of(kernel.query(), kernel.key(), kernel.value());
-        List<Expr> halves = TensorCoreMultiplier.halves(widened, architecture).orElse(null);
+        List<Expr> halves = TensorCoreMultiplier.halves(widened, architecture)
+                .filter(any -> Math.max(depth, width) <= WIDEST_FOR_TENSOR_CORES)
+                .orElse(null);
         Stream<AttentionMultiplier> candidates = TILINGS.stream()
                 .map(tiling -> halves == null
                         ? new RegisterAttention(kernel.accumulator(), tiling.rows(), tiling.keys(), depth, width)

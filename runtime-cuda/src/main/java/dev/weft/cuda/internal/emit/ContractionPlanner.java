@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses among the few ways to run a contraction, from its sizes alone, so that results repeat. */
@@ -39,6 +40,7 @@ final class ContractionPlanner {
     private final ContractionKernel kernel;
     private final @Nullable List<Expr> halves;
     private final boolean allowsLargeTile;
+    private final List<CudaStreamingEmitter> streams;
     private final Map<Choice, Emitter> emitters = new ConcurrentHashMap<>();
 
     ContractionPlanner(ContractionKernel original, int architecture) {
@@ -46,9 +48,20 @@ final class ContractionPlanner {
         halves = TensorCoreMultiplier.halves(kernel.operands(), architecture).orElse(null);
         allowsLargeTile = kernel.accumulator().bytes() == Integer.BYTES
                 && kernel.expressions().size() <= LARGE_TILE_MOST_EXPRESSIONS;
+        streams = Stream.of(kernel, swapped(kernel))
+                .flatMap(product ->
+                        StreamLayout.of(product)
+                                .map(layout -> new CudaStreamingEmitter(product, layout, THIN))
+                                .stream())
+                .toList();
     }
 
     Emitter emitterFor(LaunchSizes sizes) {
+        for (CudaStreamingEmitter stream : streams) {
+            if (stream.rows(sizes) <= THIN) {
+                return stream;
+            }
+        }
         return emitters.computeIfAbsent(choose(sizes), this::create);
     }
 
@@ -112,6 +125,10 @@ final class ContractionPlanner {
                 || kernel.m().extent().is(1)) {
             return kernel;
         }
+        return swapped(kernel);
+    }
+
+    private static ContractionKernel swapped(ContractionKernel kernel) {
         return new ContractionKernel(
                 kernel.batch(), kernel.n(), kernel.m(), kernel.k(), kernel.right(), kernel.left(), kernel.stores());
     }

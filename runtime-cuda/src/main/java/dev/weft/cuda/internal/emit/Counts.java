@@ -1,10 +1,10 @@
 package dev.weft.cuda.internal.emit;
 
 /** Rounds counts of threads, blocks and elements upwards. */
-final class Counts {
+public final class Counts {
     private Counts() {}
 
-    static long ceilDiv(long count, long divisor) {
+    public static long ceilDiv(long count, long divisor) {
         return -Math.floorDiv(-count, divisor);
     }
 
@@ -13,7 +13,7 @@ final class Counts {
     }
 
     /** Returns the least power of two that is at least the count, but no more than the limit. */
-    static int powerOfTwoFor(long count, int limit) {
+    public static int powerOfTwoFor(long count, int limit) {
         return count >= limit ? limit : count <= 1 ? 1 : Integer.highestOneBit((int) count - 1) * 2;
     }
 }

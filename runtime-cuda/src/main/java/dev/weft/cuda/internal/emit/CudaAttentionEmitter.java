@@ -8,12 +8,14 @@ import static dev.weft.cuda.internal.emit.SizeTranslator.inC;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.cuda.internal.emit.TileLoader.Side;
+import dev.weft.internal.graph.AttentionOperands.KeyRange;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Var;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Attention as an online softmax. A block takes some queries of one head through the keys a tile at a time, and keeps
@@ -63,6 +65,11 @@ final class CudaAttentionEmitter implements Emitter {
         return multiplier.type() == DType.F32 && sums <= MOST_SUMS_FOR_TWO_BLOCKS ? 2 : 1;
     }
 
+    @Override
+    public Optional<Splitter> splitter() {
+        return kernel.range() == null ? Optional.empty() : Optional.of(new KeySplitter(kernel));
+    }
+
     /** Returns the loops that the grid runs. */
     private List<Var> tiles() {
         return GridLoops.extend(kernel, kernel.batch(), kernel.m().extent().ceilDiv(multiplier.queries()));
@@ -89,8 +96,9 @@ final class CudaAttentionEmitter implements Emitter {
         code.add("peak[i] = hidden;");
         code.close();
         keys.declareRegisters(code);
-        keys.fetch(block, IndexExpr.ZERO, IndexExpr.ZERO);
-        code.open("for (idx n_start = 0; n_start < n_end; n_start += $)", multiplier.keys());
+        IndexExpr firstKey = kernel.range() == null ? IndexExpr.ZERO : named("n_first");
+        keys.fetch(block, firstKey, IndexExpr.ZERO);
+        code.open("for (idx n_start = $; n_start < n_end; n_start += $)", firstKey, multiplier.keys());
         attendToTile(block);
         code.close();
         writeEpilogue(block);
@@ -129,26 +137,46 @@ final class CudaAttentionEmitter implements Emitter {
         List<Var> tiles = tiles();
         block.declareCounters(tiles, IndexExpr.block());
         Var tile = tiles.get(tiles.size() - 1);
-        IndexExpr keyCount = inC(kernel.n().extent());
-        if (kernel.options().causal()) {
+        IndexExpr limit = inC(kernel.n().extent());
+        if (kernel.options().causal() || kernel.range() != null) {
+            code.add("// Late queries see the most keys, so they go first. Tiles that no query sees are skipped.");
             code.add(
-                    """
-                    // Late queries see the most keys, so they go first. Tiles after the last query are skipped.
-                    const idx m_start = ($ - $) * $;
-                    const idx n_end = least($, m_start + $);""",
+                    "const idx m_start = ($ - $) * $;",
                     inC(tile.extent().plus(-1)),
                     block.counter(tile),
-                    multiplier.queries(),
-                    keyCount,
                     multiplier.queries());
         } else {
-            code.add(
-                    "const idx m_start = $ * $;\nconst idx n_end = $;",
-                    block.counter(tile),
-                    multiplier.queries(),
-                    keyCount);
+            code.add("const idx m_start = $ * $;", block.counter(tile), multiplier.queries());
+        }
+        if (kernel.options().causal()) {
+            limit = call("least", limit, named("m_start").plus(IndexExpr.of(multiplier.queries())));
+        }
+        KeyRange<Expr> range = kernel.range();
+        if (range == null) {
+            code.add("const idx n_end = $;", limit);
+        } else {
+            uniteRanges(block, range, limit);
         }
         return block;
+    }
+
+    /** Every thread goes through all the block's queries, which costs little beside one tile and needs no barrier. */
+    private void uniteRanges(Scope block, KeyRange<Expr> range, IndexExpr limit) {
+        Code code = block.code();
+        code.add("const i64 n_limit = $;\nidx n_first = (idx) n_limit, n_end = 0;", limit);
+        code.open(
+                "for (idx query = m_start; query < least($, m_start + $); query++)",
+                inC(kernel.m().extent()),
+                multiplier.queries());
+        Scope scope = block.inner();
+        scope.define(kernel.m(), named("query"));
+        String first = scope.value(range.first());
+        String end = scope.value(range.end());
+        code.add("const i64 from = $ > 0 ? $ : 0, to = $ < n_limit ? $ : n_limit;", first, first, end, end);
+        code.open("if (from < to)");
+        code.add("n_first = least(n_first, (idx) from);\nn_end = greatest(n_end, (idx) to);");
+        code.close(2);
+        code.add("n_first -= n_first % $;", multiplier.keys());
     }
 
     private void attendToTile(Scope block) {
@@ -156,7 +184,7 @@ final class CudaAttentionEmitter implements Emitter {
         stash(code, keys, "tile");
         code.add("__syncthreads();");
         values.declareRegisters(code);
-        values.fetch(block, named("n_start"), IndexExpr.ZERO);
+        values.fetch(block, named("n_start"), IndexExpr.ZERO, kernel.range() == null ? null : named("n_end"));
 
         code.paragraph("Multiply the queries and the keys.");
         code.add("$ score[$][$] = {};", type, multiplier.scoreRuns(), multiplier.rows() * multiplier.scoreRun());
@@ -191,13 +219,16 @@ final class CudaAttentionEmitter implements Emitter {
         Scope scope = block.inner();
         scope.declare(kernel.m(), call("least", row(), inC(kernel.m().extent().plus(-1))));
         code.add("$ largest = peak[i];", type);
+        KeyRange<Expr> range = kernel.range();
+        List<String> ends = range == null ? List.of() : List.of(scope.value(range.first()), scope.value(range.end()));
         String score = openColumns(code, "score", multiplier.scoreRuns(), multiplier.scoreRun());
         scope.declare(
                 kernel.n(), named("n_start").plus(column(multiplier.scoreRun())).plus(named("lane")));
         IndexExpr key = scope.counter(kernel.n());
         code.open(
-                "if ($ < n_end$)",
+                "if ($ < n_end$$)",
                 key,
+                ends.isEmpty() ? "" : fill(" && $ >= $ && $ < $", key, ends.get(0), key, ends.get(1)),
                 kernel.options().causal() ? fill(" && $ <= $", key, scope.counter(kernel.m())) : "");
         String mask = kernel.mask().form().equals(new Form.Constant(0)) ? "" : " + " + scope.value(kernel.mask());
         code.add("$ = $ * $$;", score, score, literal(kernel.options().scale()), mask);
@@ -243,7 +274,7 @@ final class CudaAttentionEmitter implements Emitter {
         Scope scope = block.inner();
         scope.define(kernel.m(), named("row"));
         String mean = fill("(empty ? 0 : sum[j][$] / weight)", run == 1 ? "i" : "i * " + run + " + lane");
-        new Packing(kernel.e(), run).finishProducts(scope, named("column"), kernel, mean);
+        new Packing(kernel.e(), run).finishProducts(scope, named("column"), kernel, mean, "peak[i]", "weight");
         code.close(3);
     }
 

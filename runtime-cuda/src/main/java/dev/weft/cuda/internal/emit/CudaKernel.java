@@ -6,19 +6,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A kernel as CUDA runs it: in one launch, or in stages where that would have too few blocks. Thread-safe. */
-public final class CudaKernel {
+public final class CudaKernel implements LaunchPlanner {
     private final KernelVariants whole;
     private final int architecture;
 
     private final Map<Splitter, Stages> staged = new ConcurrentHashMap<>();
-
-    /**
-     * What to do at some sizes.
-     *
-     * @param firstTemporarySlot slots from this one on name temporaries, not the step's buffers
-     * @param temporaryBytes the size of each temporary
-     */
-    public record Work(List<GridLaunch> launches, int firstTemporarySlot, long[] temporaryBytes) {}
 
     /** Plans for a GPU of this architecture, as in {@code sm_80}. */
     public CudaKernel(Kernel kernel, int architecture) {
@@ -26,17 +18,14 @@ public final class CudaKernel {
         this.architecture = architecture;
     }
 
-    /** Returns the files that run if all sizes are fixed, and otherwise the one that moderate sizes use. */
+    @Override
     public List<Source> typicalSources() {
-        List<Source> known = whole.sizeCount() > 0
-                ? List.of()
-                : plan(new long[0]).launches().stream()
-                        .map(GridLaunch::source)
-                        .distinct()
-                        .toList();
+        List<Source> known =
+                whole.sizeCount() > 0 ? List.of() : plan(new long[0]).sources();
         return known.isEmpty() ? List.of(whole.typicalSource()) : known;
     }
 
+    @Override
     public Work plan(long[] arguments) {
         LaunchSizes sizes = LaunchSizes.of(arguments);
         Emitter emitter = whole.emitter(sizes);

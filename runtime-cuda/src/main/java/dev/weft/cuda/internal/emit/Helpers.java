@@ -14,22 +14,28 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The device functions and types in {@code helpers.cuh}. A kernel's file has only those that it needs. */
+/** The device functions and types in a {@code .cuh} resource. A kernel's file has only those that it needs. */
 final class Helpers {
     private static final Pattern WORD = Pattern.compile("\\w+");
     private static final Pattern COMMENT_OR_STRING = Pattern.compile("//.*|\".*?\"");
-    private static final List<Section> SECTIONS = read();
+
+    /** What any kernel may use. */
+    static final Helpers COMMON = new Helpers("helpers.cuh");
+
+    private final List<Section> sections;
 
     private record Section(String name, String text, Set<String> uses) {}
 
-    private Helpers() {}
+    Helpers(String resource) {
+        sections = read(resource);
+    }
 
     /** Returns the definitions that the code needs, each after those that it needs itself. */
-    static String neededBy(String code) {
+    String neededBy(String code) {
         Set<String> needed = new HashSet<>(words(code));
         Deque<String> definitions = new ArrayDeque<>();
-        for (int i = SECTIONS.size() - 1; i >= 0; i--) {
-            Section section = SECTIONS.get(i);
+        for (int i = sections.size() - 1; i >= 0; i--) {
+            Section section = sections.get(i);
             if (needed.contains(section.name())) {
                 needed.addAll(section.uses());
                 definitions.addFirst(section.text());
@@ -46,8 +52,8 @@ final class Helpers {
                 .collect(Collectors.toSet());
     }
 
-    private static List<Section> read() {
-        try (InputStream in = Objects.requireNonNull(Helpers.class.getResourceAsStream("helpers.cuh"))) {
+    private static List<Section> read(String resource) {
+        try (InputStream in = Objects.requireNonNull(Helpers.class.getResourceAsStream(resource))) {
             return Pattern.compile("(?m)^//: ")
                     .splitAsStream(new String(in.readAllBytes(), StandardCharsets.UTF_8))
                     .skip(1)

@@ -58,7 +58,7 @@ final class KernelFile {
                         emitter.plan(),
                         Emitter.THREADS,
                         index,
-                        Helpers.neededBy(rest),
+                        Helpers.COMMON.neededBy(rest),
                         Emitter.THREADS + (emitter.residentBlocks() > 1 ? ", " + emitter.residentBlocks() : ""),
                         name,
                         rest));

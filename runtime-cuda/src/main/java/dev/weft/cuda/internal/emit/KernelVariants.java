@@ -58,6 +58,8 @@ final class KernelVariants {
             case CONTRACTION -> new ContractionPlanner((ContractionKernel) kernel, architecture)::emitterFor;
             case ATTENTION -> new AttentionPlanner((AttentionKernel) kernel, architecture)::emitterFor;
             case CHAIN -> always(new CudaChainEmitter((ChainKernel) kernel));
+            case CONVOLUTION -> throw new IllegalArgumentException("the CUDA backend asks for no convolution kernels");
+            case ROUTINE -> throw new IllegalArgumentException("a routine has launches of its own");
             case SCATTER -> always(new CudaScatterEmitter((ScatterKernel) kernel));
         };
     }

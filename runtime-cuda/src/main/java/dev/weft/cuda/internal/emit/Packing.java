@@ -137,11 +137,13 @@ record Packing(Var loop, int width) {
         }
     }
 
-    /** Writes one pack of a kernel's stores, given C for the finished sum of products that they see. */
-    void finishProducts(Scope outer, IndexExpr first, Kernel kernel, String sum) {
+    /** Writes one pack of a kernel's stores, given C for each finished product that they see, by its number. */
+    void finishProducts(Scope outer, IndexExpr first, Kernel kernel, String... products) {
         Map<Expr, String> given = kernel.expressions().stream()
                 .filter(expr -> expr.tag() == Form.Tag.PRODUCT)
-                .collect(Collectors.toMap(product -> product, product -> sum));
+                .collect(Collectors.toMap(
+                        product -> product,
+                        product -> products[product.form(Form.Product.class).number()]));
         write(outer, first, given, List.of(), kernel.stores(), lane -> {});
     }
 

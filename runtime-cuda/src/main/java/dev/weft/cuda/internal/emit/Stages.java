@@ -31,7 +31,7 @@ final class Stages {
                 .toList();
     }
 
-    CudaKernel.Work plan(long[] arguments) {
+    LaunchPlanner.Work plan(long[] arguments) {
         long steps = LaunchSizes.of(arguments).value(split.extent());
         LaunchSizes full = withChunks(arguments, RowSplitter.fullChunks(steps, split.chunkLength()));
         LaunchSizes last = withChunks(arguments, RowSplitter.lastChunk(steps, split.chunkLength()));
@@ -46,7 +46,7 @@ final class Stages {
                 .mapToLong(temporary -> full.value(temporary.count())
                         * temporary.buffer().dtype().bytes())
                 .toArray();
-        return new CudaKernel.Work(launches, slotCount, temporaryBytes);
+        return new LaunchPlanner.Work(launches, slotCount, temporaryBytes);
     }
 
     private LaunchSizes withChunks(long[] arguments, long[] chunking) {

@@ -9,6 +9,7 @@ import dev.weft.internal.kernel.Var;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One operand's way from global memory, through registers, into a tile in shared memory. Whatever is fused into the
@@ -46,6 +47,11 @@ final class TileLoader {
 
     /** Computes this thread's share of the tile that starts at these counters. */
     void fetch(Scope block, IndexExpr outerStart, IndexExpr depthStart) {
+        fetch(block, outerStart, depthStart, null);
+    }
+
+    /** The same, with zeros from a position of the outer loop on. */
+    void fetch(Scope block, IndexExpr outerStart, IndexExpr depthStart, @Nullable IndexExpr outerEnd) {
         Code code = block.code();
         openPacks(code);
         IndexExpr outerFirst = outerStart.plus(named("outer"));
@@ -54,7 +60,7 @@ final class TileLoader {
         code.open(
                 "if ($ < $ && $ < $)",
                 outerFirst,
-                inC(outer.loop().extent()),
+                outerEnd == null ? inC(outer.loop().extent()) : outerEnd,
                 depthFirst,
                 inC(depth.loop().extent()));
         Scope scope = block.inner();
@@ -67,7 +73,12 @@ final class TileLoader {
                         Map.of(),
                         List.of(value),
                         List.of(),
-                        lane -> code.add("fetched.at[lane] = $;", lane.value(value)));
+                        lane -> code.add(
+                                "$fetched.at[lane] = $;",
+                                outerEnd == null || packsAlongDepth
+                                        ? ""
+                                        : fill("if ($ < $) ", lane.counter(outer.loop()), outerEnd),
+                                lane.value(value)));
         code.add("$[i] = recast<Words>(fetched);", name);
         code.close();
         closePacks(code);
