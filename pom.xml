@@ -23,6 +23,9 @@
     <module>compiler/onnx</module>
     <module>runtime-cpu</module>
     <module>runtime-cuda</module>
+    <module>models/text</module>
+    <module>models/langchain4j</module>
+    <module>models/spring-ai</module>
     <module>samples</module>
     <module>compiler/cli</module>
     <module>tests/conformance</module>
@@ -47,6 +50,9 @@
     <janino.version>3.1.12</janino.version>
     <jcuda.version>12.6.0</jcuda.version>
     <jmh.version>1.37</jmh.version>
+    <langchain4j.version>1.24.0</langchain4j.version>
+    <spring.ai.version>2.1.1</spring.ai.version>
+    <spring.boot.version>4.2.1</spring.boot.version>
     <minilm.version>1.19.0-beta29</minilm.version>
     <protobuf.version>4.33.5</protobuf.version>
     <!-- Libraries turn this off, and so are installed with jars of their sources and Javadoc. -->
@@ -86,6 +92,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-runtime-cuda</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-text</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
