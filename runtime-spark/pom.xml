@@ -22,7 +22,6 @@
     <!-- Spark's own versions, which are the ones that Weft meets on a cluster. -->
     <jackson.version>2.21.2</jackson.version>
     <janino.version>3.1.9</janino.version>
-    <protobuf.version>4.33.5</protobuf.version>
   </properties>
 
   <dependencies>

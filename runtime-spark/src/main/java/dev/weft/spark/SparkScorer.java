@@ -1,12 +1,14 @@
 package dev.weft.spark;
 
 import dev.weft.Graph;
+import dev.weft.TensorSpec;
 import dev.weft.error.InvalidInputException;
 import dev.weft.spark.internal.AppendedColumns;
 import dev.weft.spark.internal.Batching;
 import dev.weft.spark.internal.RowSignature;
 import dev.weft.spark.internal.Scoring;
 import dev.weft.spark.internal.ShippedGraph;
+import java.util.List;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -50,10 +52,27 @@ public final class SparkScorer implements AutoCloseable {
     }
 
     /**
+     * Returns a scorer that reads an input from other columns than the one of its name.
+     *
+     * @param columns one column, or one for each value in a row of the input, in the model's order
+     */
+    public SparkScorer columns(String input, String... columns) {
+        return new SparkScorer(graph, signature.withColumns(input, List.of(columns)), batchSize, reasonColumn);
+    }
+
+    /**
+     * Says whether a null among floats or text is a missing value, which the graph gets as NaN or as its own word for one,
+     * or makes a bad row. By default it is a missing value where an input {@linkplain TensorSpec#takesMissingValues takes those}.
+     */
+    public SparkScorer nullsAreMissing(boolean missing) {
+        return new SparkScorer(graph, signature.withNullsMissing(missing), batchSize, reasonColumn);
+    }
+
+    /**
      * Returns a scorer for which a bad row does not fail the job. Such a row gets null outputs, and a further column of
      * this name says why; for the other rows that column is null.
      *
-     * <p>A row is bad if an input is null, holds a null, has the wrong size, or has a value that the graph refuses.
+     * <p>A row is bad if an input holds a null that is no missing value, has the wrong size, or has a value that the graph refuses.
      */
     public SparkScorer keepBadRows(String reasonColumn) {
         return new SparkScorer(graph, signature, batchSize, reasonColumn);

@@ -12,14 +12,17 @@ import dev.weft.spark.internal.RowReader;
 import dev.weft.spark.internal.ShippedGraph;
 import dev.weft.spark.internal.SplitStep;
 import dev.weft.spark.internal.WeightedSums;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.Function;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Synchronous data-parallel training. In each step the executors get the present parameters and compute gradients,
@@ -32,13 +35,19 @@ public final class SparkTrainer implements AutoCloseable {
     private final JavaSparkContext context;
     private final SplitStep step;
     private final Broadcast<ShippedGraph> gradientGraph;
+    private final @Nullable Broadcast<ShippedGraph> divisorGraph;
     private final int batchSize;
 
     private SparkTrainer(
-            JavaSparkContext context, SplitStep step, Broadcast<ShippedGraph> gradientGraph, int batchSize) {
+            JavaSparkContext context,
+            SplitStep step,
+            Broadcast<ShippedGraph> gradientGraph,
+            @Nullable Broadcast<ShippedGraph> divisorGraph,
+            int batchSize) {
         this.context = context;
         this.step = step;
         this.gradientGraph = gradientGraph;
+        this.divisorGraph = divisorGraph;
         this.batchSize = batchSize;
     }
 
@@ -51,7 +60,7 @@ public final class SparkTrainer implements AutoCloseable {
      * Prepares to lower a loss. This takes the place of {@link Optimizer#minimize}.
      *
      * @param loss a mean over the rows, which the first axis of every input counts, or over the labels that {@code
-     *     crossEntropy} does not ignore
+     *     crossEntropy} does not ignore; or a sum of multiples of such means
      * @param seed decides the random numbers, such as dropout's, which differ from batch to batch
      */
     public static SparkTrainer of(SparkSession spark, Optimizer optimizer, AbstractTensor<?> loss, long seed) {
@@ -60,6 +69,9 @@ public final class SparkTrainer implements AutoCloseable {
                 JavaSparkContext.fromSparkContext(spark.sparkContext()),
                 step,
                 ShippedGraph.broadcast(spark, step.gradientGraph()),
+                step.divisorGraph()
+                        .map(graph -> ShippedGraph.broadcast(spark, graph))
+                        .orElse(null),
                 Batching.USUAL_SIZE);
     }
 
@@ -68,12 +80,21 @@ public final class SparkTrainer implements AutoCloseable {
      * share everything else, so closing one closes all.
      */
     public SparkTrainer batchSize(int rows) {
-        return new SparkTrainer(context, step, gradientGraph, Batching.checkSize(rows));
+        return new SparkTrainer(context, step, gradientGraph, divisorGraph, Batching.checkSize(rows));
     }
 
     /** Takes one step along the gradient over all these rows, and returns their mean loss from before it. */
     public double step(Dataset<?> rows) {
-        return takeStep(batches(rows));
+        if (divisorGraph == null) {
+            return takeStep(batches(rows));
+        }
+        // Both passes must see the same rows, which a sample need not give twice.
+        JavaRDD<List<Example>> batches = batches(rows).persist(StorageLevel.MEMORY_AND_DISK());
+        try {
+            return takeStep(batches);
+        } finally {
+            batches.unpersist(false);
+        }
     }
 
     /**
@@ -108,6 +129,9 @@ public final class SparkTrainer implements AutoCloseable {
     @Override
     public void close() {
         ShippedGraph.destroy(gradientGraph);
+        if (divisorGraph != null) {
+            ShippedGraph.destroy(divisorGraph);
+        }
     }
 
     private JavaRDD<List<Example>> batches(Dataset<?> rows) {
@@ -119,18 +143,31 @@ public final class SparkTrainer implements AutoCloseable {
     private double takeStep(JavaRDD<List<Example>> batches) {
         Broadcast<Map<String, Object>> states = context.broadcast(step.stateValues());
         try {
-            GradientTask task = step.nextTask();
+            GradientTask task = nextTask(batches, states);
             Broadcast<ShippedGraph> graph = gradientGraph;
-            WeightedSums sums = batches.mapPartitions(
-                            all -> List.of(task.sum(graph.value().program(), states.value(), all))
-                                    .iterator())
-                    .treeAggregate(new WeightedSums(), WeightedSums::add, WeightedSums::add);
-            if (sums.isEmpty()) {
-                throw new InvalidInputException("a training step needs at least one row, but the dataset is empty");
-            }
-            return step.update(sums);
+            return step.update(total(batches, all -> task.sum(graph.value().program(), states.value(), all)));
         } finally {
             states.destroy();
         }
+    }
+
+    private GradientTask nextTask(JavaRDD<List<Example>> batches, Broadcast<Map<String, Object>> states) {
+        GradientTask task = step.nextTask();
+        Broadcast<ShippedGraph> graph = divisorGraph;
+        return graph == null
+                ? task
+                : task.withDivisors(
+                        total(batches, all -> task.sumDivisors(graph.value().program(), states.value(), all)));
+    }
+
+    private static WeightedSums total(
+            JavaRDD<List<Example>> batches, Function<Iterator<List<Example>>, WeightedSums> ofPartition) {
+        WeightedSums sums = batches.mapPartitions(
+                        all -> List.of(ofPartition.call(all)).iterator())
+                .treeAggregate(new WeightedSums(), WeightedSums::add, WeightedSums::add);
+        if (sums.isEmpty()) {
+            throw new InvalidInputException("a training step needs at least one row, but the dataset is empty");
+        }
+        return sums;
     }
 }

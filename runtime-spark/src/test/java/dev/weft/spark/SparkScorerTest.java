@@ -12,6 +12,7 @@ import dev.weft.Program;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.onnx.Onnx;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
 import java.io.IOException;
@@ -73,6 +74,31 @@ class SparkScorerTest {
             assertThat(Features.floats(List.of(row), "embedding"))
                     .containsExactly(expected.toFloatArray(), within(1e-5f));
         }
+    }
+
+    @Test
+    void aPipelineReadsOrdinaryColumnsWithStringsAndNulls(Cluster cluster) throws IOException {
+        Path fixtures =
+                Path.of(System.getProperty("weft.root"), "compiler/cli/src/test/resources/dev/weft/cli/internal");
+        Dataset<Row> customers = cluster.spark()
+                .read()
+                .schema("id string, `Spent (EUR)` double, visits int, city string, plan string, remark string")
+                .option("header", true)
+                .option("escape", "\"")
+                .csv(fixtures.resolve("customers.csv").toString());
+        List<Row> scored;
+        try (SparkScorer scorer = SparkScorer.of(cluster.spark(), Onnx.load(fixtures.resolve("customers.onnx")))) {
+            Dataset<Row> result = scorer.score(customers);
+            assertThat(result.schema().apply("output_probability").metadata().getStringArray("class_labels"))
+                    .containsExactly("=gone", "fidèle", "unsure");
+            scored = result.select("output_label", "output_probability").collectAsList();
+        }
+        List<String> expected = Files.readAllLines(fixtures.resolve("customer-scores.csv"));
+        assertThat(scored).zipSatisfy(expected.subList(1, expected.size()), (row, line) -> {
+            String[] cells = line.split(",");
+            assertThat(row.getString(0)).isEqualTo(cells[0]);
+            assertThat(row.<Float>getList(1).get(0)).isCloseTo(Float.parseFloat(cells[1]), within(1e-6f));
+        });
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.weft.CrossEntropyOptions;
 import dev.weft.Graph;
 import dev.weft.Losses;
 import dev.weft.Program;
@@ -26,6 +27,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -56,6 +59,18 @@ class SparkTrainerTest {
                     hidden.forward(x.sub(g.read(runningMean))).tanh().dropout(dropout));
             return Losses.crossEntropy(logits, g.input("label", DType.I64, Shape.of(Features.BATCH)));
         }
+
+        /** Has a mean over the labels, one over their classes' weights, and one over all rows. */
+        Tensor0 mixedLoss() {
+            Tensor0 plain = loss(0);
+            Map<String, Tensor> inputs = plain.graph().inputs();
+            Tensor logits = head.forward(hidden.forward(inputs.get("x")));
+            CrossEntropyOptions options = CrossEntropyOptions.defaults()
+                    .classWeights(IntStream.range(0, CLASSES).asDoubleStream().toArray())
+                    .labelSmoothing(0.1);
+            Tensor weighted = Losses.crossEntropy(logits, inputs.get("label"), options);
+            return weighted.mul(0.5).add(logits.square().mean()).as().add(plain);
+        }
     }
 
     /** The oracle: the usual training step, on whole batches in this JVM. */
@@ -64,7 +79,11 @@ class SparkTrainerTest {
         private final Program program;
 
         OneProcess() {
-            Tensor0 loss = model.loss(0);
+            this(model -> model.loss(0));
+        }
+
+        OneProcess(Function<Model, Tensor0> objective) {
+            Tensor0 loss = objective.apply(model);
             model.optimizer.minimize(loss);
             loss.graph().output("loss", loss);
             program = loss.graph().compile();
@@ -125,19 +144,21 @@ class SparkTrainerTest {
     }
 
     @Test
-    void aLossThatAlsoAveragesAllRowsIsRefusedOnceLabelsAreIgnored(Cluster cluster) {
+    void aMixedLossWithClassWeightsAndIgnoredLabelsMatchesOneProcess(Cluster cluster) {
         Model model = new Model();
-        Tensor0 entropy = model.loss(0);
-        Tensor mixed = entropy.graph().inputs().get("x").mul(0).add(1).mean().add(entropy.untyped());
-        Dataset<Row> rows = Features.rows(cluster.spark().range(0, 24, 1, 3));
-        try (SparkTrainer trainer =
-                SparkTrainer.of(cluster.spark(), model.optimizer, mixed).batchSize(5)) {
-            assertThat(trainer.step(rows))
-                    .isCloseTo(new OneProcess().step(LongStream.range(0, 24)) + 1, within(TOLERANCE));
-            assertThatThrownBy(() -> trainer.step(rows.selectExpr("x", "if(id = 7, -100, label) as label")))
-                    .hasMessageContainingAll("-100", "mixes", "crossEntropy");
+        OneProcess local = new OneProcess(Model::mixedLoss);
+        long[] ids = LongStream.range(0, 24).toArray();
+        long[] labels = Features.labels(ids).toLongArray();
+        Arrays.fill(labels, 0, 15, -100);
+        Dataset<Row> rows =
+                Features.rows(cluster.spark().range(0, 24, 1, 3)).selectExpr("x", "if(id < 15, -100, label) as label");
+        try (SparkTrainer trainer = SparkTrainer.of(cluster.spark(), model.optimizer, model.mixedLoss())
+                .batchSize(5)) {
+            for (int step = 0; step < 2; step++) {
+                assertThat(trainer.step(rows)).isCloseTo(local.step(ids, NdArray.of(labels, 24)), within(TOLERANCE));
+            }
         }
-        assertThat(model.optimizer.steps()).isEqualTo(1);
+        local.assertMatches(model);
     }
 
     @Test

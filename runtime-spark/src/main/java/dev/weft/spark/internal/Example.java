@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
-/** One row's value for each input, as primitive arrays. Spark caches these, and its Kryo cannot write records. */
+/** One row's value for each input, as plain arrays. Spark caches these, and its Kryo cannot write records. */
 public final class Example implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -33,7 +33,7 @@ public final class Example implements Serializable {
             long[] shape = LongStream.concat(
                             LongStream.of(examples.size()), LongStream.of(examples.get(0).shapes[input]))
                     .toArray();
-            NdArray batch = NdArray.zeros(inputs.get(input).dtype(), shape);
+            NdArray batch = inputs.get(input).allocate(shape);
             for (int row = 0; row < examples.size(); row++) {
                 Object value = examples.get(row).values[input];
                 int length = Array.getLength(value);

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import org.apache.spark.TaskContext;
 
@@ -21,8 +22,14 @@ import org.apache.spark.TaskContext;
  * An executor's part of one training step: runs {@link SplitStep#gradientGraph()} over a partition's batches.
  *
  * @param stateOutputs the outputs that are new values of states, and not the loss or its gradients
+ * @param divisorsPerRow each of the {@link Divisors} of the whole step, over its number of rows
  */
-public record GradientTask(RowSignature signature, Set<String> stateOutputs, long seed, long stepNumber)
+public record GradientTask(
+        RowSignature signature,
+        Set<String> stateOutputs,
+        Map<String, Double> divisorsPerRow,
+        long seed,
+        long stepNumber)
         implements Serializable {
     /**
      * Returns the sums of the program's outputs.
@@ -30,11 +37,37 @@ public record GradientTask(RowSignature signature, Set<String> stateOutputs, lon
      * @param states as from {@link SplitStep#stateValues()}
      */
     public WeightedSums sum(Program program, Map<String, Object> states, Iterator<List<Example>> batches) {
+        WeightedSums sums = new WeightedSums();
+        runAll(program, states, batches, (outputs, rows) -> addRun(sums, outputs, rows));
+        return sums;
+    }
+
+    /** As {@link #sum}, for {@link SplitStep#divisorGraph()}. Both passes draw the same random numbers. */
+    public WeightedSums sumDivisors(Program program, Map<String, Object> states, Iterator<List<Example>> batches) {
+        WeightedSums sums = new WeightedSums();
+        runAll(program, states, batches, (outputs, rows) -> {
+            outputs.forEach((name, divisor) -> sums.addRun(name, divisor, 1));
+            sums.addRun(Divisors.ROWS, NdArray.scalar((long) rows), 1);
+        });
+        return sums;
+    }
+
+    /** Returns this task with the divisors that all partitions' {@link #sumDivisors} found. */
+    public GradientTask withDivisors(WeightedSums sums) {
+        Map<String, Double> found = new HashMap<>(divisorsPerRow);
+        found.replaceAll((name, old) -> sums.mean(name)[0] / sums.mean(Divisors.ROWS)[0]);
+        return new GradientTask(signature, stateOutputs, found, seed, stepNumber);
+    }
+
+    private void runAll(
+            Program program,
+            Map<String, Object> states,
+            Iterator<List<Example>> batches,
+            ObjIntConsumer<Map<String, NdArray>> afterRun) {
         Map<String, NdArray> inputs = stateInputs(program, states);
         // A task that Spark repeats draws the same numbers, and no two tasks do.
         SplittableRandom randomSteps =
                 new SplittableRandom(new SplittableRandom(stepNumber).nextLong() + TaskContext.getPartitionId());
-        WeightedSums sums = new WeightedSums();
         Map<String, NdArray> outputs = null;
         while (batches.hasNext()) {
             for (List<Example> run : runsOf(batches.next())) {
@@ -43,19 +76,22 @@ public record GradientTask(RowSignature signature, Set<String> stateOutputs, lon
                     inputs.put(PureGraph.RANDOM_SEED, NdArray.scalar(seed));
                     inputs.put(PureGraph.RANDOM_STEP, NdArray.scalar(randomSteps.nextLong()));
                 }
+                divisorsPerRow.forEach((name, perRow) -> {
+                    TensorSpec spec = Objects.requireNonNull(program.inputs().get(PureGraph.inputFor(name)));
+                    inputs.put(spec.name(), NdArray.scalar(spec.dtype(), perRow * run.size()));
+                });
                 if (outputs == null) {
                     outputs = program.allocateOutputs(inputs);
                 }
                 program.runInto(inputs, outputs);
-                addRun(sums, outputs, run.size());
+                afterRun.accept(outputs, run.size());
             }
         }
-        return sums;
     }
 
     /** A run counts by what its loss is a mean over. Its states, such as running statistics, come from all its rows. */
     private void addRun(WeightedSums sums, Map<String, NdArray> outputs, int rows) {
-        NdArray labels = outputs.get(SplitStep.LABELS_COUNTED);
+        NdArray labels = outputs.getOrDefault(SplitStep.LABELS_COUNTED, null);
         long terms = labels == null ? rows : labels.getLong(0);
         outputs.forEach((name, values) -> sums.addRun(name, values, stateOutputs.contains(name) ? rows : terms));
     }

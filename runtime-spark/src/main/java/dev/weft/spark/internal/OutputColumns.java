@@ -7,6 +7,9 @@ import java.util.Arrays;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** Turns an output into the values of a column. */
 final class OutputColumns {
@@ -14,11 +17,19 @@ final class OutputColumns {
 
     /** Returns the column's type: an array for each axis, of an element type that holds every value exactly. */
     static DataType sparkType(RowType type) {
-        DataType result = elementType(type.dtype());
+        DataType result = elementType(type);
         for (int axis = 0; axis < type.rank(); axis++) {
             result = DataTypes.createArrayType(result, false);
         }
         return result;
+    }
+
+    static Metadata metadata(RowType type) {
+        return type.classLabels().isEmpty()
+                ? Metadata.empty()
+                : new MetadataBuilder()
+                        .putStringArray("class_labels", type.classLabels().toArray(String[]::new))
+                        .build();
     }
 
     /** Returns a value for each position of the first axis. They are in Spark's own format. */
@@ -43,7 +54,11 @@ final class OutputColumns {
         return copy;
     }
 
-    private static DataType elementType(DType dtype) {
+    static DataType elementType(RowType type) {
+        DType dtype = type.dtype();
+        if (dtype == null) {
+            return DataTypes.StringType;
+        }
         return switch (dtype) {
             case BOOL -> DataTypes.BooleanType;
             case I8, I16, I32, U8, U16 -> DataTypes.IntegerType;
@@ -55,6 +70,11 @@ final class OutputColumns {
     }
 
     private static Object elements(NdArray output) {
+        if (output.isText()) {
+            return Arrays.stream(output.toStringArray())
+                    .map(UTF8String::fromString)
+                    .toArray();
+        }
         return switch (output.dtype()) {
             case I8, I16, U8, U16 -> output.toIntArray();
             case U32 -> output.toLongArray();

@@ -1,12 +1,12 @@
 package dev.weft.spark.internal;
 
-import dev.weft.Tensor;
+import dev.weft.TensorSpec;
 import dev.weft.error.InvalidInputException;
-import dev.weft.shape.Dim;
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * What a graph takes from one row and gives for it.
@@ -15,36 +15,54 @@ import java.util.Set;
  */
 public record RowSignature(List<RowType> inputs, List<RowType> outputs, int mostRows) implements Serializable {
     /** Refuses a graph that no row could satisfy, which would otherwise show as every row being bad. */
-    static RowSignature of(Map<String, Tensor> inputs, Map<String, Tensor> outputs, Set<String> unboundDimensions) {
+    static RowSignature of(
+            Collection<TensorSpec> inputs, Collection<TensorSpec> outputs, Set<String> unboundDimensions) {
         if (inputs.isEmpty()) {
             throw new InvalidInputException("the graph has no input to read from a column");
         }
-        boolean singleRows = inputs.values().stream().anyMatch(input -> input.rank() > 0 && isOne(input.dim(0)));
-        inputs.forEach((name, input) -> requireRows("input", name, input, singleRows));
-        outputs.forEach((name, output) -> requireRows("output", name, output, singleRows));
+        boolean singleRows =
+                inputs.stream().map(TensorSpec::shape).anyMatch(shape -> shape.length > 0 && shape[0] == 1);
+        inputs.forEach(input -> requireRows("input", input, singleRows));
+        outputs.forEach(output -> requireRows("output", output, singleRows));
         if (!unboundDimensions.isEmpty()) {
             throw new InvalidInputException(
                     "no input decides the dimensions " + unboundDimensions + ". Give them fixed lengths.");
         }
-        return new RowSignature(rowTypes(inputs), rowTypes(outputs), singleRows ? 1 : Integer.MAX_VALUE);
+        return new RowSignature(
+                inputs.stream().map(RowType::of).toList(),
+                outputs.stream().map(RowType::of).toList(),
+                singleRows ? 1 : Integer.MAX_VALUE);
     }
 
-    private static void requireRows(String role, String name, Tensor tensor, boolean singleRows) {
-        boolean countsRows = tensor.rank() > 0 && (tensor.dim(0).isDynamic() || (singleRows && isOne(tensor.dim(0))));
-        if (!countsRows) {
-            throw new InvalidInputException(role + " '" + name + "' has the shape " + tensor.shape()
+    /** Returns this signature with one input read from these columns. */
+    public RowSignature withColumns(String input, List<String> columns) {
+        RowType type = inputs.stream()
+                .filter(candidate -> candidate.name().equals(input))
+                .findAny()
+                .orElseThrow(() -> new InvalidInputException("columns: the graph has no input '" + input + "', only "
+                        + inputs.stream().map(RowType::name).toList()));
+        long values = type.isFixed() ? RowType.count(type.lengths()) : type.rank() == 1 ? columns.size() : 1;
+        if (columns.isEmpty() || (columns.size() > 1 && columns.size() != values)) {
+            throw new InvalidInputException("columns: input '" + input + "' takes " + type + " for each row, which "
+                    + columns.size() + " columns cannot fill");
+        }
+        return withInputs(each -> each == type ? type.withColumns(columns) : each);
+    }
+
+    public RowSignature withNullsMissing(boolean missing) {
+        return withInputs(input -> input.withNullsMissing(missing));
+    }
+
+    private RowSignature withInputs(UnaryOperator<RowType> change) {
+        return new RowSignature(inputs.stream().map(change).toList(), outputs, mostRows);
+    }
+
+    private static void requireRows(String role, TensorSpec spec, boolean singleRows) {
+        long[] shape = spec.shape();
+        if (shape.length == 0 || !(shape[0] == RowType.ANY || (singleRows && shape[0] == 1))) {
+            throw new InvalidInputException(role + " '" + spec.name() + "' has the shape " + spec.dimensions()
                     + ", but its first axis must count rows: a dynamic dimension, or 1 in every input and output."
                     + " Use Graph.call to give constants for other inputs and to leave out other outputs.");
         }
-    }
-
-    private static boolean isOne(Dim<?> dim) {
-        return !dim.isDynamic() && dim.length() == 1;
-    }
-
-    private static List<RowType> rowTypes(Map<String, Tensor> tensors) {
-        return tensors.entrySet().stream()
-                .map(entry -> RowType.of(entry.getKey(), entry.getValue()))
-                .toList();
     }
 }

@@ -121,8 +121,9 @@ final class ScoredRows implements Iterator<InternalRow> {
             String name = types.get(output).name();
             Object[] values = OutputColumns.split(Objects.requireNonNull(outputs.get(name)));
             if (values.length != batch.size()) {
-                throw new InvalidInputException("output '" + name + "' is " + outputs.get(name) + " for " + batch.size()
-                        + " rows, but its first axis must count them. Reshape it in the graph.");
+                throw new InvalidInputException(
+                        "output '" + name + "' is " + outputs.get(name).describe() + " for " + batch.size()
+                                + " rows, but its first axis must count them. Reshape it in the graph.");
             }
             for (int row = 0; row < values.length; row++) {
                 batch.get(row).entry().added[output] = values[row];

@@ -15,8 +15,10 @@ import dev.weft.optim.Checkpoint;
 import dev.weft.optim.Optimizer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -28,13 +30,11 @@ public final class SplitStep {
     /** The output that tells how many labels the loss is a mean over, if it may ignore some. */
     static final String LABELS_COUNTED = "labels counted";
 
-    /** Takes its place where the loss has other means too, so that no weight suits a run that ignores labels. */
-    private static final String LABELS_IGNORED = "labels ignored";
-
     private static final String LOSS = "loss";
     private static final String GRADIENT = "gradient of ";
 
     private final Optimizer optimizer;
+    private final Map<String, Tensor> divisors;
     private final PureGraph executorsHalf;
     private final RowSignature signature;
     private final Program driversHalf;
@@ -43,19 +43,22 @@ public final class SplitStep {
         Map<String, Tensor> gradients = optimizer.gradients(loss);
         Map<String, AbstractTensor<?>> results = new LinkedHashMap<>(Map.of(LOSS, loss));
         gradients.forEach((parameter, gradient) -> results.put(GRADIENT + parameter, gradient));
-        Losses.labelsCounted(loss)
-                .ifPresentOrElse(
-                        count -> results.put(LABELS_COUNTED, count),
-                        () -> Losses.labelsIgnored(loss).ifPresent(count -> results.put(LABELS_IGNORED, count)));
+        this.divisors = Divisors.of(loss);
+        results.putAll(divisors);
+        if (divisors.isEmpty()) {
+            Losses.labelsCounted(loss).ifPresent(count -> results.put(LABELS_COUNTED, count));
+        }
 
         this.optimizer = optimizer;
-        this.executorsHalf = PureGraph.of(loss.graph(), results);
+        this.executorsHalf = PureGraph.of(loss.graph(), results, divisors.keySet());
         if (optimizer.states().values().stream().anyMatch(executorsHalf::assigns)) {
             throw new InvalidInputException("the graph already updates the optimiser's state. SparkTrainer takes the"
                     + " place of minimize, so leave that out.");
         }
         this.signature = RowSignature.of(
-                loss.graph().inputs(), Map.of(), executorsHalf.graph().unboundDimensions());
+                loss.graph().inputSpecs().values(),
+                List.of(),
+                executorsHalf.graph().unboundDimensions());
         this.driversHalf = updateGraph(gradients.keySet()).compile(Device.cpu(), seed);
     }
 
@@ -67,10 +70,17 @@ public final class SplitStep {
         return executorsHalf.graph();
     }
 
-    /** Returns the executors' part of the next step, whose number a checkpoint restores. */
+    /** Returns the graph of the pass that finds the {@link Divisors}, if the loss needs one. */
+    public Optional<Graph> divisorGraph() {
+        return divisors.isEmpty() ? Optional.empty() : Optional.of(Divisors.only(divisors.keySet(), gradientGraph()));
+    }
+
+    /** Returns the executors' part of the next step, whose number a checkpoint restores. Its divisors are yet to be found. */
     public GradientTask nextTask() {
-        return new GradientTask(
-                signature, Set.copyOf(executorsHalf.stateOutputs()), driversHalf.seed(), optimizer.steps());
+        Map<String, Double> ones = new HashMap<>();
+        divisors.keySet().forEach(name -> ones.put(name, 1.0));
+        long number = optimizer.steps() + ((optimizer.accumulatedRuns() + optimizer.skippedSteps()) << Integer.SIZE);
+        return new GradientTask(signature, Set.copyOf(executorsHalf.stateOutputs()), ones, driversHalf.seed(), number);
     }
 
     /** Returns a copy of the storage of each state that the executors read, by the name of its input. */
@@ -82,12 +92,6 @@ public final class SplitStep {
 
     /** Completes a step, and returns its loss. */
     public double update(WeightedSums sums) {
-        if (executorsHalf.graph().outputs().containsKey(LABELS_IGNORED) && sums.mean(LABELS_IGNORED)[0] > 0) {
-            throw new InvalidInputException(
-                    "some labels are -100, and the loss mixes their crossEntropy with terms that"
-                            + " are means over other labels or over all rows. Spark's batches cannot be averaged to that loss."
-                            + " Filter those rows out, or take the crossEntropy with Reduction.NONE and then its mean over all rows.");
-        }
         Map<String, NdArray> means = new HashMap<>();
         driversHalf.inputs().forEach((name, result) -> means.put(name, NdArray.of(sums.mean(name), result.shape())));
         driversHalf.run(means);

@@ -43,6 +43,9 @@ class ScoringTest {
 
     private final Graph g = new Graph();
 
+    /** Null where a test takes the graph's own. */
+    private RowSignature signature;
+
     @Test
     void rowsOfMixedSizesKeepTheirOrderAndShareRuns() {
         Tensor x = g.input("x", I32, Shape.of(BATCH, N));
@@ -127,6 +130,22 @@ class ScoringTest {
     }
 
     @Test
+    void plainColumnsFillAMatrixAndNullsAreMissingOnRequest() {
+        g.output("y", g.input("x", F32, Shape.of(BATCH, Dim.of(3))).neg());
+        signature = Scoring.signatureOf(g).withColumns("x", List.of("a", "b c", "d"));
+        String schema = "D boolean, b_c double, a int";
+        Row[] rows = {row(true, 2.5, 3), row(false, null, 4)};
+        assertThat(score(schema, rows).get(1).getString(4)).isEqualTo("column 'b_c' is null");
+        signature = signature.withNullsMissing(true);
+        assertThat(score(schema, rows))
+                .extracting(row -> (Object) row.getList(3))
+                .containsExactly(array(-3f, -2.5f, -1f), array(-4f, Float.NaN, -0f));
+        refused(() -> scoring("d string, b_c int, a int"), "column 'd' is string, but the graph takes f32[3]");
+        refused(() -> signature.withColumns("x", List.of("a", "b")), "2 columns cannot fill");
+        refused(() -> signature.withColumns("z", List.of("a")), "no input 'z'");
+    }
+
+    @Test
     void anOutputThatDoesNotCountRowsIsNoFaultOfARow() {
         g.output("y", g.input("x", I32, Shape.of(BATCH, N)).transpose(0, 1));
         refused(() -> score("x array<int>", row(array(1, 2))), "its first axis must count them");
@@ -135,7 +154,7 @@ class ScoringTest {
     @Test
     void refusesColumnsThatDoNotFit() {
         g.output("y", g.input("x", I32, Shape.of(BATCH, N)).neg());
-        refused(() -> scoring("X array<int>"), "the columns are [X]");
+        refused(() -> scoring("z array<int>"), "the columns are [z]");
         refused(() -> scoring("x array<int>, x array<int>"), "needs one column");
         refused(() -> scoring("x array<float>"), "Make it array<int>");
         refused(() -> scoring("x int"), "column 'x' is int");
@@ -185,7 +204,8 @@ class ScoringTest {
     }
 
     private Scoring scoring(String schema) {
-        return Scoring.of(Scoring.signatureOf(g), StructType.fromDDL(schema), 4, "reason");
+        return Scoring.of(
+                signature == null ? Scoring.signatureOf(g) : signature, StructType.fromDDL(schema), 4, "reason");
     }
 
     private List<Row> score(String schema, Row... rows) {
