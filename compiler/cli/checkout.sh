@@ -15,7 +15,7 @@ is_built() {
     [[ -e $jar ]] || return 1
   done
   # Folders count too: deleting a source file changes nothing else.
-  changed=$(cd "$root" && find pom.xml compiler runtime-cpu runtime-cuda samples "$module" -name target -prune -o \
+  changed=$(cd "$root" && find pom.xml compiler runtime-cpu runtime-cuda models samples "$module" -name target -prune -o \
     \( -name pom.xml -o -path '*/src/main/*' \) -newer "$dependencies" -print -quit)
   [[ -z $changed ]]
 }

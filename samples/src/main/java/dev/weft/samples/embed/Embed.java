@@ -3,6 +3,7 @@ package dev.weft.samples.embed;
 import dev.weft.error.InvalidInputException;
 import dev.weft.samples.internal.DeviceChoice;
 import dev.weft.samples.internal.Sample;
+import dev.weft.text.Embedder;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,14 +22,21 @@ import picocli.CommandLine.Spec;
 /** Prints how alike in meaning some sentences are. */
 @Command(
         name = "embed",
-        description = "Embed sentences with a BERT-style ONNX model, and print their cosine similarities.",
-        footer = "%n" + ModelFolder.WHERE_TO_GET_ONE)
+        description = "Embed sentences with a pretrained model, and print their cosine similarities.",
+        footer = "%n" + Embed.WHERE_TO_GET_ONE)
 public final class Embed implements Sample {
-    @Option(names = "--model", paramLabel = "DIR", description = "A folder with the model and its tokenizer.")
+    static final String WHERE_TO_GET_ONE = """
+            To get a model, run: hf download sentence-transformers/all-MiniLM-L6-v2
+            Then give that name as the model.""";
+
+    @Option(names = "--model", paramLabel = "DIR", description = "A model's folder, or its name in the hub's cache.")
     private @Nullable Path folder;
 
-    @Option(names = "--max-tokens", paramLabel = "N", description = "Where to cut a long sentence. Default: 256.")
-    private int maxTokens = 256;
+    @Option(
+            names = "--max-tokens",
+            paramLabel = "N",
+            description = "Where to cut a long sentence. Default: the model's length.")
+    private @Nullable Integer maxTokens;
 
     @Parameters(arity = "0..*", paramLabel = "SENTENCE", description = "The sentences to compare.")
     private List<String> sentences = new ArrayList<>();
@@ -46,11 +53,11 @@ public final class Embed implements Sample {
     @Override
     public Integer call() throws IOException {
         if (folder == null || sentences.isEmpty()) {
-            throw new InvalidInputException("give --model DIR and some sentences.\n" + ModelFolder.WHERE_TO_GET_ONE);
+            throw new InvalidInputException("give --model DIR and some sentences.\n" + WHERE_TO_GET_ONE);
         }
         float[][] embeddings;
-        try (Embedder embedder = Embedder.load(folder, deviceOptions.device(), maxTokens)) {
-            embeddings = embedder.embed(sentences);
+        try (Embedder embedder = Embedder.load(folder, deviceOptions.device())) {
+            embeddings = (maxTokens == null ? embedder : embedder.withMaxTokens(maxTokens)).embed(sentences);
         }
         PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
         out.print("   ");
@@ -61,14 +68,10 @@ public final class Embed implements Sample {
         for (int row = 0; row < embeddings.length; row++) {
             out.printf(Locale.ROOT, "%3d", row + 1);
             for (float[] other : embeddings) {
-                out.printf(Locale.ROOT, "%8.4f", dot(embeddings[row], other));
+                out.printf(Locale.ROOT, "%8.4f", Embedder.similarity(embeddings[row], other));
             }
             out.println("  " + sentences.get(row).replaceAll("\\s+", " "));
         }
         return 0;
-    }
-
-    private static double dot(float[] a, float[] b) {
-        return IntStream.range(0, a.length).mapToDouble(i -> a[i] * b[i]).sum();
     }
 }

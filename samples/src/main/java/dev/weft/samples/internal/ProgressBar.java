@@ -29,7 +29,8 @@ public final class ProgressBar {
         this.examplesPerStep = examplesPerStep;
     }
 
-    void start(long stepsDone, long steps) {
+    /** Starts the clock, for a job of which some steps may be done. */
+    public void start(long stepsDone, long steps) {
         first = stepsDone;
         done = stepsDone;
         total = steps;
@@ -41,7 +42,8 @@ public final class ProgressBar {
         }
     }
 
-    void advance(double stepLoss, double stepAccuracy) {
+    /** Counts a step, and shows the bar if it is due. */
+    public void advance(double stepLoss, double stepAccuracy) {
         done++;
         double weight = Math.max(SMOOTHING, 1.0 / (done - first));
         loss += weight * (stepLoss - loss);

@@ -36,8 +36,8 @@ final class Assignments implements IParameterConsumer {
                     .max()
                     .orElse(text.indexOf('='));
             if (end < 0 || end == text.length() - 1) {
-                throw new InvalidInputException(
-                        option + " takes NAME=VALUE, not '" + text + "'. The names are " + knownNames + ".");
+                String names = knownNames.isEmpty() ? "" : " The names are " + knownNames + ".";
+                throw new InvalidInputException(option + " takes NAME=VALUE, not '" + text + "'." + names);
             }
             if (values.put(text.substring(0, end), text.substring(end + 1)) != null) {
                 throw new InvalidInputException(option + ": '" + text.substring(0, end) + "' is given twice");

@@ -6,6 +6,7 @@ import dev.weft.cli.internal.explain.Profile;
 import dev.weft.cli.internal.text.JsonReport;
 import dev.weft.cli.internal.text.Quantities;
 import dev.weft.cli.internal.text.Table;
+import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.GraphSource;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -18,13 +19,21 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "bench", description = "Time compiling a graph, its first runs and its warm runs.")
+@Command(
+        name = "bench",
+        description = {
+            "Time a graph's compiling, first runs and warm runs, or a language model's tokens.",
+            "In place of GRAPH, a language model is a .gguf file, a folder, or a name in the hub's cache."
+        })
 final class BenchCommand extends Subcommand {
     @Mixin
     private GraphFile file = new GraphFile();
 
     @Mixin
     private InputOptions inputOptions = new InputOptions();
+
+    @Mixin
+    private TokenRates tokenRates = new TokenRates();
 
     @Option(names = "--json", description = "Print JSON.")
     private boolean json;
@@ -34,6 +43,13 @@ final class BenchCommand extends Subcommand {
 
     @Override
     int run(Device device, PrintWriter out) throws IOException {
+        if (tokenRates.appliesTo(file.path())) {
+            if (profile) {
+                throw new InvalidInputException("--profile is for graphs, and " + file.path() + " is a language model");
+            }
+            print(tokenRates.measure(file.path(), device, err()), null, out);
+            return ExitCode.OK;
+        }
         Map<String, Object> figures = new LinkedHashMap<>();
         long start = System.nanoTime();
         GraphSource source = file.read().source();

@@ -6,6 +6,8 @@ import dev.weft.cli.internal.text.Quantities;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.io.AtomicFile;
 import dev.weft.io.WeftFile;
+import dev.weft.onnx.Onnx;
+import dev.weft.onnx.internal.write.ModelWriter;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -15,25 +17,42 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "convert", description = "Save an ONNX model as a .weft file.")
+@Command(name = "convert", description = "Save an ONNX model as a .weft file, or a .weft file as an ONNX model.")
 final class ConvertCommand extends Subcommand {
     @Mixin
     private GraphFile file = new GraphFile();
 
-    @Parameters(index = "1", paramLabel = "OUT.weft", description = "The file to write.")
+    @Parameters(index = "1", paramLabel = "OUT", description = "The file to write, ending in .weft or .onnx.")
     private Path output = Path.of("");
 
     @Override
     int run(Device device, PrintWriter out) throws IOException {
-        // This also saves a model from being overwritten when the two arguments are swapped.
-        if (!GraphFile.hasExtension(output.toString(), ".weft")) {
-            throw new InvalidInputException(output + ": the name of the file to write must end in .weft");
+        boolean exports = GraphFile.hasExtension(output.toString(), ".onnx");
+        if (!exports && !GraphFile.hasExtension(output.toString(), ".weft")) {
+            throw new InvalidInputException(output + ": the name of the file to write must end in .weft or .onnx");
         }
         AtomicFile.checkTarget(output);
         Graph graph = file.read();
-        new Targets().sparing(file.filesRead()).check(output);
-        WeftFile.write(output, graph);
-        notice("wrote " + output + " (" + Quantities.scaled(Files.size(output), "B") + ")");
+        Targets targets = new Targets().sparing(file.filesRead());
+        targets.check(output);
+        if (exports) {
+            targets.check(ModelWriter.dataFile(output));
+            // With its arguments swapped, the command would lose the original of a converted model.
+            if (ModelWriter.isForeignModel(output)) {
+                throw new InvalidInputException(
+                        output + ": is a model that Weft did not write. Remove it first, or choose another name.");
+            }
+            for (Path written : Onnx.save(output, graph)) {
+                report(written);
+            }
+        } else {
+            WeftFile.write(output, graph);
+            report(output);
+        }
         return ExitCode.OK;
+    }
+
+    private void report(Path written) throws IOException {
+        notice("wrote " + written + " (" + Quantities.scaled(Files.size(written), "B") + ")");
     }
 }

@@ -21,7 +21,16 @@ final class DeviceOptions {
     @Option(names = "--threads", paramLabel = "N", description = "The most CPU threads to use. Default: all cores.")
     private @Nullable Integer threads;
 
+    @Option(
+            names = "--check-finite",
+            description = "Fail at the first operation that gives a NaN or an infinity, and name it. Slower.")
+    private boolean checkFinite;
+
     Device device() {
+        return checkFinite ? hardware().checkFinite() : hardware();
+    }
+
+    private Device hardware() {
         Matcher gpu = GPU.matcher(name);
         if (gpu.matches()) {
             return Device.cuda(Integer.parseInt(Objects.requireNonNullElse(gpu.group(1), "0")));

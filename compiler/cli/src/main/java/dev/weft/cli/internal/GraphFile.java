@@ -10,12 +10,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The first parameter of a command that reads a graph. */
 final class GraphFile {
     @Parameters(index = "0", paramLabel = "GRAPH", description = "A .weft or .onnx file.")
     private Path path = Path.of("");
+
+    @Mixin
+    private LoadingOptions loading = new LoadingOptions();
 
     private final List<Path> filesRead = new ArrayList<>();
 
@@ -33,9 +37,13 @@ final class GraphFile {
         }
         filesRead.add(path);
         if (hasExtension(path.toString(), ".weft")) {
+            if (loading.areGiven()) {
+                throw new InvalidInputException(
+                        path + ": --select, --expose and --set-dim are for .onnx files. Give them to weft convert.");
+            }
             return WeftFile.read(path);
         }
-        ImportedModel model = Importer.read(path);
+        ImportedModel model = Importer.read(path, loading.toOnnxOptions().edits());
         filesRead.addAll(model.dataFiles());
         return Graph.of(model.source());
     }
@@ -43,6 +51,10 @@ final class GraphFile {
     /** Returns the graph's file and those of its weights, once it has been read. */
     List<Path> filesRead() {
         return List.copyOf(filesRead);
+    }
+
+    Path path() {
+        return path;
     }
 
     String name() {

@@ -3,6 +3,7 @@ package dev.weft.cli.internal;
 import dev.weft.array.NdArray;
 import dev.weft.internal.graph.GraphSource;
 import dev.weft.internal.graph.GraphTemplate;
+import dev.weft.internal.graph.HostedGraph;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.plan.Signature;
@@ -26,7 +27,16 @@ record GraphOutline(
         Map<String, TensorType> outputTypes,
         Set<String> dimensions,
         Set<String> decidingInputs,
-        Optional<GraphTemplate> template) {
+        Optional<GraphTemplate> template,
+        Optional<HostedGraph> hosted) {
+
+    boolean isTextInput(String name) {
+        return hosted.filter(graph -> graph.textInputs().containsKey(name)).isPresent();
+    }
+
+    boolean isTextOutput(String name) {
+        return hosted.filter(graph -> graph.textOutputs().contains(name)).isPresent();
+    }
 
     /** Returns the inputs that a run must give, and those that it may. */
     Map<String, TensorType> acceptedInputs() {
@@ -37,22 +47,35 @@ record GraphOutline(
 
     /** Returns the outline of a run on these arrays, which may be optional ones or disagree on a dimension's name. */
     GraphOutline accepting(Map<String, NdArray> arrays) {
+        if (hosted.filter(
+                        graph -> !graph.textInputs().isEmpty() || !graph.steps().isEmpty())
+                .isPresent()) {
+            return this;
+        }
         return template.map(flexible -> of(flexible.accepting(arrays))).orElse(this);
     }
 
     static GraphOutline of(GraphSource source) {
+        if (source instanceof HostedGraph hosted) {
+            GraphOutline numeric = of(hosted.numeric());
+            return new GraphOutline(
+                    hosted.inputTypes(),
+                    numeric.outputs(),
+                    numeric.outputTypes(),
+                    dimensionsOf(hosted.inputTypes()),
+                    numeric.decidingInputs(),
+                    numeric.template(),
+                    Optional.of(hosted));
+        }
         if (source instanceof GraphTemplate template) {
-            Set<String> dimensions = new TreeSet<>();
-            template.inputTypes()
-                    .values()
-                    .forEach(type -> type.shape().forEach(size -> dimensions.addAll(size.symbols())));
             return new GraphOutline(
                     template.inputTypes(),
                     template.outputNames(),
                     Map.of(),
-                    dimensions,
+                    dimensionsOf(template.inputTypes()),
                     template.decidingInputs(),
-                    Optional.of(template));
+                    Optional.of(template),
+                    Optional.empty());
         }
         IrGraph graph = (IrGraph) source;
 
@@ -63,6 +86,13 @@ record GraphOutline(
                 signature.outputs(),
                 graph.dimensions(),
                 Set.of(),
-                graph.fallback());
+                graph.fallback(),
+                Optional.empty());
+    }
+
+    static Set<String> dimensionsOf(Map<String, TensorType> types) {
+        Set<String> dimensions = new TreeSet<>();
+        types.values().forEach(type -> type.shape().forEach(size -> dimensions.addAll(size.symbols())));
+        return dimensions;
     }
 }

@@ -5,6 +5,7 @@ import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.TensorType;
 import dev.weft.internal.io.ArrayFormat;
 import dev.weft.internal.io.InputFiles;
+import dev.weft.internal.io.csv.TableFormat;
 import dev.weft.internal.plan.Signature;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,6 +64,19 @@ final class InputOptions {
         return resolve(graph, graph.inputs().keySet(), random, notices);
     }
 
+    /** Returns how to read the table that gives all the inputs. */
+    TableFormat forTable() {
+        if (!files.isEmpty() || !archives.isEmpty() || random || !sizes.isEmpty()) {
+            throw new InvalidInputException(
+                    "--table gives every input, so leave out --input, --inputs, --random-inputs and --dim");
+        }
+        return tables.format();
+    }
+
+    long seed() {
+        return seed;
+    }
+
     /** Returns the size of every dimension, and only such inputs as the compiler must see. */
     Inputs forCompilation(GraphOutline graph, Consumer<String> notices) throws IOException {
         return resolve(graph, graph.decidingInputs(), true, notices);
@@ -71,6 +85,12 @@ final class InputOptions {
     private Inputs resolve(GraphOutline declared, Set<String> needed, boolean assumeSizes, Consumer<String> notices)
             throws IOException {
         Map<String, NdArray> arrays = read(declared.acceptedInputs(), notices);
+        for (String name : needed) {
+            if (declared.isTextInput(name) && (!random || arrays.containsKey(name))) {
+                throw new InvalidInputException(
+                        "input '" + name + "' is text, which comes from weft run --table ROWS.csv");
+            }
+        }
         GraphOutline graph = declared.accepting(arrays);
         Map<String, TensorType> missing = new LinkedHashMap<>(graph.inputs());
         missing.keySet().removeIf(name -> arrays.containsKey(name) || !needed.contains(name));
@@ -92,8 +112,15 @@ final class InputOptions {
                 notices.accept("taking dimension '" + name + "' as 1; set it with " + wayOut);
             }
         }
-        missing.forEach((name, type) -> arrays.put(
-                name, RandomInput.of(name, type.dtype(), type.evaluate(Signature.lookup(dimensions)), seed)));
+        missing.forEach((name, type) -> {
+            long[] shape = type.evaluate(Signature.lookup(dimensions));
+            arrays.put(
+                    name,
+                    graph.isTextInput(name)
+                            ? RandomInput.ofTexts(
+                                    name, graph.hosted().orElseThrow().vocabulary(), shape, seed)
+                            : RandomInput.of(name, type.dtype(), shape, seed));
+        });
         return new Inputs(arrays, dimensions, seed);
     }
 

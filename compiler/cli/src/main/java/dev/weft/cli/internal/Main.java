@@ -26,14 +26,20 @@ import picocli.CommandLine.ScopeType;
             InfoCommand.class,
             RunCommand.class,
             BenchCommand.class,
+            GenerateCommand.class,
+            ChatCommand.class,
             ExplainCommand.class,
             ConvertCommand.class,
             CheckCommand.class,
+            TokenizeCommand.class,
+            EmbedCommand.class,
+            RerankCommand.class,
             SampleCommand.class,
             ClasspathCommand.class
         })
 public final class Main {
-    private static final List<String> COMPILING_COMMANDS = List.of("run", "bench", "check", "sample");
+    private static final List<String> COMPILING_COMMANDS =
+            List.of("run", "bench", "check", "embed", "rerank", "generate", "chat", "sample");
 
     @Option(names = "--stacktrace", scope = ScopeType.INHERIT, description = "Show where an error came from.")
     private boolean stacktrace;
@@ -62,6 +68,7 @@ public final class Main {
         cli.setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((failure, given) -> FailureReporter.reportUsage(failure, err))
                 .setExecutionExceptionHandler(
                         (failure, command, parsed) -> FailureReporter.report(failure, main.stacktrace, err));

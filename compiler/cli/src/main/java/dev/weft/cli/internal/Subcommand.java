@@ -28,7 +28,11 @@ abstract class Subcommand implements Callable<Integer> {
     }
 
     final void notice(String message) {
-        commandLine().getErr().println("weft: " + message);
+        err().println("weft: " + message);
+    }
+
+    final PrintWriter err() {
+        return commandLine().getErr();
     }
 
     private CommandLine commandLine() {

@@ -3,6 +3,7 @@ package dev.weft.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,9 @@ class CommandsTest {
     private Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"info", "run", "bench", "explain", "convert", "check", "sample", "classpath"})
+    @ValueSource(
+            strings = {"info", "run", "bench", "generate", "chat", "explain", "convert", "check", "sample", "classpath"
+            })
     void eachCommandHasHelp(String command) {
         assertThat(Outcome.ofSuccess("--help").out()).contains(command);
         assertThat(Outcome.ofSuccess(command, "--help").out()).contains("Usage: weft " + command, "--stacktrace");
@@ -33,7 +36,8 @@ class CommandsTest {
         Outcome.of("info", "model.pt").assertRefused(".weft or .onnx");
         Outcome.of("sample").assertRefused("embed", "black-scholes");
         Outcome.of("sample", "nothing").assertRefused("nothing", "embed");
-        Outcome.of("sample", "embed", "--model", folder, "hello").assertRefused("model.onnx", "all-MiniLM-L6-v2");
+        Outcome.of("sample", "embed", "--model", folder, "hello").assertRefused("config.json", "hf download");
+        Outcome.of("sample", "embed", "hello").assertRefused("all-MiniLM-L6-v2");
     }
 
     @Test
@@ -52,6 +56,20 @@ class CommandsTest {
                 .containsEntry("/inputs/1/dtype", "i32")
                 .containsEntry("/outputs/0/shape/0", "batch")
                 .containsEntry("/outputs/0/shape/1", "3");
+    }
+
+    @Test
+    void anOnnxModelIsChangedAsItIsLoaded() throws IOException {
+        Path converted = folder.resolve("inner.weft");
+        Outcome.ofSuccess("convert", Fixtures.halfModel(), converted, "--select", "product");
+        assertThat(Outcome.ofSuccess("info", converted).out()).contains("output  product");
+        Outcome.of("info", converted, "--select", "x").assertRefused(".onnx", "weft convert");
+        Outcome.of("info", Fixtures.halfModel(), "--set-dim", "n=1.5").assertRefused("'1.5'");
+
+        Path bert = Fixtures.bertModel();
+        assertThat(Outcome.ofSuccess("info", bert, "--set-dim", "batch=3", "length=words")
+                        .out())
+                .contains("i64[3, words]");
     }
 
     @Test
@@ -79,13 +97,21 @@ class CommandsTest {
     }
 
     @Test
-    void aConvertedModelGivesTheSameOutputs() {
+    void aConvertedModelGivesTheSameOutputs() throws IOException {
         Path model = Fixtures.onnxCase("right").resolve("model.onnx");
         Path converted = folder.resolve("model.weft");
         Outcome.ofSuccess("convert", model, converted);
         assertThat(Outcome.ofSuccess("run", converted, "--random-inputs"))
                 .isEqualTo(Outcome.of("run", model, "--random-inputs"));
-        Outcome.of("convert", converted, model).assertRefused("must end in .weft");
+        Path exported = folder.resolve("exported.onnx");
+        Outcome.ofSuccess("convert", converted, exported);
+        Outcome.ofSuccess("convert", converted, exported);
+        Path original = Files.copy(model, folder.resolve("original.onnx"));
+        Outcome.of("convert", converted, original).assertRefused("a model that Weft did not write");
+        assertThat(original).hasSameBinaryContentAs(model);
+        assertThat(Outcome.ofSuccess("run", exported, "--random-inputs"))
+                .isEqualTo(Outcome.of("run", model, "--random-inputs"));
+        Outcome.of("convert", converted, folder.resolve("model.bin")).assertRefused("must end in .weft or .onnx");
     }
 
     @Test

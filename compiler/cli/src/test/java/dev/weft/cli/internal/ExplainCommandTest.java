@@ -3,8 +3,12 @@ package dev.weft.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import dev.weft.ScanStep;
 import dev.weft.Tensor;
+import dev.weft.array.BlockFormat;
 import dev.weft.array.DType;
+import dev.weft.array.NdArray;
+import dev.weft.array.QuantisedArray;
 import dev.weft.io.WeftFile;
 import dev.weft.onnx.Onnx;
 import dev.weft.shape.Dim;
@@ -58,12 +62,46 @@ class ExplainCommandTest {
     }
 
     @Test
+    void aLoopIsListedOnceAndCostsAllItsRounds() throws IOException {
+        Path scan = Fixtures.save(folder.resolve("scan.weft"), g -> {
+            Tensor rows = g.input("xs", DType.F32, 50, 8).exp();
+            Tensor last = g.scan(g.input("h", DType.F32, 8), rows, (h, x) -> new ScanStep<>(h.mul(x), List.of()))
+                    .carried();
+            g.output("y", last);
+        });
+        assertThat(Outcome.ofSuccess("explain", scan, "--json").json())
+                .containsEntry("/kernels/1/within/0", "loop x50")
+                .containsEntry("/kernels/1/after/0", "1")
+                .containsEntry("/kernels/1/writes/0/name", "y")
+                .containsEntry("/flops", String.valueOf(50 * 8 + 50 * 8))
+                .doesNotContainKey("/kernels/2/name");
+        Outcome.ofSuccess("explain", scan, "--html", folder.resolve("scan.html"));
+        assertThat(Files.readString(folder.resolve("scan.html"))).contains("within: loop x50");
+        assertThat(Outcome.ofSuccess("explain", scan).out()).contains("loop x50: mul");
+    }
+
+    @Test
     void aGatherCostsOnlyTheRowsThatItReads() throws IOException {
         Path lookup = Fixtures.save(
                 folder.resolve("lookup.weft"),
                 g -> g.output("y", g.input("table", DType.F32, 1000, 8).gather(0, g.input("ids", DType.I32, 5))));
         assertThat(Outcome.ofSuccess("explain", lookup, "--json").json())
                 .containsEntry("/bytes", String.valueOf(4 * (5 + 2 * 5 * 8)));
+    }
+
+    @Test
+    void aQuantisedWeightIsNamedAndCostsItsBlocks() throws IOException {
+        QuantisedArray weight = QuantisedArray.quantise(BlockFormat.Q4_K, NdArray.zeros(DType.F32, 40, 256));
+        Path layer = Fixtures.save(
+                folder.resolve("layer.weft"),
+                g -> g.output(
+                        "y",
+                        g.input("x", DType.F32, 1, 256)
+                                .matmul(g.constant(weight).transpose())));
+
+        assertThat(Outcome.ofSuccess("explain", layer, "--json").json())
+                .containsEntry("/bytes", String.valueOf(4 * 256 + 40 * 144 + 4 * 40))
+                .containsEntry("/kernels/0/reads/1/format", "Q4_K");
     }
 
     @Test

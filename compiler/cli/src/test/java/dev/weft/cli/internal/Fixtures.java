@@ -37,6 +37,12 @@ final class Fixtures {
         return Path.of(URI.create(Fixtures.class.getResource("halves.onnx").toString()));
     }
 
+    /** Returns a miniature BERT, whose batch and length are dynamic. */
+    static Path bertModel() {
+        return Path.of(
+                URI.create(Fixtures.class.getResource("bert-torchscript.onnx").toString()));
+    }
+
     /** Returns a case that {@code tests/fixtures/onnx_cases.py} wrote: right, wrong or unknown. */
     static Path onnxCase(String name) {
         return Path.of(URI.create(Fixtures.class.getResource("cases/" + name).toString()));

@@ -42,6 +42,14 @@ class RunCommandTest {
         assertThat(outcome.err()).isEmpty();
     }
 
+    @Test
+    void checksForInfinitiesOnRequest() throws IOException {
+        NdArray large = NdArray.of(new float[] {3e38f, 0, 0, 0, 0, 0}, 2, 3);
+        Outcome outcome = Outcome.of("run", graph, "--check-finite", "--input", input("x", large), input("n", N));
+        assertThat(outcome.err()).contains("mul: the result", "has +infinity");
+        assertThat(outcome.out()).isEmpty();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"npy", "npz", "safetensors", "csv", "tsv"})
     void writesEachFormat(String extension) throws IOException {

@@ -1,9 +1,13 @@
 package dev.weft.cli.internal.explain;
 
 import dev.weft.cli.internal.text.Quantities;
+import dev.weft.internal.array.BlockScheme;
+import dev.weft.internal.array.PackedBlocks;
+import dev.weft.internal.graph.Op;
 import dev.weft.internal.kernel.AttentionKernel;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.ChainKernel;
+import dev.weft.internal.kernel.ConvolutionKernel;
 import dev.weft.internal.kernel.Expr;
 import dev.weft.internal.kernel.Form;
 import dev.weft.internal.kernel.Index;
@@ -21,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The least that a launch must do.
@@ -35,7 +40,9 @@ record Cost(long bytes, long flops) {
         Kernel kernel = step.kernel();
         Loops loops =
                 new Loops(name -> step.sizes().get(Kernel.sizePosition(name)).evaluate(dimensions));
-        List<Var> everyLoop = kernel.nests().stream().flatMap(List::stream).toList();
+        List<Var> everyLoop = kernel instanceof ConvolutionKernel convolution
+                ? convolution.productLoops()
+                : kernel.nests().stream().flatMap(List::stream).toList();
         Map<Buffer, Double> read = new HashMap<>();
         double flops = 0;
         for (Expr expr : kernel.expressions()) {
@@ -65,6 +72,10 @@ record Cost(long bytes, long flops) {
 
     Cost plus(Cost other) {
         return new Cost(bytes + other.bytes, flops + other.flops);
+    }
+
+    Cost times(long count) {
+        return new Cost(bytes * count, flops * count);
     }
 
     @Override
@@ -107,10 +118,22 @@ record Cost(long bytes, long flops) {
         double bytes = 0;
         for (Map.Entry<Buffer, Double> access : accesses.entrySet()) {
             Value value = step.buffers().get(access.getKey().slot());
-            bytes += Math.min(access.getValue(), (double) value.count().evaluate(dimensions))
-                    * value.dtype().bytes();
+            bytes += Math.min(access.getValue(), (double) value.count().evaluate(dimensions)) * elementBytes(value);
         }
         return (long) bytes;
+    }
+
+    private static double elementBytes(Value value) {
+        BlockScheme scheme = schemeOf(value);
+        return scheme == null ? value.dtype().bytes() : (double) scheme.groupBytes() / scheme.groupLength();
+    }
+
+    /** Returns the scheme of a block-quantised weight, and null for any other value. */
+    static @Nullable BlockScheme schemeOf(Value value) {
+        PackedBlocks blocks = value.node().op() instanceof Op.Constant constant
+                ? constant.data().blocks()
+                : null;
+        return blocks == null ? null : blocks.layout().scheme();
     }
 
     /** Which loops each expression varies with, and so how many distinct values it takes. */

@@ -1,5 +1,6 @@
 package dev.weft.cli.internal.explain;
 
+import dev.weft.internal.array.BlockScheme;
 import dev.weft.internal.backend.KernelSource;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.TensorType;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param number its place in a run, from 1
  * @param operations what it fuses, operands first
  * @param producers the numbers of the launches whose results it reads
+ * @param cost of launching it once
  */
 record LaunchSummary(
         int number,
@@ -26,7 +28,8 @@ record LaunchSummary(
         List<Operand> reads,
         List<Operand> writes,
         Set<Integer> producers,
-        Cost cost) {
+        Cost cost,
+        Nesting nesting) {
     enum Role {
         INPUT,
         OUTPUT,
@@ -40,20 +43,33 @@ record LaunchSummary(
      *
      * @param producer the number of the first launch that writes it, or 0
      * @param refusal why its value is in memory and not fused into its users, if it could have been
+     * @param scheme that of a block-quantised weight
      */
     record Operand(
             Role role,
             String name,
             TensorType type,
             int producer,
-            @Nullable Refusal refusal) {
+            @Nullable Refusal refusal,
+            @Nullable BlockScheme scheme) {
+        Operand(Role role, String name, TensorType type, int producer, @Nullable Refusal refusal) {
+            this(role, name, type, producer, refusal, null);
+        }
+
+        /** Returns the type, and how it is stored if that is in blocks. */
+        String storedType() {
+            return scheme == null ? type.toString() : type + " as " + scheme.name();
+        }
+
         String roleName() {
             return role.name().toLowerCase(Locale.ROOT);
         }
     }
 
     static Cost totalCost(List<LaunchSummary> launches) {
-        return launches.stream().map(LaunchSummary::cost).reduce(Cost.NONE, Cost::plus);
+        return launches.stream()
+                .map(launch -> launch.cost.times(launch.nesting.rounds()))
+                .reduce(Cost.NONE, Cost::plus);
     }
 
     String kernelName() {

@@ -21,7 +21,7 @@ public final class Listing {
                     launch.resultTypes(),
                     Quantities.scaled(launch.cost().bytes(), "B"),
                     Quantities.scaled(launch.cost().flops(), "").strip(),
-                    launch.operationsWithin(OPERATIONS_WIDTH));
+                    launch.nesting().prefix() + launch.operationsWithin(OPERATIONS_WIDTH));
         }
         table.print(out);
         out.println();
@@ -47,6 +47,7 @@ public final class Listing {
                 .with("kind", launch.shape())
                 .with("source_file", launch.source().fileName())
                 .with("operations", launch.operationNames())
+                .with("within", launch.nesting().bodies())
                 .with("after", launch.producers())
                 .with("reads", launch.reads().stream().map(Listing::json).toList())
                 .with("writes", launch.writes().stream().map(Listing::json).toList())
@@ -56,6 +57,9 @@ public final class Listing {
 
     private static JsonReport json(LaunchSummary.Operand operand) {
         JsonReport json = JsonReport.ofTensor(operand.name(), operand.type()).with("role", operand.roleName());
+        if (operand.scheme() != null) {
+            json.with("format", operand.scheme().name());
+        }
         Refusal refusal = operand.refusal();
         return refusal == null ? json : json.with("not_fused_because", refusal.reason());
     }

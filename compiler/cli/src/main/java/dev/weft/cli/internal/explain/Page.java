@@ -63,6 +63,9 @@ public final class Page {
         html.add("<section id='launch-%s' class='%s'>", launch.number(), launch.shape())
                 .add("<a class='back' href='#overview'>All kernels</a><h2>%s</h2>", launch.heading())
                 .add("<p>This %s kernel takes %s a launch.", launch.shape(), launch.cost());
+        if (!launch.nesting().bodies().isEmpty()) {
+            html.add("It is within: %s.", String.join(", ", launch.nesting().bodies()));
+        }
         if (repeat.times() > 1) {
             html.add("It stands for %s launches, %s apart.", repeat.times(), repeat.length());
         }
@@ -80,7 +83,7 @@ public final class Page {
         Markup what = operand.role() == LaunchSummary.Role.TEMPORARY
                 ? resultOf(operand, launch)
                 : new Markup().add("%s <code>%s</code>", operand.roleName(), operand.name());
-        html.add("<tr><td>%s</td><td>%s</td><td><code>%s</code></td></tr>", verb, what, operand.type());
+        html.add("<tr><td>%s</td><td>%s</td><td><code>%s</code></td></tr>", verb, what, operand.storedType());
     }
 
     private Markup refusals(LaunchSummary launch) {

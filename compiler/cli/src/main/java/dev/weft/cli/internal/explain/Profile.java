@@ -20,7 +20,7 @@ public final class Profile {
     private static final int MAX_RUNS = 200;
     private static final int OPERATIONS_WIDTH = 50;
 
-    private record Entry(LaunchSummary first, int launches, long nanos, Cost cost) {
+    private record Entry(LaunchSummary first, long launches, long nanos, Cost cost) {
         Entry plus(Entry other) {
             return new Entry(first, launches + other.launches, nanos + other.nanos, cost.plus(other.cost));
         }
@@ -50,8 +50,15 @@ public final class Profile {
                     .mapToLong(run -> run.get(launch.number() - 1).time().toNanos())
                     .sorted()
                     .toArray();
+            long repeats = runs.get(0).get(launch.number() - 1).repeats();
             byKernel.merge(
-                    launch.kernelName(), new Entry(launch, 1, nanos[nanos.length / 2], launch.cost()), Entry::plus);
+                    launch.kernelName(),
+                    new Entry(
+                            launch,
+                            repeats,
+                            nanos[nanos.length / 2],
+                            launch.cost().times(repeats)),
+                    Entry::plus);
         }
         return new Profile(byKernel.values().stream()
                 .sorted(Comparator.comparingLong(Entry::nanos).reversed())

@@ -42,6 +42,11 @@ public final class JsonReport extends AbstractMap<String, @Nullable Object> {
 
     @Override
     public String toString() {
+        return print(members);
+    }
+
+    /** Returns the JSON of a map or a list, indented. */
+    public static String print(Object value) {
         Separators separators = Separators.createDefaultInstance()
                 .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
                 .withArrayEmptySeparator("")
@@ -52,7 +57,7 @@ public final class JsonReport extends AbstractMap<String, @Nullable Object> {
                     .prettyPrinter(
                             new DefaultPrettyPrinter(separators).withObjectIndenter(new DefaultIndenter("  ", "\n")))
                     .build()
-                    .asString(members);
+                    .asString(value);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -40,7 +40,7 @@ public final class Table {
         return " ".repeat(Math.max(0, width - text.length())) + text;
     }
 
-    static String padRight(String text, int width) {
+    private static String padRight(String text, int width) {
         return text + " ".repeat(Math.max(0, width - text.length()));
     }
 }
