@@ -32,8 +32,11 @@ class ModuleLayeringTest {
         CPU("dev.weft.cpu", CORE),
         CUDA("dev.weft.cuda", CORE),
         SPARK("dev.weft.spark", CORE),
-        SAMPLES("dev.weft.samples", CORE, ONNX),
-        CLI("dev.weft.cli", CORE, ONNX, SAMPLES);
+        TEXT("dev.weft.text", CORE, ONNX),
+        LANGCHAIN4J("dev.weft.langchain4j", CORE, TEXT),
+        SPRING_AI("dev.weft.springai", CORE, TEXT),
+        SAMPLES("dev.weft.samples", CORE, ONNX, TEXT),
+        CLI("dev.weft.cli", CORE, ONNX, TEXT, SAMPLES);
 
         private final String root;
         private final List<Part> below;
@@ -67,8 +70,8 @@ class ModuleLayeringTest {
 
     /** A public class may have methods that are internal, so this looks at each call too. */
     @Test
-    void sparkAndTheSamplesAreWrittenOnThePublicApi() {
-        Set<Part> clients = Set.of(Part.SPARK, Part.SAMPLES);
+    void sparkTheModelsAndTheSamplesAreWrittenOnThePublicApi() {
+        Set<Part> clients = Set.of(Part.SPARK, Part.TEXT, Part.LANGCHAIN4J, Part.SPRING_AI, Part.SAMPLES);
         assertThat(crossings()
                         .filter(use -> clients.contains(Part.of(use.getOriginClass())) && isInternal(target(use)))
                         .map(Dependency::getDescription))

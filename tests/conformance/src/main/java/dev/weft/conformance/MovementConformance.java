@@ -51,6 +51,17 @@ public abstract class MovementConformance extends Conformance {
         examples.check(device());
     }
 
+    /** The second product reads one piece of the concat's buffer while it writes the other. */
+    @Test
+    void channelsThatShareABufferStayApart() {
+        Tensor filters = examples.vector(F32, 1, 0, 1, 1).reshape(2, 2, 1, 1);
+        Tensor first = examples.vector(F32, 1, 2, 3, 4).reshape(1, 2, 1, 2).conv(filters);
+        Tensor mixing = examples.vector(F32, 1, 1, 1, 1, 1, 0, 0, 1).reshape(2, 4, 1, 1);
+        examples.expect(
+                Tensor.concat(1, first, first.conv(filters)).conv(mixing).add(first), 12, 20, 10, 16);
+        examples.check(device());
+    }
+
     @Test
     void stackedViewsKeepTheirOrder() {
         for (DType type : List.of(F32, DType.I8)) {

@@ -8,13 +8,17 @@ import dev.weft.internal.backend.Lane;
 import dev.weft.internal.backend.Memory;
 import dev.weft.internal.backend.PreparedStep;
 import dev.weft.internal.backend.StepRequest;
+import dev.weft.internal.graph.Node;
 import dev.weft.internal.kernel.Kernel;
+import dev.weft.internal.kernel.RoutineKernel;
 import dev.weft.internal.kernel.Var;
+import dev.weft.internal.size.Size;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A backend that notes what it is asked to compile and launch, so that a test can show what it reached. */
 final class ObservedBackend implements Backend {
@@ -51,6 +55,11 @@ final class ObservedBackend implements Backend {
     @Override
     public boolean favoursHalfProducts() {
         return backend.favoursHalfProducts();
+    }
+
+    @Override
+    public boolean wantsConvolutionKernel(Node convolution, boolean channelsLast) {
+        return backend.wantsConvolutionKernel(convolution, channelsLast);
     }
 
     @Override
@@ -94,9 +103,12 @@ final class ObservedBackend implements Backend {
         @Override
         public BoundStep bind(long[] arguments) {
             BoundStep bound = step.bind(arguments);
-            boolean hasTail = kernel.nests().stream()
-                    .map(loops -> loops.get(loops.size() - 1))
-                    .map(Var::extent)
+            Stream<Size> innermost = kernel instanceof RoutineKernel routine
+                    ? routine.type(0).shape().stream().skip(routine.type(0).rank() - 1L)
+                    : kernel.nests().stream()
+                            .map(loops -> loops.get(loops.size() - 1))
+                            .map(Var::extent);
+            boolean hasTail = innermost
                     .mapToLong(extent -> extent.evaluate(name -> arguments[Kernel.sizePosition(name)]))
                     .anyMatch(length -> length > WIDEST_VECTOR && length % 2 == 1);
             return (lane, buffers) -> {

@@ -57,15 +57,17 @@ public abstract class OperationConformance extends Conformance {
                                 family + " on " + type + (viewed ? " through views" : "") + ", variant " + variant;
                         if (!supported.isEmpty() && isChosen(name)) {
                             tests.add(DynamicTest.dynamicTest(
-                                    name,
-                                    () -> assertAgrees(
-                                            name, new Case(type, variant, viewed).trial(supported), device())));
+                                    name, () -> check(name, new Case(type, variant, viewed).trial(supported))));
                         }
                     }
                 });
             }
         }
         return tests;
+    }
+
+    protected void check(String name, GraphTrial trial) {
+        assertAgrees(name, trial, device());
     }
 
     /** One graph, with the inputs that its operations ask for. Operations that ask for the same one share it. */

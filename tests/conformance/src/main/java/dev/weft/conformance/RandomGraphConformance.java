@@ -61,8 +61,10 @@ public abstract class RandomGraphConformance extends Conformance {
     }
 
     private void checkReach() {
-        assertThat(launched).as("kernel shapes launched").contains(Kernel.Shape.values());
-        assertThat(launchedWithTail).as("kernel shapes launched with a tail").contains(Kernel.Shape.values());
+        // A backend gets convolution kernels only if it asks for them, and then has tests of its own for them.
+        Set<Kernel.Shape> common = EnumSet.complementOf(EnumSet.of(Kernel.Shape.CONVOLUTION));
+        assertThat(launched).as("kernel shapes launched").containsAll(common);
+        assertThat(launchedWithTail).as("kernel shapes launched with a tail").containsAll(common);
         assertThat(nodeCounts).filteredOn(count -> count >= LARGE_GRAPH).hasSizeGreaterThan(nodeCounts.size() / 20);
         assertReached();
     }

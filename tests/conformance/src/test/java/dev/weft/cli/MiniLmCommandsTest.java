@@ -12,7 +12,7 @@ import dev.weft.array.NdArray;
 import dev.weft.cli.internal.Main;
 import dev.weft.io.ArrayFiles;
 import dev.weft.io.WeftFile;
-import dev.weft.samples.embed.WordPiece;
+import dev.weft.text.Tokenizer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -91,11 +91,10 @@ class MiniLmCommandsTest {
                 .lines()
                 .toList();
 
-        WordPiece pieces = WordPiece.load(tokenizer);
+        Tokenizer pieces = Tokenizer.load(tokenizer);
         List<double[]> sums = new ArrayList<>();
         for (String sentence : sentences) {
-            long[] ids =
-                    Arrays.stream(pieces.encode(sentence, 256)).asLongStream().toArray();
+            long[] ids = Arrays.stream(pieces.ids(sentence)).asLongStream().toArray();
             double[] states =
                     expected(batch(1, ids, LongStream.of(ids).map(id -> 1).toArray(), new long[ids.length]));
             double[] sum = new double[WIDTH];

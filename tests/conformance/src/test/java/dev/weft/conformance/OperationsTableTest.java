@@ -27,6 +27,7 @@ class OperationsTableTest {
             "untyped",
             "withValue",
             "stopGradient",
+            "watch",
             "zerosLike",
             "onesLike",
             "fullLike",

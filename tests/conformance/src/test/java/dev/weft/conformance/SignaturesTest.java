@@ -2,12 +2,17 @@ package dev.weft.conformance;
 
 import static dev.weft.array.DType.F32;
 import static dev.weft.array.DType.I64;
+import static dev.weft.shape.Axis.AXIS_0;
+import static dev.weft.shape.Axis.AXIS_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ConvOptions;
 import dev.weft.Graph;
 import dev.weft.Program;
+import dev.weft.Side;
 import dev.weft.State;
+import dev.weft.Tensor1;
+import dev.weft.Tensor2;
 import dev.weft.TensorSpec;
 import dev.weft.array.NdArray;
 import dev.weft.nn.Conv;
@@ -83,6 +88,21 @@ class SignaturesTest {
                 .hasToString("[n, 2, 5, 6, 7]");
         assertThat(new Embedding<>(7, two, init).forward(g.input("ids", I64, n)).shape())
                 .hasToString("[n, 2]");
+    }
+
+    @Test
+    void typedSelectionsKeepTheOtherAxesAndShareALengthForEachMask() {
+        Tensor2<Object, Object> x = g.input("x", F32, n, seven);
+        Tensor1<Object> mask = x.along(AXIS_1).norm().gt(1);
+
+        assertThat(x.along(AXIS_1).topK(2).indices().shape()).hasToString("[n, 2]");
+        assertThat(x.along(AXIS_1).rfft().shape()).hasToString("[n, 4]");
+        assertThat(g.input("edges", F32, three).searchSorted(x).shape()).hasToString("[n, 7]");
+        assertThat(x.searchSorted(g.input("rows", F32, n, two), Side.RIGHT).shape())
+                .hasToString("[n, 2]");
+        assertThat(x.unique().inverse().shape()).hasToString("[n, 7]");
+        assertThat(x.compress(AXIS_0, mask).shape().sizes())
+                .containsExactly(mask.nonZero().dim(AXIS_1).size(), seven.size());
     }
 
     @Test

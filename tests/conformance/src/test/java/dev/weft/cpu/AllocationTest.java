@@ -10,6 +10,7 @@ import com.sun.management.ThreadMXBean;
 import dev.weft.Device;
 import dev.weft.Graph;
 import dev.weft.Program;
+import dev.weft.ScanStep;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
@@ -91,6 +92,35 @@ class AllocationTest {
         graph.output("turned", x.transpose().add(graph.input("y", F32, 48, 40)));
         graph.output("biased", x.add(graph.input("bias", F32, 48)));
         graph.output("product", x.cast(DType.I32).matmul(x.cast(DType.I32).transpose()));
+        assertSettles(graph, RandomInputs.of(graph));
+    }
+
+    @Test
+    void roundsAllocateNothingEvenIfTheirSizesChange() {
+        Graph graph = new Graph();
+        Tensor first = graph.input("first", F32, 1);
+        Tensor all = graph.scan(
+                        first,
+                        graph.input("xs", F32, 6, 1),
+                        (seen, x) -> new ScanStep<>(
+                                graph.cond(x.gt(0), () -> Tensor.concat(0, seen, x), seen::neg), List.of()))
+                .carried();
+        graph.output("y", all.sum());
+        assertSettles(graph, RandomInputs.of(graph));
+    }
+
+    /** One row streams the codes and nine have them widened, and each type spoils the JIT's guesses for the next. */
+    @Test
+    void narrowWeightsAreDecodedInRegisters() {
+        assumeTrue(VECTOR_BITS > 0, "needs a processor with vectors");
+        Graph graph = new Graph();
+        for (int rows : List.of(1, 9)) {
+            Tensor x = graph.input("x" + rows, F32, rows, 16);
+            for (DType type : List.of(DType.I8, DType.F16)) {
+                NdArray codes = Values.SMALL.draw(new SplittableRandom(rows), type, 16, 64);
+                graph.output(type + "" + rows, x.matmul(graph.constant(codes).cast(F32)));
+            }
+        }
         assertSettles(graph, RandomInputs.of(graph));
     }
 

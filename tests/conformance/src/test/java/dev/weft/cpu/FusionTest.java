@@ -6,16 +6,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.ConvOptions;
 import dev.weft.Device;
 import dev.weft.Graph;
+import dev.weft.LaunchProfile;
 import dev.weft.PoolOptions;
 import dev.weft.Program;
+import dev.weft.State;
 import dev.weft.Tensor;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.random.GraphTrial;
+import dev.weft.cpu.internal.CpuBackend;
+import dev.weft.cpu.internal.CpuOptions;
+import dev.weft.cpu.internal.step.Tiering;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.shape.Dim;
 import dev.weft.shape.Shape;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -100,17 +108,72 @@ class FusionTest {
         Tensor wide = image.conv(g.input("expand", F32, 32, 16, 1, 1)).relu();
         ConvOptions depthwise = ConvOptions.defaults().padding(1).groups(32);
         Tensor mixed = wide.conv(g.input("mix", F32, 32, 1, 3, 3), depthwise).relu();
-        // The pointwise kernel transposes the nine taps. Nothing transposes or pads an image.
+        // Nothing transposes or pads an image.
         assertKernels(
                 mixed.conv(g.input("project", F32, 16, 32, 1, 1)).add(image),
                 Kernel.Shape.CONTRACTION,
-                Kernel.Shape.POINTWISE,
+                Kernel.Shape.CONVOLUTION,
+                Kernel.Shape.CONTRACTION);
+    }
+
+    @Test
+    void channelsAreJoinedWithoutACopy() {
+        Tensor split =
+                mixed(g.input("image", F32, Shape.of(Dim.dynamic("n"), Dim.of(3), Dim.of(5), Dim.of(6))), "split", 12);
+        Tensor second = split.slice(1, 6, 12);
+        Tensor inner = Tensor.concat(
+                1, split.slice(1, 0, 6), second, mixed(second, "block", 6).add(second));
+        Tensor pooled = inner.maxPool(PoolOptions.window(3, 3).stride(1).padding(1));
+        // The last use of a piece comes after that of the concat.
+        assertKernels(
+                mixed(Tensor.concat(1, pooled, inner), "mix", 12).add(split),
+                Kernel.Shape.CONTRACTION,
+                Kernel.Shape.CONTRACTION,
                 Kernel.Shape.ROW,
                 Kernel.Shape.CONTRACTION);
     }
 
     @Test
-    void whatIsWrittenInPartsIsRowMajorWhateverItsOperands() {
+    void denselyConnectedLayersShareOneBuffer() {
+        List<Tensor> features = new ArrayList<>(List.of(mixed(g.input("image", F32, 2, 3, 4, 5), "stem", 6)));
+        for (int layer = 0; layer < 11; layer++) {
+            features.add(mixed(Tensor.concat(1, features.toArray(Tensor[]::new)).relu(), "layer " + layer, 4));
+        }
+        assertKernels(
+                features.get(11),
+                Collections.nCopies(12, Kernel.Shape.CONTRACTION).toArray(Kernel.Shape[]::new));
+    }
+
+    @Test
+    void piecesThatLiveElsewhereAreCopiedBesideThoseThatDoNot() {
+        Tensor image = g.input("image", F32, 2, 3, 4, 6);
+        Tensor shown = mixed(image, "shown", 5);
+        Tensor twice = mixed(image, "twice", 4);
+        Tensor enlarged = mixed(g.input("small", F32, 2, 3, 2, 3), "enlarged", 7)
+                .reshape(2, 7, 2, 1, 3, 1)
+                .broadcastTo(2, 7, 2, 2, 3, 2)
+                .reshape(2, 7, 4, 6);
+        g.output("first", shown);
+        g.output(
+                "y",
+                mixed(
+                        Tensor.concat(
+                                1,
+                                image,
+                                shown,
+                                twice,
+                                mixed(image, "own", 9),
+                                twice,
+                                enlarged,
+                                g.constant(NdArray.zeros(F32, 2, 1, 4, 6))),
+                        "mix",
+                        8));
+        assertThat(GraphTrial.of((IrGraph) g.source(), RandomInputs.of(g)).failureOn(Device.cpu()))
+                .isEmpty();
+    }
+
+    @Test
+    void whatIsWrittenInPartsIsRightWhateverTheLayoutOfItsOperands() {
         Tensor columnsFirst =
                 g.input("a", F32, 5, 7).matmul(g.input("b", F32, 7, 6)).transpose();
         Tensor indices = g.constant(NdArray.of(new int[] {4, 0, 2, 1, 3, 3}, 6, 1));
@@ -149,12 +212,47 @@ class FusionTest {
         g.output("pooled", filtered.tanh().maxPool(PoolOptions.window(3, 3).stride(1)));
 
         assertThat(g.compile().profile(RandomInputs.of(g)))
-                .filteredOn(launch -> launch.loops().contains(3L))
+                .filteredOn(
+                        launch -> launch.loops().contains(3L) || launch.shape().equals("convolution"))
                 .hasSize(2)
                 .allSatisfy(launch -> assertThat(launch.operations()).doesNotContain("sigmoid"))
                 .last()
                 .satisfies(pooling ->
                         assertThat(pooling.operations()).contains("reduce max").doesNotContain("tanh"));
+    }
+
+    @Test
+    void attentionWhoseWeightsAreZerosInPlaceOfNaN() {
+        float none = Float.NEGATIVE_INFINITY;
+        Tensor mask = g.constant(NdArray.of(new float[] {0, 0, none, none, 0, Float.NaN}, 3, 2));
+        Tensor values = g.input("v", F32, 2, 2).add(g.constant(NdArray.of(new float[] {0, 0, 0, none}, 2, 2)));
+        Tensor weights = g.input("q", F32, 3, 8)
+                .matmul(g.input("k", F32, 8, 2))
+                .add(mask)
+                .softmax(1);
+        g.output(
+                "y", Tensor.where(weights.isNaN(), weights.zerosLike(), weights).matmul(values));
+        Map<String, NdArray> inputs = RandomInputs.of(g);
+
+        try (Program program = g.compile()) {
+            assertThat(program.profile(inputs)).extracting(LaunchProfile::shape).contains("attention");
+            float[] y = program.run(inputs).get("y").toFloatArray();
+            assertThat(Arrays.copyOfRange(y, 1, 6)).containsExactly(none, 0, Float.NaN, 0, Float.NaN);
+        }
+        assertThat(GraphTrial.of((IrGraph) g.source(), inputs).failureOn(Device.cpu()))
+                .isEmpty();
+    }
+
+    @Test
+    void aStateThatChangesInPlaceHasItsLastElementsChangedOnce() {
+        State<Tensor> counts = State.of("counts", NdArray.zeros(F32, WIDTH));
+        g.assign(counts, g.read(counts).add(1));
+
+        try (Program program =
+                g.compile(Device.of(new CpuBackend(CpuOptions.defaults().withTiering(Tiering.SECOND_ONLY))))) {
+            program.run(RandomInputs.of(g));
+            assertThat(counts.snapshot().toFloatArray()).containsOnly(1);
+        }
     }
 
     @Test
@@ -164,6 +262,12 @@ class FusionTest {
             y = y.tanh();
         }
         assertKernels(y, Kernel.Shape.POINTWISE);
+    }
+
+    private Tensor mixed(Tensor image, String name, long channels) {
+        return image.conv(
+                        g.input(name + " weights", F32, Shape.of(Dim.of(channels), image.dim(1), Dim.of(1), Dim.of(1))))
+                .tanh();
     }
 
     private Tensor rows(String name) {

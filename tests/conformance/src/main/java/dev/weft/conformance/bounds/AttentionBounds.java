@@ -2,10 +2,12 @@ package dev.weft.conformance.bounds;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.graph.AttentionOperands;
 import dev.weft.internal.graph.Op;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Bounds of attention. An error of e in each score changes each weight by a factor of at most exp(2e), and the result is
@@ -38,7 +40,13 @@ final class AttentionBounds {
         Extent queries = Extent.of(operands.get(0), false);
         Extent keys = Extent.of(operands.get(1), false);
         Extent values = Extent.of(operands.get(2), false);
-        Extent mask = operands.size() > 3 ? Extent.of(operands.get(3), true) : new Extent(0, 0);
+        AttentionOperands<Bounds> named = AttentionOperands.of(operands);
+        Bounds added = named.mask();
+        Extent mask = added != null ? Extent.of(added, true) : new Extent(0, 0);
+        AttentionOperands.KeyRange<Bounds> range = named.range();
+        boolean rangeIsKnown = range == null
+                || Stream.of(range.first(), range.end())
+                        .allMatch(end -> Extent.of(end, false).radius() == 0);
         long depth = operands.get(1).low().dim(-1);
         long keyCount = operands.get(1).low().dim(-2);
 
@@ -51,7 +59,7 @@ final class AttentionBounds {
         double error = weightError * values.reach() + values.radius() + (double) (keyCount + 1) * precision.smallest;
         boolean overflows = values.reach() * (double) keyCount > precision.largest / 2
                 || queries.reach() * keys.reach() * (double) depth > precision.largest / 2;
-        boolean bounded = weightError < 1 && Double.isFinite(error) && !overflows;
+        boolean bounded = rangeIsKnown && weightError < 1 && Double.isFinite(error) && !overflows;
 
         NdArray centres = primitive.apply(operands.stream()
                 .map(x -> NdArray.of(

@@ -47,20 +47,20 @@ public record Bounds(NdArray low, NdArray high) {
     /** Describes the first element of the array that the bounds do not allow, if there is one. */
     public Optional<String> violation(NdArray actual) {
         if (actual.dtype() != dtype() || !Arrays.equals(actual.shape(), low.shape())) {
-            return Optional.of("expected " + low + " but got " + actual);
+            return Optional.of("expected " + low.describe() + " but got " + actual.describe());
         }
         if (isWhole()) {
             return IntStream.range(0, size())
                     .filter(i -> low.getLong(i) == high.getLong(i) && actual.getLong(i) != low.getLong(i))
-                    .mapToObj(i ->
-                            "element " + i + " of " + actual + " is " + actual.getLong(i) + ", not " + low.getLong(i))
+                    .mapToObj(i -> "element " + i + " of " + actual.describe() + " is " + actual.getLong(i) + ", not "
+                            + low.getLong(i))
                     .findFirst();
         }
         Interval[] allowed = intervals();
         double[] values = actual.toDoubleArray();
         return IntStream.range(0, values.length)
                 .filter(i -> !allowed[i].allows(values[i]))
-                .mapToObj(i -> "value " + i + " of " + actual + " is " + values[i] + ", not " + allowed[i])
+                .mapToObj(i -> "value " + i + " of " + actual.describe() + " is " + values[i] + ", not " + allowed[i])
                 .findFirst();
     }
 

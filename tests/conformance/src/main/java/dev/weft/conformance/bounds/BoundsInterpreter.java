@@ -2,6 +2,7 @@ package dev.weft.conformance.bounds;
 
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.IndexCheck;
@@ -9,14 +10,17 @@ import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.RoutineKind;
 import dev.weft.internal.reference.Environment;
 import dev.weft.internal.reference.Interpreter;
+import dev.weft.internal.reference.ReferenceControl;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * The reference interpreter, on intervals. An exact primitive of exact operands allows one value. An inexact one allows
@@ -38,27 +42,50 @@ public final class BoundsInterpreter {
     public static Map<Node, Bounds> run(IrGraph graph, Map<String, NdArray> inputs, Environment given) {
         Environment environment = Interpreter.bind(graph, inputs, given);
         Map<Node, Bounds> values = new HashMap<>();
-        for (Node node : graph.nodes()) {
+        for (Node input : graph.inputs()) {
             values.put(
-                    node,
-                    node.kind() == Kind.INPUT
-                            ? Bounds.exactly(Objects.requireNonNull(
-                                    inputs.get(node.op(Op.Input.class).name())))
-                            : evaluate(
-                                    node,
-                                    node.operands().stream().map(values::get).toList(),
-                                    environment));
+                    input,
+                    Bounds.exactly(Objects.requireNonNull(
+                            inputs.get(input.op(Op.Input.class).name()))));
         }
-        for (IndexCheck check : graph.checks()) {
-            Interpreter.check(
-                    check, Objects.requireNonNull(values.get(check.indices())).low(), environment);
-        }
+        complete(graph, values, environment);
         return values;
     }
 
-    /** Returns the bounds of one node other than an input. Indices must be exact. */
-    public static Bounds evaluate(Node node, List<Bounds> operands, Environment environment) {
-        return new BoundsInterpreter(node, operands, environment).evaluate();
+    /** Adds the bounds of a graph's nodes to those that are known, among which are its inputs'. Indices must be exact. */
+    public static void complete(IrGraph graph, Map<Node, Bounds> known, Environment given) {
+        Environment environment = given;
+        for (Node node : graph.nodes()) {
+            List<Bounds> operands = node.kind() == Kind.RESULT ? List.of() : Lists.map(node.operands(), known::get);
+            if (node.kind().isControl()) {
+                ReferenceControl.Outcome<Bounds> outcome =
+                        new ControlBounds().evaluate(graph, node, operands, environment);
+                environment = outcome.environment();
+                keep(node, outcome.results(), known);
+            } else if (node.kind().hasResults()) {
+                keep(node, results(node, operands, environment), known);
+            } else if (!known.containsKey(node)) {
+                known.put(node, new BoundsInterpreter(node, operands, environment).evaluate());
+            }
+        }
+        for (IndexCheck check : graph.checks()) {
+            Interpreter.check(
+                    check, Objects.requireNonNull(known.get(check.indices())).low(), environment);
+        }
+    }
+
+    private static void keep(Node node, List<Bounds> results, Map<Node, Bounds> known) {
+        IntStream.range(0, results.size()).forEach(i -> known.put(node.results().get(i), results.get(i)));
+    }
+
+    /** Returns the bounds of a node's results. But for a transform, they are known only where all its operands are exact. */
+    private static List<Bounds> results(Node node, List<Bounds> operands, Environment environment) {
+        List<NdArray> ofLowEnds = Interpreter.evaluateResults(node, Lists.map(operands, Bounds::low), environment);
+        if (node.op() instanceof Op.Routine routine
+                && (routine.routine() == RoutineKind.FOURIER || routine.routine() == RoutineKind.REAL_FOURIER)) {
+            return FourierBounds.of(operands, ofLowEnds);
+        }
+        return Lists.map(ofLowEnds, Lists.all(operands, Bounds::isExact) ? Bounds::exactly : Bounds::unknown);
     }
 
     private Bounds evaluate() {
@@ -67,11 +94,14 @@ public final class BoundsInterpreter {
             throw new IllegalArgumentException("the indices of " + node + " depend on rounding");
         }
         return switch (node.kind()) {
-            case INPUT, CONSTANT, STATE, SIZE, IOTA, RANDOM -> Bounds.exactly(reference(List.of()));
-            case STOP_GRADIENT, RESHAPE, PERMUTE, EXPAND, SLICE, PAD, WINDOW, CONCAT, GATHER -> atBothEnds();
+            case INPUT, CONSTANT, STATE, SIZE, IOTA, RANDOM ->
+                Bounds.exactly(reference(Lists.map(operands, Bounds::low)));
+            case STOP_GRADIENT, BARRIER, RESHAPE, PERMUTE, EXPAND, SLICE, PAD, WINDOW, CONCAT, GATHER -> atBothEnds();
             case MAP -> map(node.op(Op.Apply.class).fn());
             case CAST -> operands.get(0).isWhole() || node.dtype() == DType.BOOL ? whereExact() : atBothEnds();
             case BITCAST -> bitcast();
+            case ROUTINE, READ_SIZES, IF, WHILE, RESULT ->
+                throw new IllegalArgumentException(node + " has no value of its own");
             case REDUCE -> fold(node.op(Op.Reduce.class).combiner());
             case SCAN -> fold(node.op(Op.Scan.class).combiner());
             case SCATTER -> scatter(node.op(Op.Scatter.class));

@@ -6,6 +6,8 @@ import dev.weft.Losses;
 import dev.weft.PoolOptions;
 import dev.weft.Reduction;
 import dev.weft.ScanOption;
+import dev.weft.Side;
+import dev.weft.SortOrder;
 import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.shape.Shape;
@@ -42,6 +44,9 @@ public final class Catalog {
         family("compare, logic", this::logic);
         family("reduce", this::reduce);
         family("scan", this::scan);
+        family("sort", this::sort);
+        family("filter", this::filter);
+        family("transform", this::transform);
         family("move", this::move);
         family("index", this::index);
         family("contract", this::contract);
@@ -163,6 +168,8 @@ public final class Catalog {
         overAxes("min", Tensor::min);
         overAxes("var", Tensor::var);
         overAxes("std", Tensor::std);
+        overAxes("norm", Tensor::norm);
+        add("norm:order", o -> o.next().along(o.axis()).norm(o.pick(1.0, 3.0, Double.POSITIVE_INFINITY, 0.0, -1.5)));
         overAxes("logsumexp", Tensor::logsumexp);
         overAxes("any", Tensor::any);
         overAxes("all", Tensor::all);
@@ -177,6 +184,36 @@ public final class Catalog {
         add("cumprod", o -> o.next().cumprod(o.axis(), scanOptions(o)));
         add("cummax", o -> o.next().cummax(o.axis(), scanOptions(o)));
         add("cummin", o -> o.next().cummin(o.axis(), scanOptions(o)));
+    }
+
+    private void sort() {
+        add("sort", o -> o.next().sort(o.axis(), o.pick(SortOrder.values())));
+        add("argsort", o -> o.next().argsort(o.axis(), o.pick(SortOrder.values())));
+        add("topK", o -> o.next().topK(o.axis(), 2).values());
+        add(
+                "topK:indices",
+                o -> o.next().topK(o.axis(), 2, o.pick(SortOrder.values())).indices());
+        add("searchSorted", o -> o.shaped(o.c).sort(0).searchSorted(o.next(), o.pick(Side.values())));
+        add("searchSorted:rows", o -> o.next().sort(2).searchSorted(o.shaped(o.a, o.b, 2), o.pick(Side.values())));
+        overAxes("median", Tensor::median);
+    }
+
+    private void filter() {
+        unary("nonZero", Tensor::nonZero);
+        add("maskedSelect", o -> o.next().maskedSelect(o.typed(DType.BOOL, o.b, o.c)));
+        add("compress", o -> o.next().compress(o.axis(), o.typed(DType.BOOL, o.pick(o.c, o.a, o.b))));
+        unary("unique", x -> x.unique().values());
+        unary("unique:indices", x -> x.unique().indices());
+        unary("unique:inverse", x -> x.unique().inverse());
+        unary("unique:counts", x -> x.unique().counts());
+    }
+
+    private void transform() {
+        add("fft", o -> o.next().fft(o.axis()));
+        add("ifft", o -> o.next().ifft(o.axis(), o.pick(3, 6)));
+        add("irfft", o -> o.next().irfft(o.axis()));
+        add("irfft:length", o -> o.next().irfft(o.axis(), o.pick(5, 4)));
+        add("rfft", o -> o.next().rfft(o.axis()));
     }
 
     private void move() {

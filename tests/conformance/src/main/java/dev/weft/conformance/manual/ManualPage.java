@@ -1,7 +1,9 @@
 package dev.weft.conformance.manual;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.weft.error.InvalidInputException;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.net.URL;
@@ -24,13 +26,15 @@ import javax.tools.ToolProvider;
  * A Markdown page whose {@code java} blocks are lists of statements, each perhaps below some imports.
  *
  * <p>A block sees the variables and types of the blocks above it, and may declare them anew. Weft's public packages and
- * the common ones of the JDK need no import. A block that uses {@code Device.cuda} is compiled but not run. Errors and
+ * the common ones of the JDK need no import. A block that uses {@code Device.cuda} is compiled but not run. A page
+ * whose published model is not in the hub's cache is compiled, runs as far as that model, and counts as skipped. Errors and
  * stack traces give the page's own line numbers.
  */
 public final class ManualPage {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```java *\\n(.*?)^ *``` *$");
     private static final Pattern IMPORT = Pattern.compile("(?m)^ *import [\\w .*]+;");
     private static final Pattern COMMENT = Pattern.compile("//.*");
+    private static final String NOT_DOWNLOADED = "download it first";
     private static final String USUAL_IMPORTS = Stream.concat(
                     Stream.of("", ".array", ".blas", ".error", ".io", ".nn", ".onnx", ".optim", ".shape")
                             .map(name -> "dev.weft" + name),
@@ -66,6 +70,9 @@ public final class ManualPage {
             Object examples =
                     loader.loadClass(className).getConstructor(String.class).newInstance(folder.toString());
             ((Callable<?>) examples).call();
+        } catch (InvalidInputException e) {
+            assumeFalse(String.valueOf(e.getMessage()).contains(NOT_DOWNLOADED), e::getMessage);
+            throw e;
         }
     }
 

@@ -120,7 +120,7 @@ public record GraphTrial(IrGraph graph, long seed, List<Run> runs) {
                         operands));
         Map<StateVariable, Node> assignments = new LinkedHashMap<>();
         reading.assignments().forEach((variable, value) -> assignments.put(cell(cells, variable), value));
-        return new IrGraph(reading.inputs(), reading.outputs(), assignments, reading.guards(), reading.checks());
+        return reading.withAssignments(assignments);
     }
 
     private static StateVariable cell(Map<StateVariable, StateVariable> cells, StateVariable variable) {

@@ -49,7 +49,7 @@ final class MapMoves {
 
     static Node cast(Sketch sketch, Node x) {
         if (sketch.oneIn(12)) {
-            return sketch.builder.add(new Op.StopGradient(), x);
+            return sketch.builder.add(x.id() % 2 == 0 ? new Op.StopGradient() : new Op.Barrier(), x);
         }
         if (isReal(x.dtype()) && sketch.oneIn(5)) {
             return sketch.builder.bitcast(

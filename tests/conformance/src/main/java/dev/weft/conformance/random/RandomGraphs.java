@@ -22,6 +22,7 @@ import java.util.function.BiFunction;
 public final class RandomGraphs {
     private static final int MAX_ELEMENTS = 6000;
 
+    private static final int MAX_ELEMENTS_IN_BODY = 1200;
     private static final List<Move> MOVES = new ArrayList<>();
 
     static {
@@ -43,6 +44,12 @@ public final class RandomGraphs {
         allow(1, ProductMoves::chain);
         allow(2, IndexMoves::gather);
         allow(1, IndexMoves::scatter);
+        allow(2, ControlMoves::branch);
+        allow(2, ControlMoves::loop);
+        allow(1, ControlMoves::stretch);
+        allow(1, RoutineMoves::sort);
+        allow(1, RoutineMoves::filter);
+        allow(1, RoutineMoves::transform);
     }
 
     private interface Move extends BiFunction<Sketch, Node, Node> {}
@@ -74,6 +81,16 @@ public final class RandomGraphs {
         return new GraphTrial(graph, seed, List.of(sketch.firstRun(), sketch.anotherRun(graph)));
     }
 
+    /** Returns what a move or two make of a value in a body. */
+    static Node grown(Sketch sketch, Node x) {
+        Node last = x;
+        for (int left = sketch.between(0, 2); left > 0; left--) {
+            Node next = sketch.oneOf(MOVES).apply(sketch, last);
+            last = sketch.count(next) <= MAX_ELEMENTS_IN_BODY ? next : last;
+        }
+        return last;
+    }
+
     private static boolean isWorthKeeping(Sketch sketch, Node node, int maxElements) {
         if (sketch.count(node) > maxElements) {
             return false;
@@ -91,6 +108,7 @@ public final class RandomGraphs {
         sketch.pool.stream()
                 .filter(node -> chosen.isEmpty() || sketch.oneIn(12))
                 .forEach(chosen::add);
+        chosen.addAll(sketch.sideOutputs);
         Map<String, Node> outputs = new LinkedHashMap<>();
         chosen.forEach(node -> outputs.put("y" + outputs.size(), node));
         return outputs;

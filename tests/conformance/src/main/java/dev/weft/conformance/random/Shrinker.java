@@ -3,12 +3,14 @@ package dev.weft.conformance.random;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.bounds.Bounds;
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.GraphRewriter;
 import dev.weft.internal.graph.IndexCheck;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
+import dev.weft.internal.graph.SizeUses;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +32,7 @@ public final class Shrinker {
             return failing;
         }
         GraphTrial smallest = single.graph().nodes().stream()
-                .filter(node -> !node.operands().isEmpty())
+                .filter(Shrinker::isComputed)
                 .map(node -> withOnlyOutput(single, node))
                 .filter(fails)
                 .findFirst()
@@ -39,12 +41,19 @@ public final class Shrinker {
         for (int fromEnd = 1; fromEnd < smallest.graph().nodes().size(); fromEnd++) {
             List<Node> nodes = smallest.graph().nodes();
             Node node = nodes.get(nodes.size() - 1 - fromEnd);
-            if (!node.operands().isEmpty()) {
+            if (isComputed(node)) {
                 GraphTrial cut = withInputFor(smallest, node);
                 smallest = fails.test(cut) ? cut : smallest;
             }
         }
-        return smallest;
+        // A cut leaves behind the checks of the indices that it made needless.
+        GraphTrial alone = withOnlyOutput(
+                smallest, smallest.graph().nodes().get(smallest.graph().nodes().size() - 1));
+        return fails.test(alone) ? alone : smallest;
+    }
+
+    private static boolean isComputed(Node node) {
+        return !node.operands().isEmpty() && !node.kind().hasResults();
     }
 
     private static boolean isRefused(GraphTrial trial) {
@@ -64,7 +73,7 @@ public final class Shrinker {
                 .toList();
         return pruned(
                 trial,
-                new IrGraph(List.of(), Map.of("y", node), Map.of(), graph.guards(), checks),
+                new IrGraph(List.of(), Map.of("y", node), Map.of(), graph.guards(), checks, graph.sizeSources()),
                 trial.runs().get(0).inputs());
     }
 
@@ -83,8 +92,9 @@ public final class Shrinker {
     }
 
     /** Returns a trial of the graph with just the inputs that it uses. */
-    private static GraphTrial pruned(GraphTrial trial, IrGraph graph, Map<String, NdArray> inputs) {
-        List<Node> used = IrGraph.ancestors(graph.roots()).stream()
+    private static GraphTrial pruned(GraphTrial trial, IrGraph whole, Map<String, NdArray> inputs) {
+        IrGraph graph = SizeUses.withoutDeadSources(whole.withGuards(whole.guardsAtStart()));
+        List<Node> used = IrGraph.ancestors(Lists.concat(graph.roots(), graph.sizeSources())).stream()
                 .filter(node -> node.kind() == Kind.INPUT)
                 .toList();
         Map<String, NdArray> kept = new HashMap<>(inputs);
@@ -93,7 +103,13 @@ public final class Shrinker {
                         .map(node -> node.op(Op.Input.class).name())
                         .toList());
         return new GraphTrial(
-                new IrGraph(used, graph.outputs(), graph.assignments(), graph.guards(), graph.checks()),
+                new IrGraph(
+                        used,
+                        graph.outputs(),
+                        graph.assignments(),
+                        graph.guards(),
+                        graph.checks(),
+                        graph.sizeSources()),
                 trial.seed(),
                 List.of(new GraphTrial.Run(kept, trial.runs().get(0).dimensions())));
     }

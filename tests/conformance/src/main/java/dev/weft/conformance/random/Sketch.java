@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** A random graph while it grows: its nodes with their values, its dimensions, and how to fill its inputs. */
 final class Sketch {
@@ -33,6 +34,9 @@ final class Sketch {
     final SplittableRandom random;
     final GraphBuilder builder = new GraphBuilder();
     final List<Node> pool = new ArrayList<>();
+
+    /** Outputs whose shapes may depend on data, so that no move can grow from them. */
+    final List<Node> sideOutputs = new ArrayList<>();
 
     private final Values style;
     private final boolean dynamic;
@@ -143,7 +147,7 @@ final class Sketch {
     }
 
     Node randomWords(List<Size> shape) {
-        return builder.add(new Op.Random(streams++, shape));
+        return builder.random(streams++, shape);
     }
 
     /** Returns a constant of rank 0, often one that invites algebra. */
@@ -208,14 +212,22 @@ final class Sketch {
         return oneIn(3) ? x.rank() - 1 : between(0, x.rank() - 1);
     }
 
-    Bounds boundsOf(Node target) {
-        for (Node node : IrGraph.ancestors(List.of(target))) {
-            if (!bounds.containsKey(node)) {
-                List<Bounds> operands =
-                        node.operands().stream().map(bounds::get).toList();
-                bounds.put(node, BoundsInterpreter.evaluate(node, operands, environment()));
-            }
+    /** Draws a body, whose nodes must not stay in the pool. */
+    <T> T inBody(Supplier<T> drawing) {
+        int before = pool.size();
+        T body = drawing.get();
+        pool.subList(before, pool.size()).clear();
+        return body;
+    }
+
+    void mayOutput(Node node) {
+        if (!builder.isInBody() && oneIn(2)) {
+            sideOutputs.add(node);
         }
+    }
+
+    Bounds boundsOf(Node target) {
+        BoundsInterpreter.complete(builder.build(Map.of("y", target), Map.of()), bounds, environment());
         return Objects.requireNonNull(bounds.get(target));
     }
 

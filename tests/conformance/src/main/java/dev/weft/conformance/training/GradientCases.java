@@ -9,7 +9,9 @@ import dev.weft.AttentionOptions;
 import dev.weft.ConvOptions;
 import dev.weft.Losses;
 import dev.weft.PoolOptions;
+import dev.weft.Recomputation;
 import dev.weft.Reduction;
+import dev.weft.ScanStep;
 import dev.weft.Tensor;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
@@ -36,6 +38,8 @@ final class GradientCases {
         all.binary();
         all.complex();
         all.folds();
+        all.routines();
+        all.control();
         all.views();
         all.windows();
         all.indexing();
@@ -47,6 +51,54 @@ final class GradientCases {
 
     private void add(String name, Function<Specimen, Tensor> body) {
         assertThat(cases.put(name, body)).isNull();
+    }
+
+    private void control() {
+        add("the gradient of a recomputed block", s -> {
+            Tensor x = s.any(5);
+            return s.graph.grad(Recomputation.of(s.graph, () -> x.sin().exp()).sum(), x);
+        });
+        for (long taken : new long[] {0, 1}) {
+            add("cond, branch " + taken, s -> {
+                Tensor x = s.any(5);
+                Tensor w = s.any(5);
+                return s.graph.cond(
+                        s.indices(taken).eq(1),
+                        () -> x.mul(w).tanh(),
+                        () -> x.slice(0, 1, 4).square());
+            });
+        }
+        add("scan", s -> {
+            Tensor w = s.any(3, 3);
+            ScanStep<Tensor, Tensor> all = s.graph.scan(s.any(2, 3), s.dynamic(-4, 2, 3), (h, x) -> {
+                Tensor next = h.matmul(w).add(x).tanh();
+                return new ScanStep<>(next, next.mul(h));
+            });
+            return all.output().add(all.carried());
+        });
+        add("scan of complex numbers, with an index", s -> {
+            Tensor table = s.complex(3);
+            return s.graph
+                    .scan(s.complex(), s.indices(2, 0, 2), (z, id) -> new ScanStep<>(z.mul(table.gather(0, id)), z))
+                    .output();
+        });
+        add("scan within a scan", s -> {
+            Tensor w = s.any();
+            return s.graph
+                    .scan(
+                            s.any(),
+                            s.any(2, 3),
+                            (outer, row) -> s.graph.scan(
+                                    outer,
+                                    row,
+                                    (inner, x) ->
+                                            new ScanStep<>(inner.mul(w).add(x).sin(), inner.mul(outer))))
+                    .output();
+        });
+        add("whileLoop", s -> {
+            Tensor factor = s.between(1.3, 1.6, 3);
+            return s.graph.whileLoop(s.positive(3), x -> x.sum().lt(12), x -> x.mul(factor));
+        });
     }
 
     private void unary() {
@@ -127,6 +179,26 @@ final class GradientCases {
                 "empty axes",
                 s -> Tensor.concat(
                         0, s.any(0), s.any(3), s.any(0, 2).sum(0), s.any(2, 0).prod(1)));
+    }
+
+    private void routines() {
+        add(
+                "sort, topK",
+                s -> s.dynamic(-5, 2).sort(0).add(s.any(5, 4).topK(1, 2).values()));
+        add("topK of one", s -> s.dynamic(3, -4).topK(1, 1).values());
+        add("maskedSelect, compress", s -> {
+            Tensor x = s.dynamic(-6, 3);
+            return x.compress(0, x.select(1, 0).gt(0))
+                    .maskedSelect(s.indices(1, -1, 1).gt(0));
+        });
+        add("median", s -> s.any(2, 3, 2).median(0, 2).add(s.dynamic(3, -5).median(1)));
+        add("norm", s -> s.any(3, 4).norm(1).add(s.complex(2, 3).along(0).norm(1.5)));
+        add(
+                "norms with corners",
+                s -> s.any(5).along(0).norm(1).mul(s.any(5).along(0).norm(Double.POSITIVE_INFINITY)));
+        add("fft, ifft", s -> s.complex(2, 5).fft(1).add(s.dynamic(-3, 5).ifft(0, 2)));
+        add("rfft", s -> s.dynamic(2, -6).rfft(1).add(s.any(2, 6).rfft(1)));
+        add("irfft", s -> s.complex(4).irfft(0).slice(0, 0, 5).add(s.complex(4).irfft(0, 5)));
     }
 
     private void views() {

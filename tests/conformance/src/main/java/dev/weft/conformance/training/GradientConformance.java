@@ -117,9 +117,7 @@ public abstract class GradientConformance extends Conformance {
         g.output("sum", Losses.crossEntropy(logits, labels, Reduction.SUM));
         g.output("each", Losses.crossEntropy(logits, labels, Reduction.NONE));
         g.output("counted", Losses.labelsCounted(mean.mul(2)).orElseThrow());
-        g.output(
-                "ignored",
-                Losses.labelsIgnored(logits.mean().add(mean.untyped())).orElseThrow());
+        g.output("divisor", Losses.divisors(logits.mean().add(mean.untyped())).get(0));
         assertThat(Losses.labelsCounted(logits.mean().add(mean.untyped()))).isEmpty();
         assertThat(Losses.labelsCounted(mean.add(Losses.crossEntropy(logits, labels.flip()))))
                 .isEmpty();
@@ -137,7 +135,7 @@ public abstract class GradientConformance extends Conformance {
             assertThat(valuesOf(some, "sum")).containsExactly(new double[] {2 * term}, within(1e-6));
             assertThat(valuesOf(some, "each")).containsExactly(new double[] {term, 0, term}, within(1e-6));
             assertThat(valuesOf(some, "counted")).containsExactly(2);
-            assertThat(valuesOf(some, "ignored")).containsExactly(1);
+            assertThat(valuesOf(some, "divisor")).containsExactly(2);
             assertThat(valuesOf(some, "gradient")).containsExactly(gradient, within(1e-7));
 
             Map<String, NdArray> none = run.apply(new int[] {-100, -100, -100});

@@ -3,6 +3,7 @@ package dev.weft.conformance.training;
 import dev.weft.AttentionOptions;
 import dev.weft.ConvOptions;
 import dev.weft.PoolOptions;
+import dev.weft.ScanStep;
 import dev.weft.Tensor;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.stream.LongStream;
 /** Draws compositions of differentiable operations, in which values are shared, moved, broadcast and reduced. */
 final class RandomFunctions {
     private static final int MOST_ELEMENTS = 120;
-    private static final int MOVES = 20;
+    private static final int MOVES = 24;
 
     private final Specimen s;
     private final SplittableRandom random;
@@ -60,8 +61,29 @@ final class RandomFunctions {
             case 16 -> x.matmul(s.any(x.dim(-1).length(), 3)).asinh();
             case 17 -> convolve(x.reshape(1, -1, length));
             case 18 -> pool(x.reshape(1, -1, length));
+            case 19 ->
+                oneOf(List.of(x.sort(axis), x.topK(axis, (length + 1) / 2).values(), x.median(axis, true)));
+            case 20 ->
+                x.rfft(axis, length + 1).mul(s.complex()).irfft(axis, length).asinh();
+            case 21 -> s.graph.cond(indices(1, 1).lt(0), () -> inBody(x), () -> inBody(x));
+            case 22 -> recur(x);
             default -> attend(x.reshape(-1, length).tanh());
         };
+    }
+
+    /** Returns what one more move makes of a value, folded back into its shape. */
+    private Tensor inBody(Tensor x) {
+        pool.add(x);
+        Tensor moved = move(x);
+        pool.remove(pool.size() - 1);
+        return x.mul(moved.mean()).asinh();
+    }
+
+    private Tensor recur(Tensor x) {
+        Tensor rows = x.reshape(-1, x.dim(-1).length());
+        return s.graph
+                .scan(rows.mean(0), rows, (h, row) -> new ScanStep<>(inBody(h.add(row)), h))
+                .output();
     }
 
     /** Returns an earlier value of the same size, or a new variable that broadcasts. */

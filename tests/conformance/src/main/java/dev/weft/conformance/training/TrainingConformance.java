@@ -97,6 +97,15 @@ public abstract class TrainingConformance extends Conformance {
     }
 
     @Test
+    void tenStepsOfRecurrentLayersAgreeWithPyTorch() {
+        OptimizerBuilder<?> settings = new Sgd(0.1).momentum(0.9).weightDecay(0.01);
+        try (Trainee trainee =
+                new Trainee("recurrent", Models.Recurrent::new, F64, settings, TrainingConformance::plain, device())) {
+            assertFollows("recurrent/sgd", F64, trainee, trainee.train(10));
+        }
+    }
+
+    @Test
     void mixedPrecisionStaysCloseToF32AndKeepsF32Weights() {
         for (DType half : List.of(F16, BF16)) {
             Sgd settings = half == F16 ? new Sgd(0.1).lossScaling(1024, 4) : new Sgd(0.1);

@@ -13,6 +13,7 @@ import dev.weft.internal.backend.Lane;
 import dev.weft.internal.backend.Memory;
 import dev.weft.internal.backend.PreparedStep;
 import dev.weft.internal.backend.StepRequest;
+import dev.weft.internal.graph.Node;
 import dev.weft.internal.kernel.Buffer;
 import dev.weft.internal.kernel.Kernel;
 import dev.weft.internal.kernel.KernelPrinter;
@@ -42,6 +43,11 @@ final class ComparedTiers implements Backend {
     @Override
     public KernelSource source(Kernel kernel) {
         return second.source(kernel);
+    }
+
+    @Override
+    public boolean wantsConvolutionKernel(Node convolution, boolean channelsLast) {
+        return second.wantsConvolutionKernel(convolution, channelsLast);
     }
 
     @Override
@@ -95,7 +101,13 @@ final class ComparedTiers implements Backend {
                         .map(any -> withCopiesOf(results, buffers))
                         .toList();
                 bound.launch(lane, buffers);
-                for (int i = 0; i < alternatives.size(); i++) {
+                // A commit's rehearsal sends all its results to one buffer, which keeps whichever is stored last.
+                boolean rehearsed = results.stream()
+                                .map(result -> buffers[result.slot()])
+                                .distinct()
+                                .count()
+                        < results.size();
+                for (int i = 0; i < alternatives.size() && !rehearsed; i++) {
                     alternatives.get(i).launch(lane, copies.get(i));
                     for (Buffer result : results) {
                         compare(OTHERS.get(i), result, buffers[result.slot()], copies.get(i)[result.slot()]);

@@ -61,13 +61,27 @@ class LargeProductTest extends ExactGraphs {
         assertAgreesOn(threaded(bits));
     }
 
+    /** Lines of the right operand are read in place: whole vectors and a tail, eight at a time and singly, in wide tasks. */
+    @ParameterizedTest
+    @CsvSource({"256, F32", "512, F64"})
+    void fewRowsMeetAMatrixThatChanges(int bits, DType type) {
+        Tensor x = graph.input("x", type, Shape.of(Dim.of(2), Dim.dynamic("rows"), Dim.of(401)));
+        graph.output("y", x.matmul(input(type, 2, 401, 1203)).add(input(type, 1203)));
+        try (Program program = graph.compile(CpuDevices.of(threaded(bits)))) {
+            for (int rows : List.of(1, 3, 0)) {
+                inputs.put("x", Values.SMALL.draw(random, type, 2, rows, 401));
+                assertAgrees(program);
+            }
+        }
+    }
+
     /** With 32 channels a block of depth is one row of taps. With 50, blocks and rows of taps end at different places. */
     @ParameterizedTest
     @CsvSource({"512, F32, 32, 1", "256, F32, 32, 2", "256, I32, 50, 1"})
     void convolutionsFollowTheRunsOfTheirImages(int bits, DType type, int channels, int stride) {
-        Tensor image = input(type, 2, 3, 5, 29 * stride).conv(constant(type, channels, 3, 1, 1));
-        ConvOptions options = ConvOptions.defaults().padding(1).stride(1, stride);
-        graph.output("y", image.conv(constant(type, 19, channels, 3, 3), options));
+        Tensor image = input(type, 2, 3, 6, 29 * stride + 2).conv(constant(type, channels, 3, 1, 1));
+        ConvOptions options = ConvOptions.defaults().stride(1, stride);
+        graph.output("y", image.conv(constant(type, 19, channels, 2, 3), options));
         assertAgreesOn(threaded(bits));
     }
 

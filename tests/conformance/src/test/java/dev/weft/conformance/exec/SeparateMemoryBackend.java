@@ -73,8 +73,8 @@ final class SeparateMemoryBackend implements Backend, Memory {
         }
 
         @Override
-        public void copy(Object source, Object target, DType dtype, long count) {
-            enqueue(() -> inner.copy(Block.open(source), Block.open(target), dtype, count));
+        public void copy(Object source, long from, Object target, long to, DType dtype, long count) {
+            enqueue(() -> inner.copy(Block.open(source), from, Block.open(target), to, dtype, count));
         }
 
         @Override

@@ -115,14 +115,14 @@ class ServingTest {
     }
 
     @Test
-    void aWarmRunIntoAllocatesNextToNothing() {
+    void aWarmRunIntoAllocatesNothing() {
         Program program = classifier().compile(Device.cpu().threads(1));
         Map<String, NdArray> inputs = Map.of("x", random(1, 2, WIDTH));
         Map<String, NdArray> outputs = program.allocateOutputs(inputs);
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         // Vector code allocates until the JIT has compiled it, so wait for the first quiet round.
         long perRun = Long.MAX_VALUE;
-        for (int round = 0; round < 2000 && perRun >= 64; round++) {
+        for (int round = 0; round < 2000 && perRun > 0; round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
             for (int run = 0; run < 200; run++) {
                 program.runInto(inputs, outputs);
@@ -130,7 +130,7 @@ class ServingTest {
             perRun = (threads.getCurrentThreadAllocatedBytes() - before) / 200;
             Jit.awaitIdle();
         }
-        assertThat(perRun).isLessThan(64);
+        assertThat(perRun).isZero();
     }
 
     @Test
@@ -175,14 +175,17 @@ class ServingTest {
         Footprint after = Footprint.measure();
         assertThat(after.heap() - before.heap()).isLessThan(2 << 20);
         if (exhaustive) {
-            assertThat(after.unloadedClasses() - before.unloadedClasses()).isGreaterThanOrEqualTo(half);
+            // A leak keeps a class for each program.
+            // The JVM loads a few of its own at any time, and its JIT holds some.
+            assertThat(after.classes() - before.classes()).isLessThan(half / 50);
             assertThat(after.metaspace() - before.metaspace()).isLessThan(1 << 20);
         }
         assertThat(after.threads()).isLessThanOrEqualTo(before.threads() + 2);
     }
 
-    private record Footprint(long heap, long metaspace, long unloadedClasses, int threads) {
+    private record Footprint(long heap, long metaspace, int classes, int threads) {
         static Footprint measure() {
+            Jit.awaitIdle();
             // The serial collector leaves some dead objects in place, except in every fourth full collection.
             long heap = Long.MAX_VALUE;
             for (int collection = 0; collection < 4; collection++) {
@@ -197,7 +200,7 @@ class ServingTest {
                             .filter(pool -> pool.getName().equals("Metaspace"))
                             .mapToLong(pool -> pool.getUsage().getUsed())
                             .sum(),
-                    ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount(),
+                    ManagementFactory.getClassLoadingMXBean().getLoadedClassCount(),
                     ManagementFactory.getThreadMXBean().getThreadCount());
         }
     }

@@ -29,6 +29,7 @@ import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -188,6 +189,22 @@ class SharedWeightsTest {
         Object loaded = weightOf(graph).read();
         graph.compile();
         assertThat(weightOf(graph).read()).isNotSameAs(loaded).isEqualTo(patterns);
+    }
+
+    /** Each axis in turn is odd, beyond one block of depth, or narrower than a panel. */
+    @ParameterizedTest
+    @CsvSource({"F32, 389, 71", "F32, 37, 401", "F32, 700, 63", "BF16, 389, 71", "F16, 37, 401"})
+    void aWeightAndItsTransposeAreHeldOnce(DType type, int depth, int columns) {
+        Use use = new Use(
+                "",
+                integers(F32, 128, depth),
+                integers(type, depth, columns),
+                (x, w) -> x.matmul(w.cast(F32)).matmul(w.cast(F32).transpose()));
+        Graph graph = use.graph();
+        Program program = graph.compile();
+        assertThat(program.run(use.inputs())).isEqualTo(interpret(graph, use.inputs()));
+        assertThat(weightOf(graph).heapBytes()).isLessThan(2 * weightOf(graph).bytes());
+        Reference.reachabilityFence(program);
     }
 
     @Test

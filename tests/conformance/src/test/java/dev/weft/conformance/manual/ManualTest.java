@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Graph;
+import dev.weft.Tensor;
 import dev.weft.array.NdArray;
 import dev.weft.io.Npy;
 import dev.weft.io.WeftFile;
+import dev.weft.onnx.Onnx;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -22,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every Java example of the README and the docs, but those of spark.md, which the Spark module runs on its cluster. */
+/** Every Java example of the README and the docs, but those that need a framework, which its own module runs. */
 class ManualTest {
     private static final Path ROOT = Path.of(System.getProperty("weft.root"));
 
@@ -37,6 +39,11 @@ class ManualTest {
         Graph graph = new Graph();
         graph.output("y", graph.input("x", F32, 3).gather(0, graph.input("ids", I64, 1, 2)));
         WeftFile.write(folder.resolve("model.weft"), graph);
+        Graph classifier = new Graph();
+        Tensor features = classifier.input("X", F32, 2, 3);
+        classifier.output("label", features.argmax(1));
+        classifier.output("probabilities", features.softmax(1));
+        Onnx.save(folder.resolve("delays.onnx"), classifier);
         Npy.write(folder.resolve("x.npy"), NdArray.zeros(F32, 3));
         Files.writeString(folder.resolve("ids.csv"), "2,0\n");
         Files.writeString(folder.resolve("rows.csv"), "a;b\n1;2\n");
@@ -77,6 +84,6 @@ class ManualTest {
     }
 
     private static boolean isPage(Path file) {
-        return file.toString().endsWith(".md") && !file.endsWith("spark.md");
+        return file.toString().endsWith(".md") && !file.endsWith("spark.md") && !file.endsWith("integrations.md");
     }
 }

@@ -17,11 +17,8 @@ class OperatorCasesTest {
     private static final List<String> DIFFERING = List.of(
             "test_resize_downsample_scales_linear_align_corners", "test_resize_downsample_scales_cubic_align_corners");
 
-    /** The required cases whose operators and element types Weft has. It goes up with each new operator. */
-    private static final int COVERED = 1243;
-
     @Test
-    void coveredCasesPassAndNoOtherIsWrong(@TempDir Path folder) throws IOException {
+    void requiredCasesPassAndNoOtherIsWrong(@TempDir Path folder) throws IOException {
         Map<String, CaseResult> results = CaseArchive.run(CaseArchive.shared("onnx/1.22/node-tests.tar.gz"), folder);
         List<String> required = Files.readAllLines(CaseArchive.shared("onnx/1.22/required.txt"));
 
@@ -30,16 +27,9 @@ class OperatorCasesTest {
                 .filteredOn(result -> result.getValue().status() == CaseResult.Status.FAILED)
                 .filteredOn(result -> !DIFFERING.contains(result.getKey()))
                 .isEmpty();
-        List<CaseResult> requiredResults = required.stream().map(results::get).toList();
-        assertThat(requiredResults)
-                .filteredOn(result -> result.status() == CaseResult.Status.UNSUPPORTED)
-                .allSatisfy(result -> assertThat(result.detail())
-                        .containsPattern("^unsupported(: element type| operator)")
-                        .doesNotContain("of opset"));
-        assertThat(requiredResults.stream()
-                        .filter(result -> result.status() == CaseResult.Status.PASSED)
-                        .count())
-                .isGreaterThanOrEqualTo(COVERED);
+        assertThat(required)
+                .filteredOn(name -> results.get(name).status() != CaseResult.Status.PASSED)
+                .isEmpty();
         assertThat(results.get("test_training_dropout").detail()).contains("random output");
     }
 }

@@ -15,6 +15,7 @@ import dev.weft.Tensor2;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.Fn;
+import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.pass.Pipeline;
@@ -115,7 +116,7 @@ class DifferentiationTest {
                 .orElseThrow()
                 .sum();
         assertThat(IrGraph.ancestors(List.of(g.grad(loss, steps).node())))
-                .filteredOn(node -> node.type().equals(steps.node().type()))
+                .filteredOn(node -> node.type().equals(steps.node().type()) && !GraphBuilder.isAlias(node))
                 .hasSize(2);
     }
 

@@ -11,9 +11,11 @@ import static org.assertj.core.api.Assertions.within;
 import dev.weft.AttentionOptions;
 import dev.weft.ConvOptions;
 import dev.weft.Graph;
+import dev.weft.Program;
 import dev.weft.State;
 import dev.weft.Tensor;
 import dev.weft.Tensor3;
+import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.IrGraph;
@@ -24,12 +26,14 @@ import dev.weft.nn.BatchNorm;
 import dev.weft.nn.Conv;
 import dev.weft.nn.Dropout;
 import dev.weft.nn.Embedding;
+import dev.weft.nn.GRU;
 import dev.weft.nn.Initializer;
 import dev.weft.nn.Layer;
 import dev.weft.nn.LayerNorm;
 import dev.weft.nn.Linear;
 import dev.weft.nn.Mode;
 import dev.weft.nn.MultiHeadAttention;
+import dev.weft.nn.RecurrentOptions;
 import dev.weft.optim.Adam;
 import dev.weft.optim.Sgd;
 import dev.weft.shape.Dim;
@@ -91,6 +95,24 @@ class LayersTest {
         };
         assertThat(model.parameters()).containsOnlyKeys("first.weight");
         assertThat(model.states()).containsOnlyKeys("first.weight", "second.weight");
+    }
+
+    @Test
+    void aRecurrentLayerIgnoresPaddingAndRefusesBadLengths() {
+        GRU gru = new GRU(1, 2, RecurrentOptions.defaults().bidirectional(), init);
+        Tensor x = g.input("x", F32, Shape.of(Dim.of(1), Dim.dynamic("steps"), Dim.of(1)));
+        g.output(
+                "y", gru.forward(x.cast(DType.BF16), g.input("lengths", I32, 1)).hidden());
+        assertThatThrownBy(() -> gru.forward(new Graph().input("wide", F32, 1, 4, 3)))
+                .hasMessageContainingAll("GRU", "[batch, steps, 1]");
+        try (Program program = g.compile()) {
+            NdArray two = NdArray.of(new int[] {2}, 1);
+            NdArray padded = NdArray.of(new float[] {1, 2, Float.NaN}, 1, 3, 1);
+            assertThat(program.run(Map.of("x", padded, "lengths", two)))
+                    .isEqualTo(program.run(Map.of("x", NdArray.of(new float[] {1, 2}, 1, 2, 1), "lengths", two)));
+            assertThatThrownBy(() -> program.run(Map.of("x", padded, "lengths", NdArray.of(new int[] {4}, 1))))
+                    .hasMessageContainingAll("GRU's lengths", "4");
+        }
     }
 
     @Test

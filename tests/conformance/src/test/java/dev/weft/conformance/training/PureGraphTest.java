@@ -13,6 +13,7 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class PureGraphTest {
@@ -51,5 +52,26 @@ class PureGraphTest {
         pure.assignStates(Map.of(pure.stateOutputs().iterator().next(), update.ones(DType.F32, 3)));
         update.compile().run(Map.of());
         assertThat(total.snapshot().toFloatArray()).containsExactly(1, 1, 1);
+    }
+
+    @Test
+    void anOverriddenOutputIsStillComputedThoughItsUsersGetAnInput() {
+        Graph g = new Graph();
+        Tensor x = g.input("x", DType.F32, 2);
+        Tensor total = x.sum();
+        Map<String, Tensor> outputs = Map.of("total", total, "twin", x.sum(), "shares", x.div(total));
+        PureGraph pure = PureGraph.of(g, outputs, Set.of("total", "twin"));
+        NdArray eight = NdArray.scalar(8f);
+        Map<String, NdArray> inputs = Map.of(
+                "x",
+                NdArray.of(new float[] {1, 3}, 2),
+                PureGraph.inputFor("total"),
+                eight,
+                PureGraph.inputFor("twin"),
+                eight);
+        assertThat(pure.graph().compile().run(inputs))
+                .containsEntry("total", NdArray.scalar(4f))
+                .containsEntry("twin", NdArray.scalar(4f))
+                .containsEntry("shares", NdArray.of(new float[] {0.125f, 0.375f}, 2));
     }
 }
