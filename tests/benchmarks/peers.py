@@ -5,29 +5,17 @@ peers.py eager|compile FOLDER CACHE     answers requests; FOLDER holds the array
 
 import ctypes
 import gc
-import os
 import sys
-import time
 import warnings
 from pathlib import Path
 
 import numpy
 import problems
 import torch
+from exchange import WARMING_MILLISECONDS, mean_nanos, serve
 from problems import Call
 
 COMPARED_ELEMENTS = 1 << 22
-WARMING_MILLISECONDS = 200
-
-
-def mean_nanos(call: Call, milliseconds: int) -> float:
-    """Does what JMH's average-time mode does."""
-    run, clock = call.run, time.perf_counter_ns
-    calls, start = 0, clock()
-    while (elapsed := clock() - start) < milliseconds * 1_000_000:
-        run()
-        calls += 1
-    return elapsed / calls
 
 
 class Worker:
@@ -40,14 +28,17 @@ class Worker:
     def answer(self, request: str, *arguments: str) -> str:
         if request == "prepare":
             return self.prepare(arguments[0])
+        if request == "peak":
+            return self.peak(arguments[0], int(arguments[1]))
         if request == "release":
             self.release()
             return "ready"
         assert self.call is not None
         if request == "time":
-            return str(mean_nanos(self.call, int(arguments[0])))
-        self.call.run()
-        mean_nanos(self.call, WARMING_MILLISECONDS)
+            return str(mean_nanos(self.call.run, int(arguments[0])))
+        practise = self.call.practice or self.call.run
+        practise()
+        mean_nanos(practise, WARMING_MILLISECONDS)
         return "ready"
 
     def prepare(self, row: str) -> str:
@@ -61,6 +52,14 @@ class Worker:
         stride = ((len(result) - 1) // COMPARED_ELEMENTS + 1) | 1
         numpy.save(self.folder / "result.npy", result[::stride].double().numpy())
         return "ready"
+
+    def peak(self, row: str, calls: int) -> str:
+        gc.enable()
+        call = problems.create(row, problems.Setting(self.load_arrays, self.compiled, self.cache))
+        assert call is not None
+        for _ in range(calls):
+            call.run()
+        return str(1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]))
 
     def load_arrays(self) -> dict[str, torch.Tensor]:
         """Copies each array into memory that PyTorch has allocated and aligned."""
@@ -88,18 +87,13 @@ def require_vectorised_compilation() -> None:
 def main() -> None:
     mode, path, cache = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
     warnings.simplefilter("ignore")
-    # Whatever a library prints must not be taken for an answer.
-    answers = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
-    if mode == "compile":
-        require_vectorised_compilation()
-    # A collection in the middle of a turn would be charged to PyTorch.
-    gc.disable()
-    gc.freeze()
-    worker = Worker(mode == "compile", path, cache)
-    print(torch.__version__, file=answers)
-    for line in sys.stdin:
-        print(worker.answer(*line.split()), file=answers)
+
+    def start() -> str:
+        if mode == "compile":
+            require_vectorised_compilation()
+        return str(torch.__version__)
+
+    serve(start, Worker(mode == "compile", path, cache).answer)
 
 
 if __name__ == "__main__":

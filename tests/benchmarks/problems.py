@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,9 @@ Function = Callable[..., Tensor]
 
 COPIES = 8
 ADAM_RATE = 0.1
+SAMPLE_TEXTS, TEXTS_IN_BATCH = 100, 16
 CHECKED_STEPS, CHECKED_RATE, TIMED_RATE = 3, 1e-3, 1e-6
+TUNING_RATE = 5e-5
 
 
 @dataclasses.dataclass
@@ -35,6 +38,8 @@ class Setting:
 class Call:
     run: Callable[[], object]
     check: Callable[[], Tensor]
+    # A typical part of a run that takes many seconds.
+    practice: Callable[[], object] | None = None
 
 
 def calling(function: Function, *arguments: Any) -> Call:
@@ -144,6 +149,60 @@ def mini_lm(setting: Setting) -> Call:
     return calling(model, arrays["input_ids"], arrays["attention_mask"], arrays["token_type_ids"])
 
 
+def embedding(setting: Setting) -> Call:
+    """sentence-transformers sorts the texts by length itself."""
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(str(setting.cache / "text/model"), device="cpu")
+    texts = (setting.cache / "text/texts.txt").read_text(encoding="utf-8").splitlines()
+    encode = functools.partial(model.encode, batch_size=TEXTS_IN_BATCH, convert_to_tensor=True)
+    sample = functools.partial(encode, texts[:SAMPLE_TEXTS])
+    return Call(functools.partial(encode, texts), sample, sample)
+
+
+def fine_tuning(name: str, setting: Setting) -> Call:
+    import peft
+    import transformers
+
+    torch.set_grad_enabled(True)
+    arrays = setting.arrays()
+    batch = {key: arrays.pop(key) for key in ("input_ids", "attention_mask", "labels") if key in arrays}
+    model: Any
+    if name == "lora-gpt2":
+        model = transformers.AutoModelForCausalLM.from_pretrained("openai-community/gpt2", use_cache=False)
+        lora = peft.LoraConfig(r=8, lora_alpha=16, target_modules=["c_attn"], fan_in_fan_out=True)
+        peft.inject_adapter_in_model(lora, model)
+        arrays = {key.replace(".weight", ".default.weight"): value for key, value in arrays.items()}
+        batch["labels"] = batch["input_ids"]
+    else:
+        model = transformers.BertForSequenceClassification.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
+    assert not model.load_state_dict(arrays, strict=False).unexpected_keys
+    trained = [parameter for parameter in model.train().parameters() if parameter.requires_grad]
+    optimizer = torch.optim.AdamW(trained, TUNING_RATE, weight_decay=0.01, fused=True)
+
+    def loss_of_batch() -> Tensor:
+        return model(**batch).loss
+
+    timed = torch.compile(loss_of_batch, dynamic=False) if setting.compiled else loss_of_batch
+
+    def step(forward: Function) -> Tensor:
+        optimizer.zero_grad()
+        loss = forward()
+        loss.backward()
+        optimizer.step()
+        return loss
+
+    def check() -> Tensor:
+        model.eval()
+        losses = torch.stack([step(loss_of_batch) for _ in range(CHECKED_STEPS)])
+        optimizer.param_groups[0]["lr"] = TIMED_RATE
+        model.train()
+        step(timed)
+        return losses
+
+    return Call(functools.partial(step, timed), check)
+
+
 def training(name: str, setting: Setting) -> Call:
     torch.set_grad_enabled(True)
     weights = setting.arrays()
@@ -181,6 +240,26 @@ def training(name: str, setting: Setting) -> Call:
     return Call(step, check)
 
 
+def table_step(name: str, setting: Setting) -> Call:
+    torch.set_grad_enabled(True)
+    arrays = setting.arrays()
+    table = nn.Embedding.from_pretrained(arrays["table"], freeze=False, sparse=True)
+    rule, rate = (torch.optim.SparseAdam, 1e-2) if "adam" in name else (torch.optim.SGD, 1.0)
+    optimizer = rule(table.parameters(), rate)
+    batches = arrays["ids"].long().unbind()
+    turns = itertools.cycle(batches)
+
+    def step(ids: Tensor) -> Tensor:
+        optimizer.zero_grad()
+        left, right = table(ids)
+        loss = functional.mse_loss((left * right).sum(1), arrays["ratings"])
+        loss.backward()
+        optimizer.step()
+        return loss
+
+    return Call(lambda: step(next(turns)), lambda: torch.stack([step(batches[0]) for _ in range(CHECKED_STEPS)]))
+
+
 def create(row: str, setting: Setting) -> Call | None:
     """Returns the row's work, or None where PyTorch takes no part."""
     torch.set_grad_enabled(False)
@@ -196,6 +275,10 @@ def create(row: str, setting: Setting) -> Call | None:
         case "cumsum-1e7" | "cumsum-1e8" if not setting.compiled:
             (source,) = setting.operands()
             return calling(functools.partial(torch.cumsum, out=torch.empty_like(source)), source, 0)
+        case "top-100" | "top-100-ascending" if not setting.compiled:
+            return calling(lambda scores: scores.topk(100).values, *setting.operands())
+        case "sort-1e6" | "sort-1e7" if not setting.compiled:
+            return calling(lambda scores: scores.sort(stable=True).values, *setting.operands())
         case "gemm-weights":
             x, weight = setting.operands()
             return calling(setting.optimise(linear(weight)), x)
@@ -206,6 +289,8 @@ def create(row: str, setting: Setting) -> Call | None:
             return calling(setting.optimise(attention), *setting.operands())
         case "minilm-1x16" | "minilm-1x128" | "minilm-16x128":
             return mini_lm(setting)
+        case "embed" if not setting.compiled:
+            return embedding(setting)
         case "resnet18" | "resnet50" | "mobilenet-v2":
             return vision(name, setting)
         case "mlp":
@@ -214,4 +299,8 @@ def create(row: str, setting: Setting) -> Call | None:
             return calling(setting.optimise(model), x)
         case "train-cnn" | "train-gpt":
             return training(name, setting)
+        case _ if name.startswith("table-") and not setting.compiled:
+            return table_step(name, setting)
+        case "tune-minilm" | "lora-gpt2":
+            return fine_tuning(name, setting)
     return None

@@ -1,17 +1,21 @@
-"""Exports the models of Zoo.java, with seeded random weights. Those that FOLDER already has are left alone.
+"""Exports the models of the benchmarks, with seeded random weights. Those that FOLDER already has are left alone.
 
     PYTHONPATH=tests/fixtures python tests/benchmarks/zoo.py FOLDER NAME ...
 
-A name that ends in -f16, -int8 or -qdq is that form of the f32 model, made with ONNX Runtime's tools.
+A name that ends in -f16, -int8 or -qdq is that form of the f32 model, made with ONNX Runtime's tools. Silero VAD
+is copied, with its real weights, from the package silero-vad.
 """
 
 import dataclasses
+import importlib.metadata
+import shutil
 import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 
 import architectures
+import export_control_flow
 import export_models
 import onnx
 import torch
@@ -83,6 +87,10 @@ def gpt2_step() -> Specimen:
     )
 
 
+def lstm() -> Specimen:
+    return Specimen(nn.LSTM(256, 256), {"steps": torch.randn(7, 2, 256)}, {"steps": {0: "length", 1: "batch"}})
+
+
 SPECIMENS: dict[str, Callable[[], Specimen]] = {
     "resnet18": lambda: vision(models.resnet18()),
     "resnet50": lambda: vision(models.resnet50()),
@@ -99,6 +107,23 @@ SPECIMENS: dict[str, Callable[[], Specimen]] = {
     "deberta": deberta,
     "whisper-tiny": whisper_encoder,
     "gpt2-step": gpt2_step,
+    "lstm": lstm,
+}
+
+
+def choosy_ssdlite() -> export_control_flow.Example:
+    """With random weights every box passes in every class. This bias to the background leaves a few thousand."""
+    example = export_control_flow.ssdlite(miniature=False)
+    for level in example.model.get_submodule("model.head.classification_head.module_list").children():
+        level.get_parameter("1.bias").data.view(-1, 91)[:, 0] += 8.5
+    return example
+
+
+DATA_DEPENDENT: dict[str, Callable[[], export_control_flow.Example]] = {
+    "ssdlite-sparse": choosy_ssdlite,
+    "ssdlite": lambda: export_control_flow.ssdlite(miniature=False),
+    "embedding-bag": lambda: export_control_flow.embedding_bag(miniature=False),
+    "mel-front-end": lambda: export_control_flow.mel_front_end(miniature=False),
 }
 
 
@@ -145,6 +170,11 @@ def export(folder: Path, name: str) -> Path:
     base, _, form = name.rpartition("-")
     if form in FORMS:
         FORMS[form](export(folder, base), partial)
+    elif name == "silero-vad":
+        shutil.copy(str(importlib.metadata.distribution(name).locate_file("silero_vad/data/silero_vad.onnx")), partial)
+    elif name in DATA_DEPENDENT:
+        torch.manual_seed(0)
+        export_control_flow.export(DATA_DEPENDENT[name](), partial)
     else:
         made = specimen(name)
         torch.onnx.export(

@@ -17,7 +17,7 @@ final class ClassPaths {
     private static final Pattern ONLY_FOR_THE_HARNESS = Pattern.compile(
             "(weft-samples|picocli|jmh-core|jopt-simple|commons-math3|onnxruntime|langchain4j|jspecify)-.*");
     private static final Pattern BUILT_IN_A_CHECKOUT =
-            Pattern.compile(".*/((compiler/[^/]+|runtime-cpu|samples)/target/[^/]+)");
+            Pattern.compile(".*/((compiler/[^/]+|models/[^/]+|runtime-cpu|samples)/target/[^/]+)");
 
     private ClassPaths() {}
 
@@ -32,6 +32,10 @@ final class ClassPaths {
 
     static String ofOnnxRuntimeUser() {
         return keeping(jar -> jar.startsWith("onnxruntime-"));
+    }
+
+    static String ofUserOfBoth() {
+        return ofOnnxRuntimeUser() + File.pathSeparator + ofWeftUser();
     }
 
     /** Has this harness, so that the rows are the same, with the Weft and the libraries of another checkout. */

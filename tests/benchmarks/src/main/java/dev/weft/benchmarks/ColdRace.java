@@ -6,7 +6,10 @@ import dev.weft.benchmarks.report.Results;
 import dev.weft.benchmarks.report.Scores;
 import dev.weft.benchmarks.work.BenchmarkRow;
 import dev.weft.benchmarks.work.ModelProblem;
+import dev.weft.benchmarks.work.Problem;
 import dev.weft.benchmarks.work.RowGroup;
+import dev.weft.benchmarks.work.TextProblem;
+import dev.weft.benchmarks.worker.ColdEmbedding;
 import dev.weft.benchmarks.worker.ColdOnnxRuntime;
 import dev.weft.benchmarks.worker.ColdProcess;
 import dev.weft.benchmarks.worker.ColdWeft;
@@ -51,13 +54,14 @@ record ColdRace(List<Jdk> jdks, Path folder, int threads, int rounds) {
     }
 
     Scores measure(BenchmarkRow row) throws IOException, InterruptedException {
-        ModelProblem model = (ModelProblem) row.problem().get();
+        Problem model = row.problem().get();
         writeInputs(model.arrays());
         List<Entrant> entrants = new ArrayList<>();
         jdks.forEach(jdk -> entrants.addAll(List.of(new Entrant(jdk, true), new Entrant(jdk, false))));
         Scores scores = new Scores();
         double[] expected = {};
-        int count = Math.max(1, row.group() == RowGroup.START ? rounds : Math.min(rounds, MOST_SLOW_ROUNDS));
+        boolean isQuick = row.group() == RowGroup.START || row.group() == RowGroup.FOREST_START;
+        int count = Math.max(1, isQuick ? rounds : Math.min(rounds, MOST_SLOW_ROUNDS));
         for (int round = 1; round <= count; round++) {
             for (Entrant entrant : entrants) {
                 Watch watch = rounds == 0 ? Watch.FIRST_RESULT : watch(row.group(), entrant, round == count);
@@ -80,11 +84,19 @@ record ColdRace(List<Jdk> jdks, Path folder, int threads, int rounds) {
         if (lastRound && group == RowGroup.START) {
             return entrant.isWeft ? Watch.WEFT_SETTLING : Watch.PEER_SETTLING;
         }
-        return lastRound && entrant.isWeft ? Watch.LATER_CALLS : Watch.FIRST_RESULT;
+        return lastRound && entrant.isWeft && group == RowGroup.GRAPHS ? Watch.LATER_CALLS : Watch.FIRST_RESULT;
     }
 
-    private ProcessBuilder command(RowGroup group, Entrant entrant, ModelProblem model, Watch watch) {
-        List<Object> arguments = List.of(model.file(), threads, folder, watch.calls, watch.millis, watch.finalMillis);
+    private ProcessBuilder command(RowGroup group, Entrant entrant, Problem problem, Watch watch) {
+        Path model = problem instanceof ModelProblem onnx ? onnx.file() : TextProblem.FOLDER;
+        List<Object> arguments = List.of(model, threads, folder, watch.calls, watch.millis, watch.finalMillis);
+        if (problem instanceof TextProblem) {
+            return entrant.isWeft
+                    ? entrant.jdk.java(
+                            Jdk.weftFlags(true), ClassPaths.ofWeftUser(), ColdEmbedding.OnWeft.class, arguments)
+                    : entrant.jdk.java(
+                            List.of(), ClassPaths.ofUserOfBoth(), ColdEmbedding.OnOnnxRuntime.class, arguments);
+        }
         if (!entrant.isWeft) {
             return entrant.jdk.java(List.of(), ClassPaths.ofOnnxRuntimeUser(), ColdOnnxRuntime.class, arguments);
         }

@@ -9,15 +9,25 @@ import java.nio.charset.StandardCharsets;
 final class Contestant implements AutoCloseable {
     final String name;
 
+    private final ProcessBuilder command;
     private final Process process;
     private final Writer requests;
     private final BufferedReader answers;
 
     Contestant(String name, ProcessBuilder command) throws IOException {
         this.name = name;
+        this.command = command;
         this.process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         this.requests = process.outputWriter(StandardCharsets.UTF_8);
         this.answers = process.inputReader(StandardCharsets.UTF_8);
+    }
+
+    /** Starts another process of this contestant, without the settings that have it hoard memory for the sake of speed. */
+    Contestant startAfresh() throws IOException {
+        ProcessBuilder plain = new ProcessBuilder(command.command());
+        plain.environment().putAll(command.environment());
+        plain.environment().keySet().removeIf(variable -> variable.startsWith("MALLOC_"));
+        return new Contestant(name, plain);
     }
 
     /** Waits until the process has started, and returns the version of what it runs. */
@@ -25,7 +35,7 @@ final class Contestant implements AutoCloseable {
         return awaitAnswer();
     }
 
-    /** Makes one of the requests that {@link dev.weft.benchmarks.worker.BenchmarkWorker} lists. */
+    /** Makes a request of one line, such as those that {@link dev.weft.benchmarks.worker.BenchmarkWorker} lists. */
     String ask(String request) throws IOException, InterruptedException {
         if (!process.isAlive()) {
             throw ended();

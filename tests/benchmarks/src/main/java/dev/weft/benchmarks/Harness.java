@@ -5,11 +5,14 @@ import dev.weft.benchmarks.report.Report;
 import dev.weft.benchmarks.report.Results;
 import dev.weft.benchmarks.report.Scores;
 import dev.weft.benchmarks.work.BenchmarkRow;
+import dev.weft.benchmarks.work.FileProblem;
+import dev.weft.benchmarks.work.ForestRows;
 import dev.weft.benchmarks.work.ModelFiles;
-import dev.weft.benchmarks.work.ModelProblem;
 import dev.weft.benchmarks.work.RowGroup;
 import dev.weft.benchmarks.work.Rows;
+import dev.weft.benchmarks.work.TextProblem;
 import dev.weft.benchmarks.worker.BenchmarkWorker;
+import dev.weft.error.InvalidInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +43,8 @@ public final class Harness implements Callable<Integer> {
         ORT,
         EAGER,
         COMPILE,
+        LIBRARY,
+        LLEAVES,
         NONE
     }
 
@@ -62,10 +67,14 @@ public final class Harness implements Callable<Integer> {
                     + " rounds. Records nothing, and fails if a row is over 5%% slower.")
     private @Nullable Path baseline;
 
-    @Option(names = "--python", paramLabel = "FILE", description = "A Python with PyTorch. Default: none.")
+    @Option(names = "--python", paramLabel = "FILE", description = "A Python with PyTorch and gguf. Default: none.")
     private @Nullable Path python;
 
-    @Option(names = "--peers", split = ",", paramLabel = "ort|eager|compile|none", description = "Default: all.")
+    @Option(
+            names = "--peers",
+            split = ",",
+            paramLabel = "ort|eager|compile|library|lleaves|none",
+            description = "Default: all.")
     private List<Peer> peers = List.of(Peer.values());
 
     @Option(names = "--jdk", split = ",", paramLabel = "N|DIR", description = "Weft's JDKs. Default: all installed.")
@@ -123,7 +132,7 @@ public final class Harness implements Callable<Integer> {
         Contestant gauge = worker("the gauge", jdks.get(0), ClassPaths.ofHarness(), folder);
         Runtime.getRuntime().addShutdownHook(new Thread(gauge::close));
         if (rows.stream().anyMatch(row -> !row.group().isCold())) {
-            startContestants(jdks, folder);
+            startContestants(jdks, rows, folder);
         }
         gauge.awaitVersion();
         for (Contestant contestant : contestants) {
@@ -132,15 +141,23 @@ public final class Harness implements Callable<Integer> {
         WarmRace warm =
                 new WarmRace(contestants, new Gauge(gauge), folder, rounds(), quick ? QUICK_TURN_MILLIS : TURN_MILLIS);
         ColdRace cold = new ColdRace(jdks, folder, threads, rounds());
+        LanguageRace language = new LanguageRace(jdks, threads, rounds());
+        List<BenchmarkRow> languageRows =
+                rows.stream().filter(row -> row.group() == RowGroup.LANGUAGE).toList();
+        if (python != null && !languageRows.isEmpty()) {
+            results.setVersion(Results.LLAMA_CPP, LanguageRace.prepare(python, root, languageRows));
+        }
         boolean passed = true;
         for (BenchmarkRow row : rows) {
             long start = System.nanoTime();
             try {
-                Scores scores = row.group().isCold() ? cold.measure(row) : warm.measure(row);
+                Scores scores = row.group() == RowGroup.LANGUAGE
+                        ? language.measure(row)
+                        : row.group().isCold() ? cold.measure(row) : warm.measure(row);
                 results.put(row.id(), scores);
                 List<Regression> regressions = baseline == null ? List.of() : Regression.of(scores);
                 passed &= regressions.stream().noneMatch(Regression::isTooSlow);
-                String figures = baseline == null ? Report.line(row, scores) : row.id() + " " + regressions;
+                String figures = baseline == null ? Report.line(row, results) : row.id() + " " + regressions;
                 System.out.printf(
                         Locale.ROOT, "%s  (took %.0f s)%n", figures, (double) (System.nanoTime() - start) / 1e9);
             } catch (RowFailure e) {
@@ -179,8 +196,26 @@ public final class Harness implements Callable<Integer> {
         List<BenchmarkRow> possible = new ArrayList<>(rows);
         List<String> missing = new ArrayList<>();
         for (BenchmarkRow row : rows) {
-            if (row.group().isImported()
-                    && row.problem().get() instanceof ModelProblem model
+            if (row.group() == RowGroup.LANGUAGE && python == null) {
+                System.out.println(row.id() + ": skipped, as fetching llama.cpp and writing its model need --python");
+                possible.remove(row);
+            } else if (TextProblem.isOf(row) && !Files.exists(TextProblem.TEXTS)) {
+                if (python == null) {
+                    System.out.println(row.id() + ": skipped, as fetching its texts and its model needs --python");
+                    possible.remove(row);
+                } else {
+                    new PyTorch(python, root, threads).provideTexts();
+                }
+            } else if (row.group() == RowGroup.FINE_TUNING) {
+                if (!hasPretrainedModel(row)) {
+                    possible.remove(row);
+                }
+            } else if (row.group().isOfForests()) {
+                if (!provideForest(row)) {
+                    possible.remove(row);
+                }
+            } else if (row.group().isImported()
+                    && row.problem().get() instanceof FileProblem model
                     && !Files.exists(model.file())) {
                 missing.add(model.name());
                 if (python == null) {
@@ -195,6 +230,27 @@ public final class Harness implements Callable<Integer> {
         return possible;
     }
 
+    private static boolean hasPretrainedModel(BenchmarkRow row) {
+        try {
+            return row.problem().get() != null;
+        } catch (InvalidInputException e) {
+            System.out.println(row.id() + ": skipped, as " + e.getMessage());
+            return false;
+        }
+    }
+
+    private boolean provideForest(BenchmarkRow row) throws IOException, InterruptedException {
+        if (ForestRows.isProvided(row)) {
+            return true;
+        }
+        if (python == null) {
+            System.out.println(row.id() + ": skipped, as training its model needs --python");
+            return false;
+        }
+        new PyTorch(python, root, threads).trainForest(ForestRows.modelOf(row));
+        return true;
+    }
+
     private List<Jdk> jdks() throws IOException {
         if (jdkNames.isEmpty()) {
             return quick || baseline != null ? List.of(Jdk.current()) : Jdk.installed();
@@ -206,7 +262,7 @@ public final class Harness implements Callable<Integer> {
         return jdks;
     }
 
-    private void startContestants(List<Jdk> jdks, Path folder) throws IOException {
+    private void startContestants(List<Jdk> jdks, List<BenchmarkRow> rows, Path folder) throws IOException {
         for (Jdk jdk : jdks) {
             contestants.add(worker(jdk.contestant(), jdk, ClassPaths.ofHarness(), folder));
         }
@@ -224,13 +280,24 @@ public final class Harness implements Callable<Integer> {
             contestants.add(new Contestant(Results.ONNX_RUNTIME, command));
         }
         if (python != null) {
-            PyTorch torch = new PyTorch(python, root, threads);
-            if (peers.contains(Peer.EAGER)) {
-                contestants.add(new Contestant(Results.EAGER, torch.worker("eager", folder)));
-            }
-            if (peers.contains(Peer.COMPILE)) {
-                contestants.add(new Contestant(Results.COMPILED, torch.worker("compile", folder)));
-            }
+            startPythonPeers(new PyTorch(python, root, threads), rows, folder);
+        }
+    }
+
+    private void startPythonPeers(PyTorch scripts, List<BenchmarkRow> rows, Path folder) throws IOException {
+        if (!rows.stream().allMatch(row -> row.group().isOfForests())) {
+            startPeer(Peer.EAGER, Results.EAGER, scripts.worker("eager", folder));
+            startPeer(Peer.COMPILE, Results.COMPILED, scripts.worker("compile", folder));
+        }
+        if (rows.stream().anyMatch(row -> row.group() == RowGroup.FOREST)) {
+            startPeer(Peer.LIBRARY, Results.LIBRARY, scripts.forestWorker("library", folder));
+            startPeer(Peer.LLEAVES, Results.LLEAVES, scripts.forestWorker("lleaves", folder));
+        }
+    }
+
+    private void startPeer(Peer peer, String name, ProcessBuilder command) throws IOException {
+        if (peers.contains(peer)) {
+            contestants.add(new Contestant(name, command));
         }
     }
 

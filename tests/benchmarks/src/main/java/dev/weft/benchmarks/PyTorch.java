@@ -1,6 +1,7 @@
 package dev.weft.benchmarks;
 
 import dev.weft.benchmarks.work.ModelFiles;
+import dev.weft.benchmarks.work.TextProblem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,12 +14,32 @@ record PyTorch(Path python, Path root, int threads) {
         return script("peers.py", List.of(mode, folder.toString(), ModelFiles.FOLDER.toString()));
     }
 
+    /** Scores forests with the {@code library} that trained each, or with {@code lleaves}. */
+    ProcessBuilder forestWorker(String mode, Path folder) {
+        return script("forests.py", List.of(mode, folder.toString(), ModelFiles.FOLDER.toString()));
+    }
+
+    void trainForest(String name) throws IOException, InterruptedException {
+        List<String> arguments = List.of("train", ModelFiles.FOLDER.toString(), name);
+        if (script("forests.py", arguments).inheritIO().start().waitFor() != 0) {
+            throw new IOException("forests.py could not train " + name);
+        }
+    }
+
     /** Exports models to the cache. */
     void export(List<String> names) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(ModelFiles.FOLDER.toString()));
         arguments.addAll(names);
         if (script("zoo.py", arguments).inheritIO().start().waitFor() != 0) {
             throw new IOException("PyTorch could not export all of " + String.join(", ", names));
+        }
+    }
+
+    /** Fetches and writes the files of the rows that embed texts. */
+    void provideTexts() throws IOException, InterruptedException {
+        List<String> arguments = List.of(TextProblem.EXPORT.toString(), TextProblem.FOLDER.toString());
+        if (script("texts.py", arguments).inheritIO().start().waitFor() != 0) {
+            throw new IOException("texts.py could not provide the texts and their model");
         }
     }
 

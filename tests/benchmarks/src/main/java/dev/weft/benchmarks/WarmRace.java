@@ -7,6 +7,7 @@ import dev.weft.benchmarks.report.Scores;
 import dev.weft.benchmarks.work.BenchmarkRow;
 import dev.weft.benchmarks.work.ModelProblem;
 import dev.weft.benchmarks.work.Problem;
+import dev.weft.benchmarks.work.RowGroup;
 import dev.weft.benchmarks.work.Rows;
 import dev.weft.io.Npy;
 import java.io.IOException;
@@ -23,6 +24,10 @@ import java.util.Optional;
 record WarmRace(List<Contestant> contestants, Gauge gauge, Path folder, int rounds, long turnMillis) {
     private static final String READY = "ready";
     private static final int MOST_COUNTED_CALLS = 1000;
+    private static final int CALLS_FOR_PEAK = 5;
+
+    /** For a row whose one call takes many seconds. */
+    private static final int MOST_LONG_ROUNDS = 2;
 
     Scores measure(BenchmarkRow row) throws IOException, InterruptedException {
         Scores scores = new Scores();
@@ -44,6 +49,11 @@ record WarmRace(List<Contestant> contestants, Gauge gauge, Path folder, int roun
             if (rounds > 0) {
                 race(row, entered, scores);
             }
+            if (rounds > 0 && row.group() == RowGroup.FINE_TUNING) {
+                for (Contestant contestant : entered) {
+                    scores.add(contestant.name, Metric.PEAK_RESIDENT_BYTES, peakBytes(row, contestant));
+                }
+            }
         } finally {
             for (Path file : files) {
                 Files.deleteIfExists(file);
@@ -53,6 +63,15 @@ record WarmRace(List<Contestant> contestants, Gauge gauge, Path folder, int roun
             }
         }
         return scores;
+    }
+
+    /** A process that has run other rows would count their memory too. */
+    private static double peakBytes(BenchmarkRow row, Contestant contestant) throws IOException, InterruptedException {
+        contestant.ask("release");
+        try (Contestant fresh = contestant.startAfresh()) {
+            fresh.awaitVersion();
+            return Double.parseDouble(fresh.ask("peak " + row.id() + " " + CALLS_FOR_PEAK));
+        }
     }
 
     /** Returns the contestants that have the row, once each agrees with the first. */
@@ -85,7 +104,8 @@ record WarmRace(List<Contestant> contestants, Gauge gauge, Path folder, int roun
             contestant.ask("warm");
         }
         Optional<BenchmarkRow> limit = Rows.limitOf(row.group());
-        for (int round = 0; round < rounds; round++) {
+        int count = row.group() == RowGroup.TEXT ? Math.min(rounds, MOST_LONG_ROUNDS) : rounds;
+        for (int round = 0; round < count; round++) {
             for (Contestant contestant : entered) {
                 scores.add(contestant.name, Metric.NANOS, Double.parseDouble(contestant.ask("time " + turnMillis)));
             }

@@ -23,6 +23,7 @@ final class Chart {
 
     static String of(Results results) {
         List<Standing> standings = Standing.of(results, RowGroup.values()).stream()
+                .filter(standing -> standing.row().group() != RowGroup.FOREST)
                 .filter(standing -> Double.isFinite(standing.scores().ratio()))
                 .toList();
         int bottom = TOP + LINE * standings.size();

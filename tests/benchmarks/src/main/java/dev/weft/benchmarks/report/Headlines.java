@@ -29,13 +29,15 @@ final class Headlines {
         page.line(
                 List.of(fused.size() + " fused kernels, such as softmax and layer norm: geometric mean", mean(fused)));
         page.line(List.of(zoo.size() + " vision, text and speech models in f32: geometric mean", mean(zoo)));
+        page.line(List.of("2,000 texts to vectors, with all-MiniLM-L6-v2", each(Rows.of(RowGroup.TEXT))));
         page.line(List.of("all-MiniLM-L6-v2 at 1x16, 1x128 and 16x128", each(Rows.of(RowGroup.MINILM))));
         page.line(List.of("ResNet-18, ResNet-50", each(List.of(Rows.named("resnet18"), Rows.named("resnet50")))));
         page.line(List.of("int8 models", range(Standing.rowsWithTargets(RowGroup.NARROW))));
         page.line(List.of("causal attention", each(Rows.of(RowGroup.ATTENTION))));
         page.line(List.of("a small MLP, per call", each(Rows.of(RowGroup.CALL))));
         page.line(List.of("matrix products", range(Standing.rowsWithTargets(RowGroup.GEMM))));
-        page.line(List.of("a training step of a small CNN, and of a small GPT", each(Rows.of(RowGroup.TRAINING))));
+        List<BenchmarkRow> training = List.of(Rows.named("train-cnn"), Rows.named("train-gpt"));
+        page.line(List.of("a training step of a small CNN, and of a small GPT", each(training)));
         Scores start = results.of(RowGroup.START.id() + "-" + Zoo.MINILM);
         start.defaultWeft().ifPresent(weft -> page.paragraph(start(start, weft)));
         return page.toString();

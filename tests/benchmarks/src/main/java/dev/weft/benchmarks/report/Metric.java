@@ -16,7 +16,7 @@ public enum Metric {
     ALLOCATED_BYTES,
     /** By the calling thread alone, in the worst later call of a cold process. */
     CALLER_ALLOCATED_BYTES,
-    /** Over a process's first thirty calls. */
+    /** Over a process's first thirty calls, or its first five steps of fine-tuning. */
     PEAK_RESIDENT_BYTES,
     /** From the start of the process, once for each round. */
     FIRST_RESULT_NANOS,
@@ -31,5 +31,15 @@ public enum Metric {
     /** When each call of the chart ended, from the start of the process. */
     CALL_END_NANOS,
     /** How long each of those calls took. */
-    CALL_NANOS
+    CALL_NANOS,
+    /** Tokens a second in reading a prompt of 128. */
+    SHORT_PREFILL_RATE,
+    /** The same for 1,024. */
+    LONG_PREFILL_RATE,
+    /** Tokens a second in writing after 128. */
+    DECODE_RATE,
+    /** The same after 2,000. */
+    LATE_DECODE_RATE,
+    /** The size of a language model's cache when its process ends. */
+    CACHE_BYTES
 }

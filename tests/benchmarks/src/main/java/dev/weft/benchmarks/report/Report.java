@@ -2,6 +2,7 @@ package dev.weft.benchmarks.report;
 
 import dev.weft.benchmarks.work.BenchmarkRow;
 import dev.weft.benchmarks.work.RowGroup;
+import dev.weft.benchmarks.work.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,14 +23,29 @@ public final class Report {
     public static void write(Results results, Path root) throws IOException {
         Path docs = root.resolve("docs");
         fill(docs.resolve("performance.md"), Tables.of(results));
+        fill(docs.resolve("language-models.md"), LanguageTables.of(results));
+        String forests = ForestTables.of(results, Rows.all());
+        if (!forests.isEmpty()) {
+            fill(docs.resolve("tabular.md"), "Machine: " + results.machine() + ".\n\n" + forests);
+        }
         fill(root.resolve("README.md"), Headlines.of(results));
         Files.writeString(docs.resolve(CHART), Chart.of(results));
         Files.writeString(docs.resolve(START_CHART), StartChart.of(results));
     }
 
     /** Returns a row's figures for the terminal. */
-    public static String line(BenchmarkRow row, Scores scores) {
+    public static String line(BenchmarkRow row, Results results) {
+        Scores scores = results.of(row.id());
         String difference = String.format(Locale.ROOT, "results differ by %.1e", scores.largest(Metric.DIFFERENCE));
+        if (row.group() == RowGroup.LANGUAGE) {
+            return row.id() + ": " + difference + "\n" + LanguageTables.of(results, List.of(row));
+        }
+        if (row.group().isOfForests()) {
+            return row.id() + ": " + difference + "\n" + ForestTables.of(results, List.of(row));
+        }
+        if (row.group() == RowGroup.FINE_TUNING) {
+            return warmLine(row, scores) + " | peak memory " + Tables.peak(scores) + " | " + difference;
+        }
         return row.group().isCold()
                 ? row.id() + ": " + difference + coldLines(row, scores)
                 : warmLine(row, scores) + " | " + difference;

@@ -24,6 +24,9 @@ public final class Results {
     public static final String ONNX_RUNTIME = "ONNX Runtime";
     public static final String EAGER = "PyTorch eager";
     public static final String COMPILED = "torch.compile";
+    public static final String LIBRARY = "its own library";
+    public static final String LLEAVES = "lleaves";
+    public static final String LLAMA_CPP = "llama.cpp";
 
     /** Starts the name of Weft from another checkout. */
     public static final String BASELINE = "the baseline";

@@ -5,6 +5,8 @@ import static dev.weft.benchmarks.report.Figures.judged;
 import dev.weft.benchmarks.work.BenchmarkRow;
 import dev.weft.benchmarks.work.RowGroup;
 import dev.weft.benchmarks.work.Rows;
+import dev.weft.benchmarks.work.SortingRows;
+import dev.weft.benchmarks.work.TableStep;
 import dev.weft.benchmarks.work.Zoo;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
@@ -13,6 +15,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 
 /** The results as Markdown. */
 final class Tables {
@@ -21,7 +24,9 @@ final class Tables {
     private static final double ZOO_MEAN = 1.2;
     private static final double JDK_GAP = 0.15;
     private static final double MEMORY_GROWTH = 10;
-    private static final double SCAN_GROWTH = 12;
+    private static final int SCAN_GROWTH = 12;
+    private static final int SORT_GROWTH = 13;
+    private static final int TABLE_GROWTH = 2;
     private static final double HEAP_PER_FILE_BYTE = 1.15;
     private static final double HEAP_ALLOWANCE = 20e6;
 
@@ -36,8 +41,10 @@ final class Tables {
         Tables tables = new Tables(results);
         tables.setUp();
         ColdTables.write(results, tables.page);
+        tables.texts();
         tables.zoo();
         tables.narrowForms();
+        tables.control();
         tables.modelMemory();
         tables.fused("Fused kernels on 4096x1024 f32", RowGroup.FUSED, FUSED_MEAN);
         tables.fused("Fused kernels at ten times the size, 40960x1024", RowGroup.LARGE, LARGE_MEAN);
@@ -50,6 +57,7 @@ final class Tables {
 
     private void setUp() {
         String versions = results.versions().entrySet().stream()
+                .filter(entry -> !entry.getKey().equals(Results.LLAMA_CPP))
                 .map(entry -> entry.getKey().replaceFirst(Results.WEFT + ".*", "JDK") + " " + entry.getValue())
                 .collect(Collectors.joining(", "));
         page.paragraph("Machine: " + results.machine() + ".\nSoftware: " + versions + ".");
@@ -68,6 +76,12 @@ final class Tables {
                 .filter(Double::isFinite)
                 .reduce(0, Math::max);
         return String.format(Locale.ROOT, "%.1e", largest);
+    }
+
+    private void texts() {
+        page.heading("From texts to vectors");
+        page.paragraph("PyTorch eager is sentence-transformers here.");
+        race(Standing.of(results, RowGroup.TEXT), "live heap", Tables::held);
     }
 
     private void zoo() {
@@ -96,6 +110,13 @@ final class Tables {
         }
         page.paragraph("The results differ by at most " + difference(row -> row.group() == RowGroup.NARROW)
                 + " of the largest value.");
+    }
+
+    private void control() {
+        page.heading("Loops, branches and sizes that depend on data");
+        race(Standing.of(results, RowGroup.CONTROL), "allocated per call", Tables::allocated);
+        page.paragraph("One long sort, which also finds the positions:");
+        growth(Rows.named(SortingRows.SHORT_SORT), Rows.named(SortingRows.LONG_SORT), SORT_GROWTH);
     }
 
     private void modelMemory() {
@@ -142,20 +163,32 @@ final class Tables {
     private void smallModels() {
         page.heading("A small call, and training");
         race(Standing.of(results, RowGroup.CALL, RowGroup.TRAINING), "allocated per call", Tables::allocated);
+        for (List<BenchmarkRow> sizes : List.of(TableStep.SGD, TableStep.LAZY_ADAM)) {
+            growth(sizes.get(0), sizes.get(1), TABLE_GROWTH);
+        }
+        page.heading("Fine-tuning");
+        race(
+                Standing.of(results, RowGroup.FINE_TUNING),
+                "peak memory, and the smallest of a peer",
+                standing -> peak(standing.scores()));
     }
 
     private void scans() {
         page.heading("One long scan");
-        List<String> contestants = results.contestants(Rows.of(RowGroup.SCAN));
+        growth(Rows.named(Rows.SHORT_SCAN), Rows.named(Rows.LONG_SCAN), SCAN_GROWTH);
+    }
+
+    private void growth(BenchmarkRow shorter, BenchmarkRow longer, int most) {
+        List<String> contestants = results.contestants(List.of(shorter, longer));
         header(contestants);
-        line(Rows.named(Rows.SHORT_SCAN), contestants);
-        line(Rows.named(Rows.LONG_SCAN), contestants);
-        List<String> growths = new ArrayList<>(List.of("growth, for Weft at most 12"));
+        line(shorter, contestants);
+        line(longer, contestants);
+        List<String> growths = new ArrayList<>(List.of("growth, for Weft at most " + most));
         for (String name : contestants) {
-            double growth = results.of(Rows.LONG_SCAN).median(name, Metric.NANOS)
-                    / results.of(Rows.SHORT_SCAN).median(name, Metric.NANOS);
+            double growth = results.of(longer.id()).median(name, Metric.NANOS)
+                    / results.of(shorter.id()).median(name, Metric.NANOS);
             String figure = Figures.number(growth);
-            growths.add(Results.isWeft(name) ? judged(figure, growth <= SCAN_GROWTH) : figure);
+            growths.add(Results.isWeft(name) ? judged(figure, growth <= most) : figure);
         }
         page.line(growths);
     }
@@ -186,6 +219,23 @@ final class Tables {
 
     private static String share(Standing standing) {
         return Figures.percent(standing.share());
+    }
+
+    private static String held(Standing standing) {
+        return Figures.bytes(standing.scores().worstWeft(Metric.HELD_BYTES));
+    }
+
+    static String peak(Scores scores) {
+        double own = scores.worstWeft(Metric.PEAK_RESIDENT_BYTES);
+        double peer = DoubleStream.of(
+                        scores.median(Results.EAGER, Metric.PEAK_RESIDENT_BYTES),
+                        scores.median(Results.COMPILED, Metric.PEAK_RESIDENT_BYTES))
+                .filter(Double::isFinite)
+                .min()
+                .orElse(Double.NaN);
+        return Double.isNaN(peer)
+                ? Figures.bytes(own)
+                : judged(Figures.bytes(own) + ", " + Figures.bytes(peer), own <= peer);
     }
 
     private static String allocated(Standing standing) {

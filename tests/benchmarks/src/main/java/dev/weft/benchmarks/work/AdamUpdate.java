@@ -8,10 +8,11 @@ import dev.weft.State;
 import dev.weft.Tensor;
 import dev.weft.array.NdArray;
 import dev.weft.optim.Adam;
+import dev.weft.optim.NonFinite;
 import java.util.Map;
 import java.util.Optional;
 
-/** Updates one parameter and its two moments from a given gradient. The parameter after one step is compared. */
+/** Updates one parameter and its two moments from a given gradient, which no contestant checks. The parameter after one step is compared. */
 final class AdamUpdate implements Problem {
     private static final double RATE = 0.1;
     private static final double BETA_1 = 0.9;
@@ -39,6 +40,7 @@ final class AdamUpdate implements Problem {
         new Adam(RATE)
                 .betas(BETA_1, BETA_2)
                 .epsilon(EPSILON)
+                .onNonFinite(NonFinite.APPLY)
                 .build(Map.of("parameter", state))
                 .apply(Map.of("parameter", g.input("gradient", F32, gradient.shape())));
         return new Update(g, gradient, threads, state);

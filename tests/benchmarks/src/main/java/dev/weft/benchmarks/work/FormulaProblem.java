@@ -39,8 +39,11 @@ final class FormulaProblem implements Problem {
     }
 
     FormulaProblem input(long... shape) {
+        return input(random.uniform(type, 2, shape));
+    }
+
+    FormulaProblem input(NdArray values) {
         String name = "x" + operands.size();
-        NdArray values = random.uniform(type, 2, shape);
         operands.put(name, values);
         inputs.put(name, values);
         return this;

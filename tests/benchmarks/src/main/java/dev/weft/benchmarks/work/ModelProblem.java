@@ -5,18 +5,13 @@ import dev.weft.array.NdArray;
 import dev.weft.onnx.Onnx;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
 /** An ONNX file of {@link ModelFiles}, which Weft and ONNX Runtime both load as it is. */
-public record ModelProblem(String name, Map<String, NdArray> arrays, double tolerance) implements Problem {
+public record ModelProblem(String name, Map<String, NdArray> arrays, double tolerance) implements FileProblem {
     ModelProblem(String name, Map<String, NdArray> arrays) {
         this(name, arrays, F32_TOLERANCE);
-    }
-
-    public Path file() {
-        return ModelFiles.of(name);
     }
 
     /** Returns the same work on the file that holds this model in a narrower type. */

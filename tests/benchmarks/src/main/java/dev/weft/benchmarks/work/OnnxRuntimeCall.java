@@ -14,18 +14,13 @@ import java.util.Map;
 
 /** Runs a fully optimised session. Inputs and outputs stay in native memory, so a call copies and allocates neither. */
 final class OnnxRuntimeCall implements ReadyWork {
-    private final OrtEnvironment environment = OrtEnvironment.getEnvironment();
     private final Map<String, OnnxTensor> inputs = new HashMap<>();
     private final Map<String, OnnxValue> outputs = new HashMap<>();
     private final OrtSession session;
     private final OrtSession.Result first;
 
     OnnxRuntimeCall(byte[] model, Map<String, NdArray> arrays, int threads) throws OrtException {
-        try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
-            options.setIntraOpNumThreads(threads);
-            options.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.ALL_OPT);
-            session = environment.createSession(model, options);
-        }
+        session = session(model, threads);
         for (Map.Entry<String, NdArray> array : arrays.entrySet()) {
             inputs.put(array.getKey(), tensor(array.getValue()));
         }
@@ -64,7 +59,17 @@ final class OnnxRuntimeCall implements ReadyWork {
         }
     }
 
-    private OnnxTensor tensor(NdArray array) throws OrtException {
+    static OrtSession session(byte[] model, int threads) throws OrtException {
+        OrtEnvironment environment = OrtEnvironment.getEnvironment();
+        try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
+            options.setIntraOpNumThreads(threads);
+            options.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.ALL_OPT);
+            return environment.createSession(model, options);
+        }
+    }
+
+    static OnnxTensor tensor(NdArray array) throws OrtException {
+        OrtEnvironment environment = OrtEnvironment.getEnvironment();
         long[] shape = array.shape();
         return switch (array.dtype()) {
             case F64 -> OnnxTensor.createTensor(environment, DoubleBuffer.wrap((double[]) array.data()), shape);

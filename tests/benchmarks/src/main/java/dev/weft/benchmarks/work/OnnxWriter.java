@@ -69,8 +69,16 @@ final class OnnxWriter {
     }
 
     String node(String operator, Map<String, Integer> attributes, String... inputs) {
+        return node(operator, 1, attributes, inputs);
+    }
+
+    /** Adds a node of several outputs, and returns the name of the first. */
+    String node(String operator, int outputs, Map<String, Integer> attributes, String... inputs) {
         String name = newName();
         Message node = new Message().text(2, name).text(4, operator);
+        for (int more = 1; more < outputs; more++) {
+            node.text(2, newName());
+        }
         for (String input : inputs) {
             node.text(1, input);
         }

@@ -10,6 +10,11 @@ public interface ReadyWork extends Runnable, AutoCloseable {
     /** Does what a user would do before serving. */
     default void warmUp() {}
 
+    /** Does the work, or a typical part of it where the whole takes many seconds. */
+    default void practise() {
+        run();
+    }
+
     @Override
     void close();
 }

@@ -11,18 +11,30 @@ public enum RowGroup {
     GEMM,
     ATTENTION,
     MINILM,
+    /** From texts to their vectors. */
+    TEXT,
     /** Exported f32 models. */
     ZOO,
     /** The f16 and int8 forms of models. */
     NARROW,
+    /** Loops, branches, sorting, and sizes that depend on data. */
+    CONTROL,
+    /** Decision trees, beside the libraries that trained them. */
+    FOREST,
     CALL,
     TRAINING,
+    /** Steps of pretrained models, with their peak memory. */
+    FINE_TUNING,
     /** A model from the start of the JVM to its full speed. */
     START,
     /** A model's full speed in a JVM without the vector module. */
     NO_FLAG,
     /** Graphs that are hard to compile. */
-    GRAPHS;
+    GRAPHS,
+    /** A forest from the start of the JVM to its first result. */
+    FOREST_START,
+    /** Quantised language models, beside llama.cpp. */
+    LANGUAGE;
 
     /** Returns the name on the command line. */
     public String id() {
@@ -31,11 +43,15 @@ public enum RowGroup {
 
     /** Tells whether each measurement is a new process, and not a turn of a warm one. */
     public boolean isCold() {
-        return this == START || this == NO_FLAG || this == GRAPHS;
+        return this == START || this == NO_FLAG || this == GRAPHS || this == FOREST_START || this == LANGUAGE;
     }
 
-    /** Tells whether each row's problem is an {@link ModelProblem}. */
+    public boolean isOfForests() {
+        return this == FOREST || this == FOREST_START;
+    }
+
+    /** Tells whether a row's problem may be a {@link FileProblem}. */
     public boolean isImported() {
-        return isCold() || this == MINILM || this == ZOO || this == NARROW;
+        return (isCold() && this != LANGUAGE) || this == MINILM || this == ZOO || this == NARROW || this == CONTROL;
     }
 }

@@ -70,6 +70,8 @@ public final class Rows {
                         0,
                         () -> FormulaRows.causalAttention(1, 12, 1024, 64))));
         rows.addAll(Zoo.warmRows());
+        rows.addAll(ControlRows.all());
+        rows.addAll(SortingRows.all());
         rows.addAll(List.of(
                 new BenchmarkRow(
                         "mlp",
@@ -78,9 +80,16 @@ public final class Rows {
                         1.5,
                         0,
                         () -> FormulaRows.perceptron(784, 128, 10)),
-                new BenchmarkRow("train-cnn", RowGroup.TRAINING, "training step, CNN", 1, 0, TrainingStep::classifier),
+                new BenchmarkRow(
+                        "train-cnn", RowGroup.TRAINING, "training step, CNN", 1.3, 0, TrainingStep::classifier),
                 new BenchmarkRow("train-gpt", RowGroup.TRAINING, "training step, tiny-gpt", 1, 0, TrainingStep::gpt)));
+        rows.addAll(FineTuningStep.ROWS);
+        rows.addAll(TableStep.SGD);
+        rows.addAll(TableStep.LAZY_ADAM);
+        rows.addAll(List.of(TextProblem.WARM_ROW, TextProblem.START_ROW));
         rows.addAll(Zoo.coldRows());
+        rows.addAll(ForestRows.all());
+        rows.addAll(LanguageRows.all());
         return List.copyOf(rows);
     }
 

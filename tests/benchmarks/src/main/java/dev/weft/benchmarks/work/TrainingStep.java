@@ -19,6 +19,7 @@ import dev.weft.samples.gpt.Gpt;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /**
  * Forward pass, gradients and Adam for a sample's model, at the sample's batch size. What is compared is the loss over
@@ -86,11 +87,16 @@ final class TrainingStep implements Problem {
     @Override
     public ReadyWork onWeft(int threads) {
         Optimizer optimizer = adam.build(model.parameters());
-        return new WeftCall(step(optimizer, Mode.TRAINING), batch(), threads) {
+        return checkedWithoutDropout(optimizer, mode -> step(optimizer, mode), batch(), threads);
+    }
+
+    static ReadyWork checkedWithoutDropout(
+            Optimizer optimizer, Function<Mode, Graph> step, Map<String, NdArray> batch, int threads) {
+        return new WeftCall(step.apply(Mode.TRAINING), batch, threads) {
             @Override
             public NdArray check() {
                 double[] losses = new double[CHECKED_STEPS];
-                try (ReadyWork exact = new WeftCall(step(optimizer, Mode.EVALUATION), batch(), threads)) {
+                try (ReadyWork exact = new WeftCall(step.apply(Mode.EVALUATION), batch, threads)) {
                     for (int i = 0; i < losses.length; i++) {
                         losses[i] = exact.check().getDouble(0);
                     }

@@ -30,6 +30,7 @@ import org.openjdk.jmh.runner.RunnerException;
  *   <li>{@code warm}: "ready", once it has reached its speed
  *   <li>{@code time MILLISECONDS}: the nanoseconds that a call took
  *   <li>{@code memory CALLS}, for Weft only: the bytes that the row holds, and those that a call allocates
+ *   <li>{@code peak ROW CALLS}, in a new process: the most bytes that were resident, up to the end of those calls
  *   <li>{@code release}: "ready"
  * </ul>
  */
@@ -78,9 +79,10 @@ public final class BenchmarkWorker {
             case "warm" -> warm();
             case "time" -> String.valueOf(Turn.time(call(), Long.parseLong(request[1])));
             case "memory" -> {
-                long allocated = Heap.allocatedBy(call(), Integer.parseInt(request[1]));
+                long allocated = Heap.allocatedBy(call()::practise, Integer.parseInt(request[1]));
                 yield (Heap.liveBytes() - emptyHeap) + " " + allocated;
             }
+            case "peak" -> peak(request[1], Integer.parseInt(request[2]));
             case "release" -> release();
             default -> throw new IllegalArgumentException("unknown request " + request[0]);
         };
@@ -111,10 +113,19 @@ public final class BenchmarkWorker {
         do {
             call().warmUp();
             compiled = jit.getTotalCompilationTime();
-            Turn.time(call(), WARMING_TURN_MILLIS);
+            Turn.time(call()::practise, WARMING_TURN_MILLIS);
         } while (jit.getTotalCompilationTime() - compiled > QUIET_JIT_MILLIS
                 && System.nanoTime() - start < WARMING_LIMIT_NANOS);
         return "ready";
+    }
+
+    private String peak(String row, int calls) throws IOException {
+        try (ReadyWork work = Rows.named(row).problem().get().onWeft(threads)) {
+            for (int i = 0; i < calls; i++) {
+                work.run();
+            }
+        }
+        return String.valueOf(ColdProcess.readPeakResidentBytes());
     }
 
     private String release() {

@@ -62,9 +62,19 @@ public final class ColdOnnxRuntime extends ColdProcess {
     @Override
     List<float[]> lastOutputs() {
         List<float[]> floats = new ArrayList<>();
-        Objects.requireNonNull(outputs)
-                .forEach(output -> floats.add(
-                        ((OnnxTensor) output.getValue()).getFloatBuffer().array()));
+        Objects.requireNonNull(outputs).forEach(output -> floats.add(asFloats((OnnxTensor) output.getValue())));
+        return floats;
+    }
+
+    private static float[] asFloats(OnnxTensor tensor) {
+        LongBuffer labels = tensor.getLongBuffer();
+        if (labels == null) {
+            return tensor.getFloatBuffer().array();
+        }
+        float[] floats = new float[labels.remaining()];
+        for (int i = 0; i < floats.length; i++) {
+            floats[i] = (float) labels.get(i);
+        }
         return floats;
     }
 }

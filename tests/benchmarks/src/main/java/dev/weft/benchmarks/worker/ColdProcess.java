@@ -87,7 +87,7 @@ public abstract class ColdProcess {
     }
 
     /** Returns Linux's high-water mark, or 0 on another system. */
-    private static long readPeakResidentBytes() throws IOException {
+    static long readPeakResidentBytes() throws IOException {
         File status = new File("/proc/self/status");
         if (!status.exists()) {
             return 0;

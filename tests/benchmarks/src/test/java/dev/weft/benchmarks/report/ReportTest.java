@@ -114,11 +114,32 @@ class ReportTest {
         assertThat(Regression.of(scores)).extracting(Regression::isTooSlow).containsExactly(false, true);
     }
 
+    @Test
+    void aLanguageModelIsJudgedBesideLlamaCpp() throws IOException {
+        Scores scores = new Scores();
+        scores.add(OLD_JDK, Metric.DECODE_RATE, 30);
+        scores.add(Results.LLAMA_CPP, Metric.DECODE_RATE, 40);
+        scores.add(OLD_JDK, Metric.SHORT_PREFILL_RATE, 60);
+        scores.add(Results.LLAMA_CPP, Metric.SHORT_PREFILL_RATE, 100);
+        scores.add(OLD_JDK, Metric.PEAK_RESIDENT_BYTES, 1000e6);
+        scores.add(OLD_JDK, Metric.FILE_BYTES, 700e6);
+        scores.add(OLD_JDK, Metric.CACHE_BYTES, 100e6);
+        Results results = new Results("a machine with " + Results.VNNI);
+        results.setVersion(Results.LLAMA_CPP, "AVX2, FMA");
+        results.put("language-q4_0", scores);
+
+        page(results);
+        assertThat(folder.resolve("docs/language-models.md"))
+                .content()
+                .contains("AVX2, FMA", "30.0 / 40.0 = **0.75 missed**", "= 0.60 met", "| 200 MB met |");
+    }
+
     private String page(Results results) throws IOException {
         Path page = Files.createDirectories(folder.resolve("docs")).resolve("performance.md");
         String stale = "before\n" + Report.START + "stale" + Report.END + "\nafter\n";
         Files.writeString(page, stale);
         Files.writeString(folder.resolve("README.md"), stale);
+        Files.writeString(page.resolveSibling("language-models.md"), stale);
         Report.write(results, folder);
         return Files.readString(page);
     }
