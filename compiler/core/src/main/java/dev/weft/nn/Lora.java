@@ -70,7 +70,7 @@ public final class Lora {
         return this;
     }
 
-    /** Chooses modules that are trained whole, and saved with the adapter. A model's new head always is. */
+    /** Chooses modules that are trained whole, and saved with the adapter, buffers included. A model's new head always is. */
     public Lora alsoTrain(String... modules) {
         alsoTrained = List.of(modules);
         return this;
@@ -100,7 +100,7 @@ public final class Lora {
      * start at zero. Graphs that were recorded before do not have them.
      */
     public LoraAdapter applyTo(Layer model, Initializer initializer) {
-        Map<String, Parameter> weights = model.weights(false);
+        Map<String, Parameter> weights = model.weights(true);
         Map<String, Parameter> products = unwrappedProducts(model);
         requireMatches("product", targets, products.keySet());
         requireMatches(
@@ -123,14 +123,16 @@ public final class Lora {
         return new LoraAdapter(model, products, whole, new LoraAdapter.Settings(rank, alpha, dropout), initializer);
     }
 
-    /** Wraps a model's products in the adapter of a folder that PEFT or {@link LoraAdapter#save} wrote. */
+    /** Wraps a model's products in the adapter of a folder that PEFT or {@link LoraAdapter#save} wrote. A new head that it lacks stays in training. */
     public static LoraAdapter load(Layer model, Path folder) throws IOException {
         PeftAdapter saved = PeftAdapter.read(folder);
         Map<String, NdArray> arrays = saved.weights();
         Map<String, Parameter> products = unwrappedProducts(model);
         products.keySet().removeIf(name -> !arrays.containsKey(Layer.join(name, LowRankUpdate.DOWN)));
-        Map<String, Parameter> whole = model.weights(false);
-        whole.keySet().retainAll(arrays.keySet());
+        Map<String, Parameter> whole = model.weights(true);
+        whole.entrySet()
+                .removeIf(weight -> !arrays.containsKey(weight.getKey())
+                        && (!weight.getValue().isNewHead() || products.containsValue(weight.getValue())));
         try {
             return new LoraAdapter(model, products, whole, saved);
         } catch (InvalidInputException e) {

@@ -48,7 +48,10 @@ public final class LoraAdapter {
                 whole,
                 new Settings(saved.rank(), saved.alpha(), saved.dropout()),
                 shape -> NdArray.zeros(DType.F32, shape));
-        new WeightLoading(weights, saved.weights()).whole();
+        Map<String, Parameter> loaded = new LinkedHashMap<>(weights);
+        loaded.keySet()
+                .removeIf(name -> whole.containsKey(name) && !saved.weights().containsKey(name));
+        new WeightLoading(loaded, saved.weights()).whole();
         attach();
     }
 

@@ -14,11 +14,13 @@ import dev.weft.Tensor;
 import dev.weft.array.BlockFormat;
 import dev.weft.array.NdArray;
 import dev.weft.io.Safetensors;
+import dev.weft.nn.BatchNorm;
 import dev.weft.nn.Initializer;
 import dev.weft.nn.Layer;
 import dev.weft.nn.Linear;
 import dev.weft.nn.Lora;
 import dev.weft.nn.LoraAdapter;
+import dev.weft.nn.Mode;
 import dev.weft.nn.MultiHeadAttention;
 import dev.weft.nn.Parameter;
 import dev.weft.optim.Sgd;
@@ -124,6 +126,43 @@ class LoraTest {
         Path config = folder.resolve("adapter_config.json");
         Files.writeString(config, Files.readString(config).replaceFirst("\\{", "{\"use_dora\": true,"));
         assertThatThrownBy(() -> Lora.load(new Network(), folder)).hasMessageContaining("sets use_dora");
+    }
+
+    private static final class Classifier extends Layer {
+        final Initializer init = Initializer.seeded(0);
+        final Linear<?, ?> body = child("body", new Linear<>(32, 4, init));
+        final BatchNorm norm = child("norm", new BatchNorm(4, init));
+
+        Classifier withNewHead() {
+            parameter("head.weight", Parameter.of(init.normal(1, 2, 4)).asNewHead());
+            return this;
+        }
+    }
+
+    @Test
+    void aModuleThatTrainsWholeIsSavedWithItsRunningValues() throws IOException {
+        Classifier tuned = new Classifier();
+        LoraAdapter adapter = new Lora(2).alsoTrain("norm").applyTo(tuned, tuned.init);
+        Graph g = new Graph();
+        g.output("y", tuned.norm.forward(tuned.body.forward(g.constant(INPUT)), Mode.TRAINING));
+        g.compile().run(Map.of());
+        adapter.save(folder);
+
+        Classifier fresh = new Classifier();
+        Lora.load(fresh, folder);
+        assertThat(fresh.snapshot()).isEqualTo(tuned.snapshot());
+        assertThat(fresh.parameters())
+                .containsOnlyKeys("body.lora_A.weight", "body.lora_B.weight", "norm.weight", "norm.bias");
+    }
+
+    @Test
+    void aNewHeadTrainsUnderAnAdapterThatWasSavedWithoutOne() throws IOException {
+        new Lora(2).applyTo(new Classifier(), Initializer.seeded(2)).save(folder);
+        Classifier headed = new Classifier().withNewHead();
+        Lora.load(headed, folder).save(folder);
+        assertThat(headed.parameters()).containsOnlyKeys("body.lora_A.weight", "body.lora_B.weight", "head.weight");
+        assertThat(Safetensors.read(folder.resolve("adapter_model.safetensors")).arrays())
+                .containsKey("base_model.model.head.weight");
     }
 
     @Test
