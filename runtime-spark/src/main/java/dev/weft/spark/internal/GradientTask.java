@@ -92,8 +92,9 @@ public record GradientTask(
     /** A run counts by what its loss is a mean over. Its states, such as running statistics, come from all its rows. */
     private void addRun(WeightedSums sums, Map<String, NdArray> outputs, int rows) {
         NdArray labels = outputs.getOrDefault(SplitStep.LABELS_COUNTED, null);
-        long terms = labels == null ? rows : labels.getLong(0);
-        outputs.forEach((name, values) -> sums.addRun(name, values, stateOutputs.contains(name) ? rows : terms));
+        long terms = labels == null || !divisorsPerRow.isEmpty() ? rows : labels.getLong(0);
+        outputs.forEach((name, values) -> sums.addRun(
+                name, values, name.equals(SplitStep.LABELS_COUNTED) ? 1 : stateOutputs.contains(name) ? rows : terms));
     }
 
     private static Map<String, NdArray> stateInputs(Program program, Map<String, Object> states) {

@@ -13,6 +13,7 @@ import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.optim.Checkpoint;
 import dev.weft.optim.Optimizer;
+import dev.weft.shape.Shape;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +28,7 @@ import java.util.Set;
  * driver's half takes the means of those results and changes all state at once.
  */
 public final class SplitStep {
-    /** The output that tells how many labels the loss is a mean over, if it may ignore some. */
+    /** The output that tells how many labels the loss is a mean over, or their classes' total weight, if it has such a count. */
     static final String LABELS_COUNTED = "labels counted";
 
     private static final String LOSS = "loss";
@@ -45,9 +46,7 @@ public final class SplitStep {
         gradients.forEach((parameter, gradient) -> results.put(GRADIENT + parameter, gradient));
         this.divisors = Divisors.of(loss);
         results.putAll(divisors);
-        if (divisors.isEmpty()) {
-            Losses.labelsCounted(loss).ifPresent(count -> results.put(LABELS_COUNTED, count));
-        }
+        Losses.labelsCounted(loss).ifPresent(count -> results.put(LABELS_COUNTED, count));
 
         this.optimizer = optimizer;
         this.executorsHalf = PureGraph.of(loss.graph(), results, divisors.keySet());
@@ -92,9 +91,12 @@ public final class SplitStep {
 
     /** Completes a step, and returns its loss. */
     public double update(WeightedSums sums) {
-        Map<String, NdArray> means = new HashMap<>();
-        driversHalf.inputs().forEach((name, result) -> means.put(name, NdArray.of(sums.mean(name), result.shape())));
-        driversHalf.run(means);
+        Map<String, NdArray> inputs = new HashMap<>();
+        driversHalf.inputs().forEach((name, input) -> {
+            double[] values = name.equals(LABELS_COUNTED) ? sums.total(name) : sums.mean(name);
+            inputs.put(name, NdArray.of(values, input.shape()));
+        });
+        driversHalf.run(inputs);
         return sums.mean(LOSS)[0];
     }
 
@@ -102,13 +104,20 @@ public final class SplitStep {
         return new Checkpoint(model, optimizer, driversHalf);
     }
 
-    /** Returns a graph that takes the f64 mean of each gradient and of each state's new value. */
+    /**
+     * Returns a graph that takes the f64 mean of each gradient and of each state's new value. The count of labels weights the
+     * step among those that accumulate.
+     */
     private Graph updateGraph(Set<String> parameters) {
         Graph update = new Graph();
         Map<String, Tensor> results = executorsHalf.graph().outputs();
         Map<String, Tensor> gradients = new HashMap<>();
         parameters.forEach(parameter -> gradients.put(parameter, meanOf(GRADIENT + parameter, results, update)));
-        optimizer.apply(gradients);
+        if (results.containsKey(LABELS_COUNTED)) {
+            optimizer.apply(gradients, update.input(LABELS_COUNTED, DType.F64, Shape.of()));
+        } else {
+            optimizer.apply(gradients);
+        }
         Map<String, Tensor> newStates = new HashMap<>();
         executorsHalf.stateOutputs().forEach(name -> newStates.put(name, meanOf(name, results, update)));
         executorsHalf.assignStates(newStates);

@@ -36,6 +36,10 @@ public final class WeightedSums implements Serializable {
         return Objects.requireNonNull(sums.get(output)).mean();
     }
 
+    double[] total(String output) {
+        return Objects.requireNonNull(sums.get(output)).elements.clone();
+    }
+
     /**
      * Runs of weight 0 must leave no trace, though their loss is NaN. But if a step has no others, their gradient is its
      * gradient, such as that of a penalty on the weights. So they count evenly until a run with a weight replaces them.
