@@ -71,7 +71,7 @@ public final class Csv {
 
     /**
      * Reads a table of text whose first row names its columns, and returns each column's cells, trimmed. It is UTF-8, or
-     * UTF-16 with a byte order mark, and has commas, semicolons or tabs. Empty rows and unnamed columns are left out.
+     * UTF-16 with a byte order mark, and has commas, semicolons, tabs or bars. Empty rows and unnamed columns are left out.
      */
     public static Map<String, List<String>> readTexts(Path path) throws IOException {
         return ByteSource.read(path, source -> TextColumns.read(source.stream().readAllBytes()));

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * each axis, or less where they hold a fixed shape flat.
  */
 record InputColumn(RowType type, List<SourceColumn> sources) implements Serializable {
-    static InputColumn find(RowType type, StructType schema) {
+    static InputColumn find(RowType type, StructType schema, ColumnChoice columns) {
         List<SourceColumn> sources = type.columnsIn(List.of(schema.fieldNames())).stream()
-                .map(name -> SourceColumn.find(name, type.name(), schema))
+                .map(name -> columns.take(name, type.name()))
                 .toList();
         boolean spread = sources.size() > 1;
         for (SourceColumn source : sources) {

@@ -10,8 +10,9 @@ import org.apache.spark.sql.types.StructType;
 /** Reads a graph's inputs from the rows of one schema. */
 public record RowReader(List<InputColumn> columns) implements Serializable {
     public static RowReader of(RowSignature signature, StructType schema) {
+        ColumnChoice choice = new ColumnChoice(schema);
         return new RowReader(signature.inputs().stream()
-                .map(type -> InputColumn.find(type, schema))
+                .map(type -> InputColumn.find(type, schema, choice))
                 .toList());
     }
 

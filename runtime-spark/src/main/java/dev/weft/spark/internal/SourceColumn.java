@@ -4,12 +4,7 @@ import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import java.io.Serializable;
-import java.text.Normalizer;
-import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -29,36 +24,13 @@ record SourceColumn(String name, int position, DataType elementType, int depth) 
     private static final Set<DataType> INTEGERS =
             Set.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType);
 
-    /** skl2onnx names an input after its column, with an underscore for each character that no identifier has. */
-    private static final List<UnaryOperator<String>> SPELLINGS = List.of(
-            name -> name, SourceColumn::caseless, name -> caseless(name).replaceAll("[^\\p{L}\\p{M}\\p{N}]", ""));
-
-    /** Finds the column of a name: as written, or else in any letter case, or else by its letters and digits alone. */
-    static SourceColumn find(String name, String input, StructType schema) {
-        List<String> names = List.of(schema.fieldNames());
-        int[] found = SPELLINGS.stream()
-                .filter(spelling -> !spelling.apply(name).isEmpty())
-                .map(spelling -> IntStream.range(0, names.size())
-                        .filter(column -> spelling.apply(names.get(column)).equals(spelling.apply(name)))
-                        .toArray())
-                .filter(columns -> columns.length > 0)
-                .findFirst()
-                .orElse(new int[0]);
-        if (found.length != 1) {
-            throw new InvalidInputException("input '" + input + "' needs one column named '" + name
-                    + "', but the columns are " + names + ". Name its columns with SparkScorer.columns, or use"
-                    + " withColumnRenamed.");
-        }
-        DataType element = schema.fields()[found[0]].dataType();
+    static SourceColumn at(int position, StructType schema) {
+        DataType element = schema.fields()[position].dataType();
         int depth = 0;
         for (; element instanceof ArrayType array; depth++) {
             element = array.elementType();
         }
-        return new SourceColumn(names.get(found[0]), found[0], element, depth);
-    }
-
-    private static String caseless(String name) {
-        return Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+        return new SourceColumn(schema.fields()[position].name(), position, element, depth);
     }
 
     /** Tells whether the elements convert to a type, where null stands for text. */

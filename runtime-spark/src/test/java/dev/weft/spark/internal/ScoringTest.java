@@ -142,6 +142,8 @@ class ScoringTest {
                 .containsExactly(array(-3f, -2.5f, -1f), array(-4f, Float.NaN, -0f));
         refused(() -> scoring("d string, b_c int, a int"), "column 'd' is string, but the graph takes f32[3]");
         refused(() -> signature.withColumns("x", List.of("a", "b")), "2 columns cannot fill");
+        signature = signature.withColumns("x", List.of("a+b", "a-b", "d"));
+        refused(() -> scoring("`a+b` int, d int"), "column 'a+b' fits both 'a+b' and 'a-b'");
         refused(() -> signature.withColumns("z", List.of("a")), "no input 'z'");
     }
 
@@ -155,7 +157,7 @@ class ScoringTest {
     void refusesColumnsThatDoNotFit() {
         g.output("y", g.input("x", I32, Shape.of(BATCH, N)).neg());
         refused(() -> scoring("z array<int>"), "the columns are [z]");
-        refused(() -> scoring("x array<int>, x array<int>"), "needs one column");
+        refused(() -> scoring("x array<int>, x array<int>"), "columns 1 and 2 both have the name 'x'");
         refused(() -> scoring("x array<float>"), "Make it array<int>");
         refused(() -> scoring("x int"), "column 'x' is int");
         refused(() -> scoring("x array<int>, Y int"), "'y', but that name is taken");

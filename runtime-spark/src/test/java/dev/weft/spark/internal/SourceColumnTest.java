@@ -16,7 +16,7 @@ class SourceColumnTest {
         for (String column : columns) {
             schema = schema.add(column, DataTypes.FloatType);
         }
-        return SourceColumn.find(name, name, schema).position();
+        return new ColumnChoice(schema).take(name, name).position();
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.weft.samples.finetune;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.io.ColumnLookup;
 import dev.weft.io.Csv;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,14 +31,12 @@ record LabelledText(String text, String label) {
     }
 
     private static List<String> column(Path file, Map<String, List<String>> columns, String name, String option) {
-        return columns.entrySet().stream()
-                .filter(column -> columns.containsKey(name)
-                        ? column.getKey().equals(name)
-                        : column.getKey().equalsIgnoreCase(name))
-                .map(Map.Entry::getValue)
-                .findFirst()
+        List<String> names = List.copyOf(columns.keySet());
+        return new ColumnLookup(names)
+                .find(name)
+                .map(position -> columns.get(names.get(position)))
                 .orElseThrow(
                         () -> new InvalidInputException(file + " has no column '" + name + "'. Its first row names "
-                                + columns.keySet() + ". Choose one with " + option + ", or add a row of names."));
+                                + names + ". Choose one with " + option + ", or add a row of names."));
     }
 }

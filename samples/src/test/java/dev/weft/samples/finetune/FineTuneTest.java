@@ -32,6 +32,9 @@ class FineTuneTest {
         assertThat(notices).singleElement().asString().endsWith("a text or a label: 1");
         assertThat(read(Files.writeString(file, "label\ttext\ny\tcafé\n", UTF_16)))
                 .containsExactly(rows.get(1));
+        assertThat(read(Files.writeString(file, "sep=:\ntext:label\ncafé:y\n"))).containsExactly(rows.get(1));
+        assertThat(read(Files.writeString(file, "No., if any;text;label\n1;café;y\n")))
+                .containsExactly(rows.get(1));
 
         assertThatThrownBy(() -> read(Files.writeString(file, "text,label\ncafé,y\n", ISO_8859_1)))
                 .hasMessageContaining("not UTF-8");

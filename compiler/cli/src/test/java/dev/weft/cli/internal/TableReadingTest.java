@@ -89,6 +89,8 @@ class TableReadingTest {
             id,a,b,c,d/7,1,2,3,u/8,1,2,3,x1 =>                 => id,d,y/7,u,321.0/8,x1,321.0
             0,1,2/1.0,2.0,3.0               =>                 => y/321.0
             ,0,1,2/0,1,2,3                  =>                 => ,y/0,321.0
+            2021,2022,2023/1,2,3            => --header        => y/321.0
+            2021,2022,2023/2000,2010,2020   =>                 => y/224541.0/224100.0
             0,1,2/1,2,3                     => --no-header     => y/210.0/321.0
             """)
     void fillsAMatrix(String table, String option, String expected) throws IOException {
@@ -121,6 +123,7 @@ class TableReadingTest {
             matrix => id,a,b/1,2,3                   => takes 3 columns, and the table has 2
             matrix => f3,f1,f2,/3,1,2,see/3,1,2,     => line 2 has 4 cells
             matrix => 0,1,2/3,4,5                    => may be a header or values
+            matrix => 2021,2022,2023/1.5,2,3         => may be a header or values
             """)
     void namesTheLineAndTheCause(String model, String table, String cause) throws IOException {
         Outcome.of("run", model.equals("named") ? named : matrix, "--table", file(table))

@@ -4,6 +4,7 @@ import dev.weft.cli.internal.text.Quantities;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.io.Text;
 import dev.weft.internal.io.csv.NumberStyle;
+import dev.weft.io.ColumnLookup;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,7 +29,7 @@ final class ColumnPlan {
             Pattern.compile("(?i:|id|unnamed: [\\d.]+|index|key|row|id[ _.-].*|.*[ _.-]id)|.*\\p{Ll}I[dD]");
 
     private final TableRows table;
-    private final ColumnNames names;
+    private final ColumnLookup lookup;
     private final Consumer<String> notices;
     private final Map<RowInput, List<Integer>> columns = new LinkedHashMap<>();
 
@@ -39,34 +40,34 @@ final class ColumnPlan {
 
     ColumnPlan(List<RowInput> inputs, TableRows table, TableRequest request, Consumer<String> notices) {
         this.table = table;
-        this.names = new ColumnNames(table.names());
+        this.lookup = new ColumnLookup(table.names());
         this.notices = notices;
         IntStream.range(0, table.names().size())
                 .filter(column -> !name(column).isEmpty() || hasCell(column, false) || hasCell(column, true))
                 .forEach(free::add);
         List<RowInput> open = new ArrayList<>();
         for (RowInput input : inputs) {
-            Optional<Integer> named = input.width() == 1 ? names.find(input.name()) : Optional.empty();
+            Optional<Integer> named = input.width() == 1 ? lookup.find(input.name()) : Optional.empty();
             named.ifPresentOrElse(column -> take(input, List.of(column)), () -> open.add(input));
         }
         List<Integer> kept = request.kept() == null
                 ? null
                 : request.kept().stream()
                         .filter(name -> !name.isEmpty())
-                        .map(name -> names.require(name, "--keep"))
+                        .map(name -> require(name, "--keep"))
                         .toList();
         if (!request.columns().isEmpty()) {
             share(
                     open,
                     request.columns().stream()
-                            .map(name -> names.require(name, "--columns"))
+                            .map(name -> require(name, "--columns"))
                             .toList(),
                     "--columns names");
         } else if (!table.hasHeader() && open.size() > 1 && request.format().header() != null) {
             share(open, List.copyOf(free), "the table has");
         } else {
             open.removeIf(this::takeAsTheModelSays);
-            open.removeIf(input -> takeNumbered(input, Optional.of(ColumnNames.bare(input.name()))));
+            open.removeIf(input -> takeNumbered(input, Optional.of(ColumnLookup.bare(input.name()))));
             // Among several inputs, one column with another name is more likely a mistake than the one that is meant.
             if (open.size() == 1 && (inputs.size() == 1 || open.get(0).width() != 1)) {
                 takeLeftOver(open.get(0), kept == null ? List.of() : kept);
@@ -86,6 +87,13 @@ final class ColumnPlan {
 
     List<Integer> carried() {
         return carried;
+    }
+
+    /** Returns the column that an option or an input names. */
+    private int require(String name, String asker) {
+        return lookup.find(name.strip())
+                .orElseThrow(() -> new InvalidInputException(asker + ": there is no column " + Text.quote(name)
+                        + ". The table has " + ColumnNames.list(table.names()) + "."));
     }
 
     /** Deals columns out to inputs, in order. */
@@ -119,7 +127,7 @@ final class ColumnPlan {
         take(
                 input,
                 wanted.stream()
-                        .map(name -> names.require(name, "input " + Text.quote(input.name())))
+                        .map(name -> require(name, "input " + Text.quote(input.name())))
                         .toList());
         return true;
     }

@@ -11,6 +11,7 @@ import dev.weft.internal.io.ArrayFormat;
 import dev.weft.internal.io.AtomicFile;
 import dev.weft.internal.io.ByteSource;
 import dev.weft.internal.io.csv.Row;
+import dev.weft.io.ColumnLookup;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -134,7 +135,7 @@ public final class TableScorer {
         inputs.forEach(input -> names.addAll(input.spec().columnNames()));
         inputs.forEach(input -> names.addAll(
                 input.width() == 1 ? List.of(input.name()) : List.of(input.name() + "0", input.name() + "1")));
-        Set<String> known = new HashSet<>(names.stream().map(ColumnNames::bare).toList());
+        Set<String> known = new HashSet<>(names.stream().map(ColumnLookup::bare).toList());
         known.remove("");
         return known;
     }

@@ -1,10 +1,11 @@
 package dev.weft.cli.internal.table;
 
 import dev.weft.error.InvalidInputException;
+import dev.weft.internal.io.csv.Document;
 import dev.weft.internal.io.csv.NumberStyle;
+import dev.weft.internal.io.csv.NumericHeader;
 import dev.weft.internal.io.csv.Row;
-import dev.weft.internal.io.csv.RowStream;
-import java.io.ByteArrayInputStream;
+import dev.weft.io.ColumnLookup;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,9 +27,6 @@ import java.util.stream.IntStream;
 record TableStart(char separator, List<Row> titles, List<Row> rows, long knownNames, long regularRows) {
     static final int SAMPLE_BYTES = 1 << 20;
 
-    /** In order of preference: the later ones also occur inside values. */
-    private static final List<Character> SEPARATORS = List.of('\t', ';', '|', ',');
-
     private static final int SAMPLED_ROWS = 1000;
 
     /** A title may happen to look like a row of the table, but not so many in a row. */
@@ -38,32 +36,25 @@ record TableStart(char separator, List<Row> titles, List<Row> rows, long knownNa
 
     /** Takes the separator that is stated, or the one that shows most of these names, or else the most regular rows. */
     static TableStart of(byte[] sample, TableRequest request, Set<String> bareNames) throws IOException {
-        Optional<Character> declared = RowStream.declaredSeparator(sample, request.charset());
-        List<Character> separators = Optional.ofNullable(request.format().separator())
-                .or(() -> declared)
-                .map(List::of)
-                .orElse(SEPARATORS);
         Comparator<TableStart> merit = Comparator.comparingLong(TableStart::knownNames)
                 .thenComparingLong(TableStart::regularRows)
                 .thenComparing(start -> start.regularRows() == 0 && start.separator() == ',');
         boolean headless = Boolean.FALSE.equals(request.format().header());
         TableStart best = null;
         InvalidInputException fault = new InvalidInputException("is empty");
-        for (char separator : separators) {
+        for (Document reading :
+                Document.readings(sample, request.charset(), request.format().separator(), Document.SEPARATORS)) {
             List<Row> rows = new ArrayList<>();
-            try {
-                read(new RowStream(new ByteArrayInputStream(sample), request.charset(), separator), rows);
-                if (sample.length == SAMPLE_BYTES && rows.size() > 1) {
-                    rows.remove(rows.size() - 1);
-                }
-            } catch (InvalidInputException e) {
-                // Quotes that belong to another separator look malformed. With the right one, reading reports the
-                // fault.
-                fault = e;
+            Optional<InvalidInputException> malformed =
+                    reading.sample(row -> rows.add(row) && rows.size() < SAMPLED_ROWS);
+            fault = malformed.orElse(fault);
+            // The sample may end within its last row.
+            if (malformed.isEmpty() && sample.length == SAMPLE_BYTES && rows.size() > 1) {
+                rows.remove(rows.size() - 1);
             }
-            rows.removeIf(row -> row.line() == 1 && declared.isPresent());
-            TableStart candidate =
-                    rows.isEmpty() ? null : divide(separator, rows, headless ? Set.of() : bareNames, headless);
+            TableStart candidate = rows.isEmpty()
+                    ? null
+                    : divide(reading.separator(), rows, headless ? Set.of() : bareNames, headless);
             if (candidate != null && (best == null || merit.compare(candidate, best) > 0)) {
                 best = candidate;
             }
@@ -72,14 +63,6 @@ record TableStart(char separator, List<Row> titles, List<Row> rows, long knownNa
             throw fault;
         }
         return best;
-    }
-
-    private static void read(RowStream stream, List<Row> rows) {
-        for (Row row = stream.next(); row != null && rows.size() < SAMPLED_ROWS; row = stream.next()) {
-            if (!row.isEmpty()) {
-                rows.add(row);
-            }
-        }
     }
 
     /** The table starts at the row with most known names or, if there is none, at the first of the usual width. */
@@ -96,7 +79,7 @@ record TableStart(char separator, List<Row> titles, List<Row> rows, long knownNa
         for (int i = 0, full = 0; i < rows.size() && full <= MOST_FULL_TITLES; i++) {
             Row row = rows.get(i);
             long known = row.cells().stream()
-                    .map(ColumnNames::bare)
+                    .map(ColumnLookup::bare)
                     .filter(bareNames::contains)
                     .count();
             // A first row of values may end in missing ones, and must not pass for a title.
@@ -147,7 +130,7 @@ record TableStart(char separator, List<Row> titles, List<Row> rows, long knownNa
         if (positions && rows.size() > 1 && (start == 1 || hasOnlyFractions(rows.get(1)))) {
             return true;
         }
-        if (!positions && isNumeric(first)) {
+        if (!positions && isNumeric(first) && !NumericHeader.mayLead(rows)) {
             return false;
         }
         throw new InvalidInputException("line " + first.line() + ", " + ColumnNames.list(first.cells())

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Judges whether a first row of whole numbers names the columns, as pandas' positions and a run of years do. */
-final class NumericHeader {
+public final class NumericHeader {
     private static final Pattern WHOLE = Pattern.compile("\\d{1,9}");
     private static final int FIRST_YEAR = 1800;
     private static final int LAST_YEAR = 2200;
@@ -25,6 +25,13 @@ final class NumericHeader {
     }
 
     private NumericHeader() {}
+
+    /** Tells whether the first of some rows that are not empty is what a tool would write as a header. */
+    public static boolean mayLead(List<Row> rows) {
+        return rows.size() > 1
+                && judge(rows.get(0), rows.get(1), rows.stream().skip(1).anyMatch(NumericHeader::hasFractions))
+                        == Verdict.UNDECIDED;
+    }
 
     /** Tells whether a row is a header for sure: an empty corner above row labels, and then positions or years. */
     static boolean standsOverLabels(Row row, Row next) {

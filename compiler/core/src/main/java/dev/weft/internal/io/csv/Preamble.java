@@ -1,7 +1,6 @@
 package dev.weft.internal.io.csv;
 
 import dev.weft.error.InvalidInputException;
-import java.io.IOException;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +36,7 @@ final class Preamble {
     }
 
     /** Reads up to the table's first row, and returns that. */
-    Row read(Document document) throws IOException {
+    Row read(Document document) {
         document.walk(row -> {
             if (!row.isEmpty()) {
                 ended = held != null && !add(held, row);

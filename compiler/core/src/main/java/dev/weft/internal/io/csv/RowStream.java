@@ -43,7 +43,7 @@ public final class RowStream {
     }
 
     /** Returns the separator that a table's first line declares, if it does. It refuses what is not text. */
-    public static Optional<Character> declaredSeparator(byte[] start, Charset encoding) throws IOException {
+    static Optional<Character> declaredSeparator(byte[] start, Charset encoding) throws IOException {
         String opening;
         try (CsvReader<CsvRecord> records = reader().quoteCharacter(NO_QUOTE)
                 .ofCsvRecord(new ByteArrayInputStream(start, 0, OPENING_BYTES), encoding)) {

@@ -2,7 +2,6 @@ package dev.weft.internal.io.csv;
 
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.io.Text;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -35,7 +34,7 @@ final class TableLayout {
         this.maybeOneColumn = columns.end() == 2 && preamble.endsWithOneWordAbove(first);
     }
 
-    static TableLayout of(Document document, TableFormat format) throws IOException {
+    static TableLayout of(Document document, TableFormat format) {
         Preamble preamble = new Preamble(format);
         TableLayout layout = new TableLayout(preamble, preamble.read(document));
         document.walk(row -> {

@@ -26,7 +26,7 @@ public final class TableReader {
     }
 
     public static ParsedTable read(ByteSource source, DType dtype, TableFormat format) throws IOException {
-        Document document = Document.of(source.readRest("the text"), format.separator());
+        Document document = NumericReading.of(source.readRest("the text"), format.separator());
         TableLayout layout = TableLayout.of(document, format);
         TableReader reader = new TableReader(layout, layout.style(document.separator()), dtype);
         document.walk(row -> {

@@ -3,17 +3,15 @@ package dev.weft.internal.io.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.error.InvalidInputException;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Reads a table of text, whose first row names its columns. */
 public final class TextColumns {
@@ -21,18 +19,11 @@ public final class TextColumns {
 
     /** Returns each named column's cells, trimmed. Rows with no values are left out. */
     public static Map<String, List<String>> read(byte[] file) throws IOException {
-        Optional<Character> declared = RowStream.declaredSeparator(file, UTF_8);
+        List<Document> readings = Document.readings(file, UTF_8, null, Document.SEPARATORS);
         requireUnicode(file);
-        char separator = declared.orElseGet(() -> Stream.of(',', ';', '\t')
-                .max(Comparator.comparingInt(candidate -> headerWidth(file, candidate)))
-                .orElseThrow());
-        RowStream stream = new RowStream(new ByteArrayInputStream(file), UTF_8, separator);
         List<Row> rows = new ArrayList<>();
-        for (Row row = stream.next(); row != null; row = stream.next()) {
-            if (!row.isEmpty() && !(declared.isPresent() && row.line() == 1)) {
-                rows.add(row);
-            }
-        }
+        Collections.max(readings, Comparator.comparingInt(TextColumns::headerWidth))
+                .walk(row -> row.isEmpty() || rows.add(row));
         if (rows.isEmpty()) {
             throw new InvalidInputException("the table is empty");
         }
@@ -44,7 +35,7 @@ public final class TextColumns {
             if (row.width() > header.width() || row.fields() < header.width()) {
                 throw new InvalidInputException("line " + row.line() + " has " + row.fields()
                         + " cells, and the header on line " + header.line() + " has " + header.width()
-                        + ". Put quotes around a text that holds the separator or a line break.");
+                        + ". Put quotes around a text that holds the separator or a line break, and delete any title.");
             }
         }
         Map<String, List<String>> columns = new LinkedHashMap<>();
@@ -58,18 +49,13 @@ public final class TextColumns {
         return columns;
     }
 
-    /** A header that is malformed with one separator may be whole with another. */
-    private static int headerWidth(byte[] file, char separator) {
-        try {
-            RowStream stream = new RowStream(new ByteArrayInputStream(file), UTF_8, separator);
-            Row row = stream.next();
-            while (row != null && row.isEmpty()) {
-                row = stream.next();
-            }
-            return row == null ? 0 : row.fields();
-        } catch (InvalidInputException e) {
-            return 0;
-        }
+    private static int headerWidth(Document reading) {
+        List<Row> first = new ArrayList<>();
+        reading.sample(row -> {
+            first.add(row);
+            return false;
+        });
+        return first.isEmpty() ? 0 : first.get(0).fields();
     }
 
     /** Text in an older encoding would lose its accents without a word. */
