@@ -132,7 +132,7 @@ public final class LoraAdapter {
 
     private void attach() {
         paused.forEach(weight -> weight.setTrained(false));
-        whole.values().forEach(weight -> weight.setTrained(true));
+        whole.values().forEach(weight -> weight.setTrained(!weight.isSetting()));
         updates.forEach(Parameter::setUpdate);
     }
 

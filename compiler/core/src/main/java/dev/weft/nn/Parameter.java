@@ -43,6 +43,7 @@ public final class Parameter {
     private @Nullable State<Tensor> state;
     private boolean trained;
     private boolean newHead;
+    private boolean setting;
     private @Nullable Layout layout;
     private @Nullable String product;
     private @Nullable LowRankUpdate update;
@@ -84,6 +85,12 @@ public final class Parameter {
     /** Marks this as part of a new head on a pretrained model, which {@link Lora} goes on training. */
     public Parameter asNewHead() {
         newHead = true;
+        return this;
+    }
+
+    /** Marks this as a setting or a statistic, which {@link Lora} leaves frozen in a module that it trains whole. */
+    public Parameter asSetting() {
+        setting = true;
         return this;
     }
 
@@ -164,6 +171,10 @@ public final class Parameter {
 
     void setTrained(boolean value) {
         trained = value;
+    }
+
+    boolean isSetting() {
+        return setting;
     }
 
     boolean isNewHead() {

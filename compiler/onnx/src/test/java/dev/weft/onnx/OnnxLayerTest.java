@@ -44,6 +44,17 @@ class OnnxLayerTest {
         assertThat(model.snapshot().get("half").getDouble(0)).isCloseTo(0.45, within(0.01));
     }
 
+    @Test
+    void aModuleThatLoraTrainsWholeKeepsItsStatistics() throws IOException {
+        OnnxLayer model = OnnxLayer.of(write("""
+                drawn fc.weight f32[4,32] -1 1; drawn bn.gain f32[4] 1 2; drawn bn.shift f32[4] 0 1
+                drawn bn.mean f32[4] 0 1; drawn bn.var f32[4] 1 2
+                h = Gemm(x,fc.weight) transB=1; y = BatchNormalization(h,bn.gain,bn.shift,bn.mean,bn.var)"""));
+        new Lora(2).alsoTrain("bn").applyTo(model, Initializer.seeded(1));
+
+        assertThat(model.parameters()).containsOnlyKeys("fc.lora_A.weight", "fc.lora_B.weight", "bn.gain", "bn.shift");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -51,8 +51,10 @@ public final class TunableModel {
         graph.initialisers().forEach((name, weight) -> {
             TensorType type = weight.constant().type();
             if (type.dtype().isFloat() && !codes.contains(name)) {
-                add(name, SharedConstant.of(weight.constant()), false);
-                if (!type.count().is(1) && weight.constant().data().blocks() == null && isLearned(name)) {
+                Parameter parameter = add(name, SharedConstant.of(weight.constant()), false);
+                if (isSetting(name)) {
+                    parameter.asSetting();
+                } else if (!type.count().is(1) && weight.constant().data().blocks() == null) {
                     learned.add(name);
                 }
             }
@@ -172,7 +174,7 @@ public final class TunableModel {
         return sources;
     }
 
-    private void add(String value, SharedConstant original, boolean decoded) {
+    private Parameter add(String value, SharedConstant original, boolean decoded) {
         Parameter parameter = Parameter.pretrained(original);
         List<Product> uses = original.shape().length == 2 ? products.of(value) : List.of();
         String name = value;
@@ -184,11 +186,12 @@ public final class TunableModel {
         }
         slots.add(new Slot(value, original, parameter, uses));
         parameters.put(name, parameter);
+        return parameter;
     }
 
-    private boolean isLearned(String name) {
+    private boolean isSetting(String name) {
         return products.readersOf(name).stream()
-                .noneMatch(node -> node.operator().contains("QLinear")
+                .anyMatch(node -> node.operator().contains("QLinear")
                         || node.inputs().indexOf(name) >= NOT_LEARNED.getOrDefault(node.operator(), Integer.MAX_VALUE));
     }
 }
