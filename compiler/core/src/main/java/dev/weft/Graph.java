@@ -92,7 +92,10 @@ public final class Graph extends CreationOperations {
      */
     @Internal
     public GraphSource source() {
-        GraphSource numeric = template != null ? template : model != null && isAsLoaded() ? model : recording.build();
+        return withHost(template != null ? template : model != null && isAsLoaded() ? model : recording.build());
+    }
+
+    private GraphSource withHost(GraphSource numeric) {
         return hosted == null ? numeric : hosted.withNumeric(numeric);
     }
 
@@ -189,13 +192,14 @@ public final class Graph extends CreationOperations {
     /**
      * Inlines another graph, with a tensor of this one for each of its inputs, and returns its outputs by name.
      *
-     * <p>Its dynamic dimensions take the sizes of the arguments, its assignments become this graph's, and each call
-     * draws its own random numbers.
+     * <p>Its dynamic dimensions take the sizes of the arguments, its assignments and watches become this graph's, and each
+     * call draws its own random numbers.
      */
     public Map<String, Tensor> call(Graph other, Map<String, ? extends AbstractTensor<?>> arguments) {
         other.requireNoHost();
         Set<String> required = new HashSet<>(arguments.keySet());
-        if (other.isAsLoaded()) {
+        boolean asLoaded = other.isAsLoaded() && other.recording.watches().isEmpty();
+        if (asLoaded) {
             other.source()
                     .asTemplate()
                     .ifPresent(loaded ->
@@ -206,10 +210,8 @@ public final class Graph extends CreationOperations {
                     + ", but was given " + new TreeSet<>(arguments.keySet()));
         }
         Map<String, Node> nodes = nodesOf(arguments);
-        return tensors(
-                other.isAsLoaded()
-                        ? recording().call(other.source().numeric(), nodes)
-                        : recording().call(other.recording, nodes));
+        Recording caller = recording();
+        return tensors(asLoaded ? caller.call(other.source().numeric(), nodes) : caller.call(other.recording, nodes));
     }
 
     /**
@@ -260,7 +262,8 @@ public final class Graph extends CreationOperations {
     /** Compiles the graph for a device. The seed and the number of earlier runs decide each run's random numbers. */
     public Program compile(Device device, long seed) {
         Watches watches = recording.watches();
-        return Program.compile(watches.isEmpty() ? source() : recording.buildWatched(), device, seed, watches);
+        return Program.compile(
+                watches.isEmpty() ? source() : withHost(recording.buildWatched()), device, seed, watches);
     }
 
     /** Returns the value that a state has when a run starts, whatever the run assigns to it. */
@@ -308,7 +311,7 @@ public final class Graph extends CreationOperations {
      * That is the form in which to serve or save a trained model, as the compiler can then fold and pack the weights.
      */
     public Graph freeze() {
-        if (isAsLoaded()) {
+        if (isAsLoaded() && recording.watches().isEmpty()) {
             return of(source());
         }
         Graph frozen = new Graph();

@@ -156,14 +156,14 @@ final class Recording {
         return results;
     }
 
-    /** Inlines another recording, with its assignments, and returns a tensor for each output. */
+    /** Inlines another recording, with its assignments and watches, and returns a tensor for each output. */
     Map<String, Node> call(Recording callee, Map<String, Node> arguments) {
-        return call(callee, callee.asRecorded(), arguments);
+        return call(callee, callee.asRecordedWithWatches(), arguments);
     }
 
     /** As {@link #call(Recording, Map)}, with a constant in place of each state that the callee only reads. */
     Map<String, Node> callFrozen(Recording callee, Map<String, Node> arguments) {
-        IrGraph recorded = callee.asRecorded();
+        IrGraph recorded = callee.asRecordedWithWatches();
         Map<StateVariable, NdArray> values = StateVariable.snapshotAll(recorded.nodes().stream()
                 .filter(node -> node.op() instanceof Op.State)
                 .map(node -> node.op(Op.State.class).variable())
@@ -189,11 +189,15 @@ final class Recording {
 
     /** As {@link #build()}, with an output for each of the {@link #watches}. */
     IrGraph buildWatched() {
+        return merged(asRecordedWithWatches());
+    }
+
+    private IrGraph asRecordedWithWatches() {
         Map<String, Node> all = new LinkedHashMap<>(outputs);
         for (int i = 0; i < watched.size(); i++) {
             all.put(Watches.output(i), watched.get(i));
         }
-        return build(all, assignments);
+        return builder.build(all, assignments);
     }
 
     /** Compiles and runs what one value needs. Declared inputs that it does not need may be left out. */
@@ -258,7 +262,16 @@ final class Recording {
 
     /** Inlines the body of a recording, and carries over what each of its outputs is a function of. */
     private Map<String, Node> call(Recording callee, IrGraph body, Map<String, Node> arguments) {
+        if (builder.isInBody() && !callee.watches.isEmpty()) {
+            throw new InvalidInputException(
+                    "call: the graph watches a tensor, which is not possible in the body of a"
+                            + " cond, whileLoop or scan. Make the tensor an output, return it from the body, and watch it there.");
+        }
         Map<String, Node> results = new LinkedHashMap<>(inline(body, arguments));
+        List<Consumer<NdArray>> listeners = callee.watches.listeners();
+        for (int i = 0; i < listeners.size(); i++) {
+            watch(Objects.requireNonNull(results.remove(Watches.output(i))), listeners.get(i));
+        }
         results.replaceAll((name, node) -> asResult(node));
         Map<Node, Node> counterparts = new HashMap<>();
         callee.outputs.forEach((name, output) -> counterparts.put(output, Objects.requireNonNull(results.get(name))));

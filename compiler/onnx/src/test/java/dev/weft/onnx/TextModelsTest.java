@@ -64,6 +64,8 @@ class TextModelsTest {
         assertThat(program.run(Map.of("x", scores)).get("y")).isEqualTo(scores);
         assertThat(program.outputs().get("y").classLabels()).contains(texts("no", "sí"));
         assertThat(program.outputs().get("z").classLabels()).contains(NdArray.of(new long[] {7, -1}, 2));
+        graph.outputs().get("y").watch("y");
+        assertThat(graph.compile().outputs().get("y").classLabels()).contains(texts("no", "sí"));
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.weft.Device;
 import dev.weft.Graph;
 import dev.weft.Losses;
 import dev.weft.Program;
+import dev.weft.State;
 import dev.weft.Tensor;
 import dev.weft.array.NdArray;
 import dev.weft.conformance.DebuggingConformance;
@@ -22,6 +23,7 @@ import dev.weft.shape.Shape;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -73,6 +75,39 @@ class CpuDebuggingTest extends DebuggingConformance {
                 .hasMessageStartingWith("add")
                 .hasMessageNotContaining("CpuDebuggingTest");
         assertThat(Files.readAllBytes(watched)).isEqualTo(Files.readAllBytes(plain));
+    }
+
+    @Test
+    void aWatchPassesThroughCallsAndFreezing() {
+        List<NdArray> seen = new ArrayList<>();
+        Graph inner = new Graph();
+        Tensor x = inner.input("x", F32).untyped();
+        x.mul(inner.read(State.of("scale", NdArray.scalar(10f)))).watch(seen::add);
+        inner.output("y", x.add(1));
+        Graph g = new Graph();
+        Map<String, Tensor> once = g.call(inner, Map.of("x", g.input("x", F32)));
+        g.output("y", g.call(inner, Map.of("x", once.get("y"))).get("y"));
+
+        assertThat(once).containsOnlyKeys("y");
+        for (Graph graph : List.of(g, g.freeze())) {
+            seen.clear();
+            assertThat(graph.compile().run(Map.of("x", NdArray.scalar(1f)))).isEqualTo(Map.of("y", NdArray.scalar(3f)));
+            assertThat(seen).containsExactly(NdArray.scalar(10f), NdArray.scalar(20f));
+        }
+    }
+
+    @Test
+    void aWatchInABodyIsRefusedEvenThroughACall() {
+        Graph inner = new Graph();
+        inner.output("y", inner.input("x", F32).neg().watch("y"));
+        Graph g = new Graph();
+        Tensor x = g.input("x", F32).untyped();
+
+        assertThatThrownBy(() -> g.cond(x.gt(0), () -> x.neg().watch("y"), () -> x))
+                .hasMessageStartingWith("watch: not possible in the body");
+        assertThatThrownBy(() ->
+                        g.cond(x.gt(0), () -> g.call(inner, Map.of("x", x)).get("y"), () -> x))
+                .hasMessageStartingWith("call: the graph watches a tensor");
     }
 
     @Test
