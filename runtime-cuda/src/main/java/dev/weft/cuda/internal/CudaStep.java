@@ -6,6 +6,7 @@ import dev.weft.cuda.internal.emit.GridLaunch;
 import dev.weft.cuda.internal.emit.LaunchPlanner;
 import dev.weft.cuda.internal.emit.Source;
 import dev.weft.internal.backend.BoundStep;
+import dev.weft.internal.backend.Lane;
 import dev.weft.internal.backend.PreparedStep;
 import java.util.List;
 import java.util.Map;
@@ -31,19 +32,43 @@ final class CudaStep implements PreparedStep {
         LaunchPlanner.Work work = kernel.plan(arguments);
         List<LoadedKernel> loaded =
                 work.launches().stream().map(launch -> load(launch.source())).toList();
-        return (lane, buffers) -> launch(work, loaded, (CudaLane) lane, buffers);
+        return new BoundStep() {
+            @Override
+            public void launch(Lane lane, Object[] buffers) {
+                enqueue(work, loaded, (CudaLane) lane, buffers);
+            }
+
+            @Override
+            public void reserve(Lane lane, int bufferCount) {
+                reserveTemporaries(work, (CudaLane) lane);
+            }
+        };
     }
 
-    private static void launch(LaunchPlanner.Work work, List<LoadedKernel> loaded, CudaLane lane, Object[] buffers) {
+    /** Allocates just those that the launches name, so that a full device fails a commit before its first write. */
+    private static void reserveTemporaries(LaunchPlanner.Work work, CudaLane lane) {
+        for (GridLaunch launch : work.launches()) {
+            for (int slot : launch.slots()) {
+                if (slot >= work.firstTemporarySlot()) {
+                    temporary(work, lane, slot);
+                }
+            }
+        }
+    }
+
+    private static DeviceMemory temporary(LaunchPlanner.Work work, CudaLane lane, int slot) {
+        int position = slot - work.firstTemporarySlot();
+        return lane.temporary(position, work.temporaryBytes()[position]);
+    }
+
+    private static void enqueue(LaunchPlanner.Work work, List<LoadedKernel> loaded, CudaLane lane, Object[] buffers) {
         for (int i = 0; i < loaded.size(); i++) {
             GridLaunch launch = work.launches().get(i);
             DeviceMemory[] memory = new DeviceMemory[launch.slots().length];
             for (int position = 0; position < memory.length; position++) {
                 int slot = launch.slots()[position];
-                int temporary = slot - work.firstTemporarySlot();
-                memory[position] = temporary < 0
-                        ? (DeviceMemory) buffers[slot]
-                        : lane.temporary(temporary, work.temporaryBytes()[temporary]);
+                memory[position] =
+                        slot < work.firstTemporarySlot() ? (DeviceMemory) buffers[slot] : temporary(work, lane, slot);
             }
             lane.stream().launch(loaded.get(i), launch.blocks(), launch.threads(), memory, launch.scalars());
         }

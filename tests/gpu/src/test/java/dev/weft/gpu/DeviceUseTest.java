@@ -237,6 +237,36 @@ class DeviceUseTest {
         assertThat(emulator.get("deviceBytes")).isEqualTo(idleBytes);
     }
 
+    /** A long sum of an updated state is part of the commit, and needs a temporary for its chunks. */
+    @Test
+    void aFailedAllocationLeavesEveryStateAsItWas() {
+        State<Tensor> values = State.of("values", filled(1, 100_000));
+        State<Tensor> total = State.of("total", NdArray.scalar(0f));
+        Graph g = new Graph();
+        Tensor updated = g.read(values).sliceUpdate(0, 0, g.input("x", F32, 1));
+        g.assign(values, updated);
+        g.assign(total, updated.sum());
+        Runnable lifetime = () -> {
+            values.set(filled(1, 100_000));
+            total.set(NdArray.scalar(0f));
+            try (Program program = g.compile(device)) {
+                program.run(Map.of("x", filled(5, 1)));
+            }
+        };
+        lifetime.run();
+        long calls = emulator.count("cuMemAlloc_v2", lifetime);
+        assertThat(total.snapshot()).isEqualTo(NdArray.scalar(100_004f));
+
+        for (long failing = 1; failing <= calls; failing++) {
+            emulator.with(
+                    "fail cuMemAlloc_v2",
+                    failing,
+                    () -> assertThatThrownBy(lifetime::run).isInstanceOf(CudaException.class));
+            assertThat(values.snapshot()).isEqualTo(filled(1, 100_000));
+            assertThat(total.snapshot()).isEqualTo(NdArray.scalar(0f));
+        }
+    }
+
     /** An interrupted run may not have reached the kernel that needs a temporary, and the next run records. */
     @Test
     void recordedWorkMayAllocate() {
