@@ -57,14 +57,16 @@ public final class AttentionRecognition {
 
     /** Returns the matches by their last products. None has a node that is {@code kept} within it. */
     public static Map<Node, Match> find(List<Node> nodes, Collection<Node> kept) {
-        return new AttentionRecognition(nodes, kept).findAmong(nodes, false);
+        AttentionRecognition recognition = new AttentionRecognition(nodes, kept);
+        Map<Node, Match> found = recognition.findAmong(nodes);
+        found.keySet().removeIf(recognition::isGuarded);
+        return found;
     }
 
-    /** If {@code guarded}, it finds those matches alone whose weights are zeros in place of NaN. */
-    private Map<Node, Match> findAmong(List<Node> nodes, boolean guarded) {
+    private Map<Node, Match> findAmong(List<Node> nodes) {
         Map<Node, Match> found = new HashMap<>();
         for (Node node : nodes) {
-            Scores scores = isPlainProduct(node) ? match(node, guarded) : null;
+            Scores scores = isPlainProduct(node) ? match(node) : null;
             if (scores != null) {
                 List<Node> sources = new ArrayList<>(scores.product.operands());
                 sources.add(node.operand(1));
@@ -80,19 +82,18 @@ public final class AttentionRecognition {
     static IrGraph run(IrGraph graph) {
         List<Node> nodes = graph.nodes();
         AttentionRecognition recognition = new AttentionRecognition(nodes, graph.roots());
-        Map<Node, Match> plain = recognition.findAmong(nodes, false);
-        Map<Node, Match> guarded = recognition.findAmong(nodes, true);
-        if (plain.isEmpty() && guarded.isEmpty()) {
+        Map<Node, Match> matches = recognition.findAmong(nodes);
+        if (matches.isEmpty()) {
             return graph;
         }
         Map<Node, Node> copies = new HashMap<>();
         return GraphRewriter.rewrite(graph, (builder, node, operands) -> {
-            Match match = plain.getOrDefault(node, guarded.get(node));
+            Match match = matches.get(node);
             Node copy = match == null
                     ? builder.add(node.op(), operands)
                     : builder.add(
                             match.op, match.operands(builder, source -> Objects.requireNonNull(copies.get(source))));
-            Node result = guarded.containsKey(node) ? guard(builder, copy) : copy;
+            Node result = match != null && recognition.isGuarded(node) ? guard(builder, copy) : copy;
             copies.put(node, result);
             return result;
         });
@@ -114,18 +115,17 @@ public final class AttentionRecognition {
                 attention);
     }
 
-    /** Recognises {@code where(x != x, 0, x)}, which PyTorch exports so that a query without keys gives zeros. */
-    private boolean isGuard(Node node) {
+    /** Recognises weights {@code where(x != x, 0, x)}, which PyTorch exports so that a query without keys gives zeros. */
+    private boolean isGuarded(Node product) {
+        Node node = product.operand(0);
         return isUsed(node, Fn.WHERE, 1)
                 && isUsed(node.operand(0), Fn.NE, 1)
                 && node.operand(0).operands().stream().allMatch(node.operand(2)::equals)
                 && Splats.is(node.operand(1), 0);
     }
 
-    private @Nullable Scores match(Node node, boolean guarded) {
-        if (guarded && !isGuard(node.operand(0))) {
-            return null;
-        }
+    private @Nullable Scores match(Node node) {
+        boolean guarded = isGuarded(node);
         Node softmax = guarded ? node.operand(0).operand(2) : node.operand(0);
         if (uses(softmax) != (guarded ? USES_BY_A_GUARD : 1) || !isNormalised(softmax)) {
             return null;
