@@ -73,7 +73,8 @@ final class TensorTree<T> {
         }
         List<Object> parts = Lists.map(partsOf(part), inner -> rebuild(inner, replacements));
         if (part instanceof List) {
-            return parts;
+            // Java infers ArrayList as the type of a value that was built as one, and casts what comes back to it.
+            return new ArrayList<>(parts);
         }
         try {
             Constructor<?> canonical = part.getClass()

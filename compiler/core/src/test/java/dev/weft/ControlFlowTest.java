@@ -57,6 +57,19 @@ class ControlFlowTest {
     }
 
     @Test
+    void anArrayListComesBackAsOne() {
+        var layers = new ArrayList<>(List.of(x, x));
+        var last = g.whileLoop(layers, now -> now.get(0).sum().lt(6), now -> {
+            now.set(0, now.get(0).add(1));
+            return now;
+        });
+        g.output("y", last.get(0));
+        assertThat(run(g, Map.of("flag", NdArray.scalar(true), "x", NdArray.zeros(F32, 3))))
+                .containsEntry("y", NdArray.of(new float[] {2, 2, 2}, 3));
+        assertThat(layers).containsExactly(x, x);
+    }
+
+    @Test
     void branchesAndRoundsMustAgree() {
         assertThatThrownBy(() -> g.cond(x.gt(0), () -> x, () -> x))
                 .hasMessageContainingAll("cond: the condition must be one bool, not bool[3]", "where");
