@@ -14,7 +14,6 @@ import dev.weft.error.InvalidInputException;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
-import dev.weft.internal.graph.IndexCheck;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
@@ -108,7 +107,8 @@ class WeftFileTest {
             assertThat(graph.inputs().stream().map(Node::op))
                     .isEqualTo(original.inputs().stream().map(Node::op).toList());
             assertThat(graph.guards()).contains(original.guards().get(0));
-            assertThat(graph.checks().stream().map(IndexCheck::operation)).containsExactly("gather");
+            assertThat(graph.checks().stream().map(check -> check.rule().operation()))
+                    .containsExactly("gather");
             assertThat(graph.assignments().keySet().stream().map(StateVariable::name))
                     .containsExactly("total", "rows");
         }

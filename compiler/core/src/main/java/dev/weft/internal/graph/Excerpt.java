@@ -37,16 +37,18 @@ public final class Excerpt {
                                 && sizes.containsAll(guard.symbols())),
                 Lists.filter(
                         graph.checks(),
-                        check -> operations.contains(check.origin())
+                        check -> operations.contains(check.rule().origin())
                                 && sizes.containsAll(check.bound().symbols())
-                                && readsOnly(check.indices(), needed)),
+                                && readsOnly(check.indices(), needed, sizes)),
                 bare.sizeSources());
     }
 
-    private static boolean readsOnly(Node value, Set<Node> needed) {
+    private static boolean readsOnly(Node value, Set<Node> needed, Set<String> sizes) {
         return Lists.all(
                 IrGraph.ancestors(List.of(value)),
                 node -> needed.contains(node)
-                        || (node.kind() != Kind.INPUT && !node.kind().isControl()));
+                        || (node.kind() != Kind.INPUT
+                                && !node.kind().isControl()
+                                && sizes.containsAll(SizeUses.of(node.op()))));
     }
 }

@@ -189,7 +189,7 @@ public final class FiniteChecks {
      * is made to depend on the last of these.
      */
     private IndexCheck afterOwn(IndexCheck check) {
-        if (check.faults().isEmpty() || checks.isEmpty()) {
+        if (check.rule().faults().isEmpty() || checks.isEmpty()) {
             return check;
         }
         Node code = check.indices();

@@ -45,14 +45,14 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
         for (IndexCheck check : graph.checks()) {
             Size count = withoutStaticFactor(check.indices().type().count());
             Node source = sameValues(check.indices());
-            if (!count.is(0) && !isProvablyInRange(source, check.bound(), check.fromEnd())) {
+            if (!count.is(0) && !isProvablyInRange(source, check)) {
                 // Inputs are scanned before a run begins, when sizes from data are still unknown.
                 boolean early = Collections.disjoint(count.symbols(), late)
                         && Collections.disjoint(check.bound().symbols(), late);
                 boolean onHost =
                         source.kind() == Kind.CONSTANT || (source.kind() == Kind.INPUT && inputsOnHost && early);
                 distinct.putIfAbsent(
-                        List.of(source, count, check.bound(), check.fromEnd()),
+                        List.of(source, count, check.bound(), check.rule().fromEnd()),
                         new Demand(check, count, onHost).on(source));
             }
         }
@@ -126,21 +126,22 @@ record CheckedGraph(IrGraph graph, List<Demand> demands) {
      * Recognises any selection from a range or a constant that is in range as a whole, as position tables are, and a clamp
      * between two such constants.
      */
-    private static boolean isProvablyInRange(Node indices, Size bound, boolean fromEnd) {
+    private static boolean isProvablyInRange(Node indices, IndexCheck check) {
         Node node = selectedFrom(indices);
-        if (isLimited(node, Fn.MIN, bound, fromEnd)) {
-            return isLimited(selectedFrom(node.operand(0)), Fn.MAX, bound, fromEnd);
+        if (isLimited(node, Fn.MIN, check)) {
+            return isLimited(selectedFrom(node.operand(0)), Fn.MAX, check);
         }
+        Size bound = check.bound();
         if (node.op() instanceof Op.Constant constant) {
-            return bound.isConstant() && Check.firstOutOfRange(constant.value(), bound.constant(), fromEnd) < 0;
+            return bound.isConstant() && check.rule().firstOutOfRange(constant.value(), bound.constant()) < 0;
         }
         return node.op() instanceof Op.Iota iota && iota.length().isAtMost(bound);
     }
 
-    private static boolean isLimited(Node node, Fn fn, Size bound, boolean fromEnd) {
+    private static boolean isLimited(Node node, Fn fn, IndexCheck check) {
         return node.op() instanceof Op.Apply apply
                 && apply.fn() == fn
                 && selectedFrom(node.operand(1)).kind() == Kind.CONSTANT
-                && isProvablyInRange(node.operand(1), bound, fromEnd);
+                && isProvablyInRange(node.operand(1), check);
     }
 }

@@ -184,14 +184,7 @@ final class Planner {
             indices = demand.onHost() ? new Check.InInput(slot) : new Check.InSlot(slot, values.dtype());
         }
         IndexCheck check = demand.check();
-        return new Check(
-                indices,
-                demand.count(),
-                check.bound(),
-                check.operation(),
-                check.fromEnd(),
-                check.faults(),
-                check.origin());
+        return new Check(indices, demand.count(), check.bound(), check.rule());
     }
 
     private List<Plan.StateUse> stateUses() {

@@ -5,6 +5,7 @@ import dev.weft.array.NdArray;
 import dev.weft.error.InvalidInputException;
 import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.graph.IndexRule;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
@@ -97,12 +98,13 @@ public final class Interpreter {
 
     /** Throws, naming the first index that is out of range, if there is one. */
     public static void check(IndexCheck check, NdArray indices, Environment environment) {
-        if (!check.faults().isEmpty() && indices.size() == 1) {
-            IndexCheck.fault(check.faults(), indices.getLong(0)).ifPresent(fault -> {
-                throw new InvalidInputException(check.operation() + ": " + fault);
+        IndexRule rule = check.rule();
+        if (!rule.faults().isEmpty() && indices.size() == 1) {
+            rule.fault(indices.getLong(0)).ifPresent(fault -> {
+                throw new InvalidInputException(rule.operation() + ": " + fault);
             });
         }
-        Lookups.resolve(indices, environment.evaluate(check.bound()), check.operation(), check.fromEnd());
+        Lookups.resolve(indices, environment.evaluate(check.bound()), rule.operation(), rule.fromEnd());
     }
 
     /** Evaluates a routine. */

@@ -1,6 +1,5 @@
 package dev.weft.internal.run;
 
-import dev.weft.error.BadRequestException;
 import dev.weft.internal.backend.BoundStep;
 import dev.weft.internal.backend.MemoryLimits;
 import dev.weft.internal.plan.Check;
@@ -77,11 +76,10 @@ final class BoundStage {
         }
         long bound = check.bound().evaluate(sizes);
         if (check.indices() instanceof Check.InConstant constant) {
-            check.requireInRange(constant.values(), bound);
+            check.rule().requireInRange(constant.values(), bound);
         } else if (bound == 0 && check.indices() instanceof Check.InSlot) {
             // Kernels run before this check would, and an empty axis leaves them nothing to clamp to.
-            throw new BadRequestException(
-                    check.origin().locate(check.operation() + ": every index is out of range for an axis of size 0"));
+            throw check.rule().failure("every index is out of range for an axis of size 0");
         }
         return bound;
     }

@@ -169,7 +169,7 @@ final class Frame {
 
     private void check(int position, NdArray values) {
         if (checkBounds[position] != BoundStage.SKIPPED) {
-            plan.checks().get(position).requireInRange(values, checkBounds[position]);
+            plan.checks().get(position).rule().requireInRange(values, checkBounds[position]);
         }
     }
 }

@@ -9,6 +9,7 @@ import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.Fn;
 import dev.weft.internal.graph.GraphBuilder;
 import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.graph.IndexRule;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Kind;
 import dev.weft.internal.graph.Node;
@@ -240,13 +241,13 @@ final class GraphDecoder {
         if (!indices.dtype().isInteger()) {
             throw new InvalidInputException("checked indices must be integers, not " + indices.dtype());
         }
-        return new IndexCheck(
-                indices,
-                size(json, "bound"),
+        Size bound = size(json, "bound");
+        IndexRule rule = new IndexRule(
                 json.get("operation").asString(),
                 !json.has("from_end") || json.get("from_end").asBoolean(),
                 json.has("faults") ? json.get("faults").list(JsonValue::asString) : List.of(),
                 Origin.UNKNOWN);
+        return new IndexCheck(indices, bound, rule);
     }
 
     private static Guard guard(JsonValue json) {

@@ -7,6 +7,7 @@ import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Control;
 import dev.weft.internal.graph.ConvolutionAxis;
 import dev.weft.internal.graph.IndexCheck;
+import dev.weft.internal.graph.IndexRule;
 import dev.weft.internal.graph.IrGraph;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
@@ -245,14 +246,15 @@ final class GraphEncoder {
     }
 
     private Object check(IndexCheck check) {
+        IndexRule rule = check.rule();
         Members json = new Members()
                 .put("indices", id(check.indices()))
                 .put("bound", check.bound())
-                .put("operation", check.operation());
-        if (!check.faults().isEmpty()) {
-            json.put("faults", check.faults());
+                .put("operation", rule.operation());
+        if (!rule.faults().isEmpty()) {
+            json.put("faults", rule.faults());
         }
-        return (check.fromEnd() ? json : json.put("from_end", false)).toMap();
+        return (rule.fromEnd() ? json : json.put("from_end", false)).toMap();
     }
 
     private static Object guard(Guard guard) {
