@@ -3,9 +3,12 @@ package dev.weft.onnx;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Graph;
+import dev.weft.Tensor;
 import dev.weft.array.DType;
 import dev.weft.array.NdArray;
 import dev.weft.io.Npz;
+import dev.weft.shape.Dim;
+import dev.weft.shape.Shape;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -58,6 +61,28 @@ class ReexportTest {
                             OperatorsTest.random(random, DType.F32, 2, boxes, 4),
                             "s",
                             OperatorsTest.random(random, DType.F32, 2, 3, boxes)));
+        }
+    }
+
+    @Test
+    void reductionsOfNoIntegersKeepTheirValues() throws Exception {
+        Graph g = new Graph();
+        Tensor x = g.input("x", DType.I64, Shape.of(Dim.dynamic("n")));
+        g.output("all", x.gt(0).all().cast(DType.I64));
+        g.output("any", x.gt(0).any().cast(DType.I64));
+        Graph extremes = ModelStructureTest.load(
+                ModelText.model(18, "in x i64[n]; most = ReduceMax(x); least = ReduceMin(x); out most; out least"));
+        g.call(extremes, Map.of("x", x)).forEach(g::output);
+
+        try (Oracle copy = new Oracle(exported(g))) {
+            assertThat(copy.run(Map.of("x", NdArray.zeros(DType.I64, 0))))
+                    .isEqualTo(Map.of(
+                            "all", NdArray.scalar(1L),
+                            "any", NdArray.scalar(0L),
+                            "most", NdArray.of(new long[] {Long.MIN_VALUE}, 1),
+                            "least", NdArray.of(new long[] {Long.MAX_VALUE}, 1)));
+            Map<String, NdArray> some = Map.of("x", NdArray.of(new long[] {-3, 7}, 2));
+            assertThat(copy.run(some)).isEqualTo(g.compile().run(some));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.onnx.internal.export;
 
 import dev.weft.array.DType;
+import dev.weft.internal.collect.Lists;
 import dev.weft.internal.graph.Combiner;
 import dev.weft.internal.graph.Node;
 import dev.weft.internal.graph.Op;
@@ -25,9 +26,22 @@ final class FoldForms {
         Edge reduced = switch (reduce.combiner()) {
             case SUM -> e.applyTo(x, "ReduceSum", axes);
             case PRODUCT -> e.applyTo(x, "ReduceProd", axes);
-            default -> extreme(e, reduce.combiner() == Combiner.MAX ? "ReduceMax" : "ReduceMin", x, axes);
+            default ->
+                identityIfEmpty(
+                        t, node, extreme(e, reduce.combiner() == Combiner.MAX ? "ReduceMax" : "ReduceMin", x, axes));
         };
         return new Shaped(reduced, keptShape(node));
+    }
+
+    /** ONNX Runtime gives 0 as the extreme of no integers, which would make {@code all} of an empty axis false. */
+    private static Edge identityIfEmpty(Translator t, Node reduction, Edge extreme) {
+        Op.Reduce reduce = reduction.op(Op.Reduce.class);
+        Size count = Size.product(Lists.map(reduce.axes(), reduction.operand(0)::dim));
+        if (reduction.dtype().isFloat() || Size.ONE.isAtMost(count)) {
+            return extreme;
+        }
+        Edge identity = t.e.constant(reduce.combiner().identity(reduction.dtype()));
+        return t.e.where(t.e.apply("Equal", t.sizes.of(count), 0), identity, extreme);
     }
 
     /** Returns the shape of a reduction's operand, with length 1 on the reduced axes. */
