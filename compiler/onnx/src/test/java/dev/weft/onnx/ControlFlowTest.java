@@ -186,6 +186,54 @@ class ControlFlowTest {
         }
     }
 
+    /** As TorchScript exports {@code if row.sum() > 0: if s.sum() > 5: break}, followed by {@code s += row}. */
+    @Test
+    void aNestedBreakLeavesAVariableWithoutAValue() throws IOException {
+        try (Program program = compile("""
+                &breaks kept = Identity(s); out kept
+                &stays none = Constant() value_float=0.0; out none
+                &inner total = ReduceSum(s) keepdims=0; over = Greater(total,five); atBreak = If(over) then_branch=&breaks else_branch=&stays; out over atBreak
+                &skips no = Not(positive); nothing = Constant() value_float=0.0; never = And(no,positive); out never nothing
+                &leave last = Identity(saved); out last
+                &add more = Add(s,row); out more
+                &body in i i64[]; in go bool[]; in s f32[m]; row = Gather(x,i); sum = ReduceSum(row) keepdims=0; positive = Greater(sum,zero); done,saved = If(positive) then_branch=&inner else_branch=&skips; next = If(done) then_branch=&leave else_branch=&add; on = Not(done); out on next
+                in x f32[n,m]; in most i64[]; const zero f32[] 0; const five f32[] 5; const first i64[] 0
+                start = Gather(x,first); y = Loop(most,_,start) body=&body; out y""")) {
+            NdArray x = NdArray.of(new float[] {1, 1, -1, 0, 2, 3, -2, 0, 1, 0, 9, 9}, 6, 2);
+            assertThat(y(program, "x", x, "most", NdArray.scalar(2L))).isEqualTo(floats(1, 2));
+            assertThat(y(program, "x", x, "most", NdArray.scalar(6L))).isEqualTo(floats(1, 5));
+            assertThat(program.statistics().compilations()).isOne();
+        }
+    }
+
+    @Test
+    void anAssertionInALoopFailsOnlyTheRunsThatBreakIt() throws IOException {
+        try (Program program = compile("""
+                &passes t = Add(s,row); out t
+                &raises t = Constant() value_float=0.0; out t
+                &body in i i64[]; in go bool[]; in s f32[2]; row = Gather(x,i); sum = ReduceSum(row) keepdims=0; c = Greater(sum,zero); next = If(c) then_branch=&passes else_branch=&raises; out go next
+                in x f32[n,2]; in most i64[]; const zero f32[] 0; const start f32[2] 0 0; y = Loop(most,_,start) body=&body; out y""")) {
+            NdArray x = NdArray.of(new float[] {1, 2, 3, 4, -5, 0}, 3, 2);
+            assertThat(y(program, "x", x, "most", NdArray.scalar(2L))).isEqualTo(floats(4, 6));
+            assertThatThrownBy(() -> y(program, "x", x, "most", NdArray.scalar(3L)))
+                    .isInstanceOf(BadRequestException.class)
+                    .hasMessageContainingAll("a failed assertion", "Loop");
+        }
+    }
+
+    /** The scatter flattens {@code x}, and so does the value that is asked for. */
+    @Test
+    void evaluatingNeedsNoSizeThatOnlyAnotherOutputReads() throws IOException {
+        Graph model = ModelStructureTest.load(ModelText.model(18, """
+                in x f32[2,3]; in k i64[1]; in i i64[1]; const all i64[1] -1; const one i64[1] 1; const v f32[1] 7
+                shape = Concat(one,k) axis=0; places = Expand(i,shape); values = Expand(v,shape)
+                z = ScatterElements(x,places,values); flat = Reshape(x,all); y = Gather(flat,i); out z y"""));
+        assertThat(model.outputs()
+                        .get("y")
+                        .evaluate(Map.of("x", NdArray.of(new float[] {1, 2, 3, 4, 5, 6}, 2, 3), "i", longs(1))))
+                .isEqualTo(floats(2));
+    }
+
     @Test
     void aSizeFromDataCannotBeBound() throws IOException {
         try (Program program = compile("in x f32[n]; y = NonZero(x); out y")) {

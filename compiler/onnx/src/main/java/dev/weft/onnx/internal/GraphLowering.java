@@ -198,6 +198,7 @@ final class GraphLowering {
     private Call call(OnnxNode node, Scope scope) {
         List<Optional<ModelValue>> operands = node.inputs().stream()
                 .map(name -> name.isEmpty() ? Optional.<ModelValue>empty() : Optional.of(scope.get(name)))
+                .map(operand -> node.operator().equals("Identity") ? operand : operand.map(x -> x.used(builder)))
                 .toList();
         return new Call(node, operands, context, (graph, arguments) -> subgraph(graph, arguments, scope));
     }

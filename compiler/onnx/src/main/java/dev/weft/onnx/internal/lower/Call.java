@@ -211,6 +211,15 @@ public final class Call {
 
     /** See {@link Surroundings#lower}. */
     public List<ModelValue> lower(OnnxGraph subgraph, List<ModelValue> arguments) {
+        return Lists.map(lowerAsItIs(subgraph, arguments), result -> result.used(builder()));
+    }
+
+    /** As {@link #lower}, for a branch, whose results may stay {@linkplain ModelValue.Unsure unsure}. */
+    public List<ModelValue> lowerBranch(OnnxGraph branch) {
+        return lowerAsItIs(branch, List.of());
+    }
+
+    private List<ModelValue> lowerAsItIs(OnnxGraph subgraph, List<ModelValue> arguments) {
         require(
                 subgraph.parameters().size() == arguments.size(),
                 "a subgraph must take " + arguments.size() + " values");

@@ -26,6 +26,7 @@ final class BranchOps {
     private final Call call;
     private final GraphBuilder b;
     private final Node condition;
+    private final UnsetResults unset;
     private final List<InvalidInputException> failures = new ArrayList<>();
 
     /** How the results leave the branches, once one of them has shown it. */
@@ -36,10 +37,11 @@ final class BranchOps {
 
     private boolean differInRank;
 
-    private BranchOps(Call call, Node condition) {
+    private BranchOps(Call call, Node condition, UnsetResults unset) {
         this.call = call;
         this.b = call.builder();
         this.condition = condition;
+        this.unset = unset;
     }
 
     static void register(OperatorTable table) {
@@ -50,11 +52,13 @@ final class BranchOps {
     private static List<ModelValue> lower(Call call) {
         Node condition = call.condition(call.input(0));
         Optional<Boolean> outcome = call.outcome(condition);
-        return outcome.isPresent() ? only(call, outcome.get()) : new BranchOps(call, condition).bothOrGuessed();
+        return outcome.isPresent()
+                ? only(call, outcome.get())
+                : new BranchOps(call, condition, UnsetResults.none(call)).bothOrGuessed();
     }
 
     private static List<ModelValue> only(Call call, boolean outcome) {
-        return call.lower(call.graph(outcome ? THEN : ELSE), List.of());
+        return call.lowerBranch(call.graph(outcome ? THEN : ELSE));
     }
 
     /** Within a loop the outcome may change from round to round, so there a guess is no way out. */
@@ -62,10 +66,11 @@ final class BranchOps {
         try {
             return both();
         } catch (NotStaticException e) {
+            if (differInRank && !b.rounds().isEmpty()) {
+                return withUnsetResults().orElseThrow(() -> e);
+            }
             Optional<Size> fromData = call.dataSizes().known(condition).filter(b::isSizeFromData);
-            if (!differInRank
-                    || !b.rounds().isEmpty()
-                    || (fromData.isEmpty() && call.guesses().areNeedlessFor(e))) {
+            if (!differInRank || (fromData.isEmpty() && call.guesses().areNeedlessFor(e))) {
                 throw e;
             }
             Size truth = fromData.orElseGet(() -> call.dataSizes().read(condition));
@@ -79,6 +84,13 @@ final class BranchOps {
                                     "the condition",
                                     "Give both branches one rank."));
         }
+    }
+
+    private Optional<List<ModelValue>> withUnsetResults() {
+        UnsetResults found = UnsetResults.of(call, condition, List.of(call.graph(THEN), call.graph(ELSE)));
+        return found.standIns().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new BranchOps(call, condition, found).both());
     }
 
     /** TorchScript exports a branch that raises as one that gives a constant, of any rank. */
@@ -99,7 +111,7 @@ final class BranchOps {
                 .filter(UnsupportedModelException.class::isInstance)
                 .forEach(failure ->
                         call.warn("a run that takes one of its branches will fail: " + failure.getMessage()));
-        return Passage.receive(call, passages, Branches.of(b, condition, yes, no));
+        return unset.receive(Passage.receive(call, passages, Branches.of(b, condition, yes, no)));
     }
 
     private Draft draft(String name) {
@@ -107,7 +119,7 @@ final class BranchOps {
         call.require(branch.outputs().size() == call.outputCount(), "each branch must give each output");
         return b.draft(List.of(), none -> {
             try {
-                return results(call.lower(branch, List.of()));
+                return results(unset.send(branch, call.lowerBranch(branch)));
             } catch (InvalidInputException e) {
                 if (NotStaticException.explains(e)) {
                     throw e;
@@ -121,6 +133,10 @@ final class BranchOps {
     }
 
     private List<Node> results(List<ModelValue> values) {
+        if (Lists.any(values, ModelValue.Unsure.class::isInstance)) {
+            differInRank = true;
+            throw undecided();
+        }
         if (passages == null) {
             passages = Passage.ofAll(call, values).orElse(null);
         }
