@@ -9,6 +9,9 @@ import java.util.List;
 final class Figures {
     static final String MISSING = "–";
 
+    /** From here on, three digits show a value as 1 of the next unit. */
+    private static final double ROUNDS_UP_TO_ONE = 0.9995;
+
     private Figures() {}
 
     /** Keeps three significant digits. */
@@ -58,7 +61,7 @@ final class Figures {
     }
 
     private static String scaled(double value, List<String> units) {
-        int unit = (int) Math.min(units.size() - 1, Math.max(0, Math.log10(value) / 3));
+        int unit = (int) Math.min(units.size() - 1, Math.max(0, Math.log10(value / ROUNDS_UP_TO_ONE) / 3));
         return Double.isFinite(value) ? number(value / Math.pow(1000, unit)) + " " + units.get(unit) : MISSING;
     }
 }
