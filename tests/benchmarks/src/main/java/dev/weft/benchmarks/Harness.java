@@ -148,6 +148,7 @@ public final class Harness implements Callable<Integer> {
             results.setVersion(Results.LLAMA_CPP, LanguageRace.prepare(python, root, languageRows));
         }
         boolean passed = true;
+        boolean compared = baseline == null || rounds() == 0;
         for (BenchmarkRow row : rows) {
             long start = System.nanoTime();
             try {
@@ -157,6 +158,8 @@ public final class Harness implements Callable<Integer> {
                 results.put(row.id(), scores);
                 List<Regression> regressions = baseline == null ? List.of() : Regression.of(scores);
                 passed &= regressions.stream().noneMatch(Regression::isTooSlow);
+                compared |= regressions.stream()
+                        .anyMatch(regression -> !regression.ratios().isEmpty());
                 String figures = baseline == null ? Report.line(row, results) : row.id() + " " + regressions;
                 System.out.printf(
                         Locale.ROOT, "%s  (took %.0f s)%n", figures, (double) (System.nanoTime() - start) / 1e9);
@@ -169,6 +172,9 @@ public final class Harness implements Callable<Integer> {
                 results.write(resultsFile());
                 Report.write(results, root);
             }
+        }
+        if (!compared) {
+            throw new IOException("the baseline could run none of these rows, so nothing was compared");
         }
         return passed;
     }

@@ -26,11 +26,6 @@ import java.util.Objects;
 
 /** A step of AdamW, with the model's own dropout, on a published model from the hub's cache. */
 final class FineTuningStep implements Problem {
-    static final List<BenchmarkRow> ROWS = List.of(
-            new BenchmarkRow(
-                    "tune-minilm", RowGroup.FINE_TUNING, "fine-tuning step, MiniLM 16x64", 1.3, 0, () -> of(false)),
-            new BenchmarkRow("lora-gpt2", RowGroup.FINE_TUNING, "LoRA step, GPT-2 4x128", 1.3, 0, () -> of(true)));
-
     private static final double CHECKED_RATE = 5e-5;
     private static final int WORDS = 30_000;
 
@@ -42,7 +37,7 @@ final class FineTuningStep implements Problem {
         this.batch = batch;
     }
 
-    private static FineTuningStep of(boolean decoder) {
+    static Problem of(boolean decoder) {
         RandomArrays random = new RandomArrays();
         Initializer initializer = Initializer.seeded(0);
         try {

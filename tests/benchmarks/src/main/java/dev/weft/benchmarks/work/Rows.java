@@ -83,7 +83,7 @@ public final class Rows {
                 new BenchmarkRow(
                         "train-cnn", RowGroup.TRAINING, "training step, CNN", 1.3, 0, TrainingStep::classifier),
                 new BenchmarkRow("train-gpt", RowGroup.TRAINING, "training step, tiny-gpt", 1, 0, TrainingStep::gpt)));
-        rows.addAll(FineTuningStep.ROWS);
+        rows.addAll(FineTuningRows.ALL);
         rows.addAll(TableStep.SGD);
         rows.addAll(TableStep.LAZY_ADAM);
         rows.addAll(List.of(TextProblem.WARM_ROW, TextProblem.START_ROW));
