@@ -17,7 +17,7 @@ record ContractionTiles(Sized full, Sized last, @Nullable Sized inPlace) {
     private static final int LARGEST_PITCH = 1 << 18;
 
     private static final double GAIN_OVER_PLAIN_LOOPS = 0.6;
-    private static final double GAIN_IN_PLACE = 0.06;
+    private static final double GAIN_IN_PLACE = 0.15;
 
     record Sized(Tile tile, int columns, int rowPitch) {}
 
