@@ -82,7 +82,7 @@ final class InPlaceTileEmitter {
                 .addParameter(int.class, "count")
                 .addParameter(int.class, "aheadAt")
                 .addParameter(int.class, "aheadStride")
-                .addCode(JitHints.idleReturn("count == 0", "0"))
+                .addCode(JitHints.idleReturn("count", "0"))
                 .addCode(JitHints.ballast())
                 .addStatement("$1L[] right = ($1L[]) rightArray", JavaTypes.primitive(stored))
                 .addStatement("int seen = 0")

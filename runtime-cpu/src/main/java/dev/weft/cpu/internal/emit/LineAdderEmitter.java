@@ -41,7 +41,7 @@ final class LineAdderEmitter {
     }
 
     private MethodSpec emit() {
-        method.addCode(JitHints.idleReturn("count == 0", ""));
+        method.addCode(JitHints.idleReturn("count", ""));
         List.of("factors", "lines", "sums").forEach(name -> TileEmitter.addOperand(method, type, name));
         List.of("pitch", "count", "length").forEach(name -> method.addParameter(int.class, name));
         method.addStatement("int whole = length & $L", -lanes);

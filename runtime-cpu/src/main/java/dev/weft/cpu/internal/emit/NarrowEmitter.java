@@ -114,7 +114,7 @@ final class NarrowEmitter {
     /** Ends the parameters, and loads what stays in registers for so many vectors of columns. */
     private void begin(int registers) {
         method.addParameter(int.class, "depth")
-                .addCode(JitHints.idleReturn("depth == 0", ""))
+                .addCode(JitHints.idleReturn("depth", ""))
                 .addStatement("depth = depth & $L", Blocking.DEPTH_MASK)
                 .addStatement(
                         "$1L[] codes = ($1L[]) codeArray",

@@ -118,7 +118,7 @@ public final class PackerEmitter {
                 .addParameter(int.class, count)
                 .addParameter(Object.class, "target")
                 .addParameter(int.class, "at")
-                .addCode(JitHints.idleReturn(count + " == 0", ""))
+                .addCode(JitHints.idleReturn(count, ""))
                 .addStatement("$1L[] from = ($1L[]) source", JavaTypes.primitive(type))
                 .addStatement("$1L[] to = ($1L[]) target", JavaTypes.primitive(type));
     }

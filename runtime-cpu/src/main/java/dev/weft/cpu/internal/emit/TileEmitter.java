@@ -16,7 +16,10 @@ import dev.weft.internal.graph.Fn;
 import java.util.List;
 import javax.lang.model.element.Modifier;
 
-/** Emits the innermost loop of matrix products: a tile of sums held in registers, with every stride a constant. */
+/**
+ * Emits the innermost loop of matrix products: a tile of sums held in registers, with every stride a constant. Its method has no
+ * loop over tiles, whose counters would push the operands' addresses out of their registers.
+ */
 public final class TileEmitter {
     private static final String CLASS_NAME = "RegisterTile";
 
@@ -54,21 +57,19 @@ public final class TileEmitter {
     }
 
     private TypeSpec.Builder emit() {
-
         int registers = shape.panels() * blocking.panelWidth() / lanes;
         MethodSpec.Builder method = MethodSpec.methodBuilder("multiply")
                 .addAnnotation(Override.class)
                 .addModifiers(Modifier.PUBLIC)
                 .returns(long.class)
-                .addCode(JitHints.idleReturn("depth < 0", "0L"));
+                .addCode(JitHints.idleReturn("depth + 1", "0L"));
         List.of("left", "right", "sums").forEach(operand -> addOperand(method, type, operand));
-        addOperand(method.addParameter(int.class, "depth").addParameter(int.class, "repeats"), type, "ahead");
+        addOperand(method.addParameter(int.class, "depth"), type, "ahead");
         method.addParameter(int.class, "aheadStride")
                 .addStatement("$L seen = 0", type.bits() == Long.SIZE ? "long" : "int")
                 .addComment("The masks change nothing, but let the JIT fold every constant offset into its load.")
                 .addStatement("leftAt = leftAt & $L", Tile.LAST_LEFT_POSITION)
                 .addStatement("depth = depth & $L", Blocking.DEPTH_MASK);
-        method.beginControlFlow("for (; repeats > 0; repeats--)");
         for (int panel = 1; panel < shape.panels(); panel++) {
             method.addStatement("int rightAt$L = rightAt + depth * $L", panel, panel * blocking.panelWidth());
         }
@@ -95,17 +96,12 @@ public final class TileEmitter {
 
         forEachSum(registers, (row, column) -> {
             int offset = row * Blocking.SUMS_PITCH + column * lanes;
-
             String sum = "sum" + row + "_" + column;
-
             method.addStatement(
                     "$L.intoArray(sums, sumsAt + $L)",
                     vectors.carried(vector(sum)).code().text(),
                     offset);
         });
-        method.addStatement("rightAt += depth * $L", registers * lanes)
-                .addStatement("sumsAt += $L", registers * lanes)
-                .endControlFlow();
         return TypeSpec.classBuilder(CLASS_NAME)
                 .addJavadoc("Multiplies a $L by $L tile of $L.\n", shape.rows(), registers * lanes, type)
                 .addSuperinterface(ClassName.get(Tile.class))
@@ -163,7 +159,6 @@ public final class TileEmitter {
     }
 
     private CodeBlock multiplyAdd(String x, String y, String sum) {
-
         VectorOps.Operand soFar = fused ? vector(sum) : vectors.carried(vector(sum));
         return vectors.apply(Fn.FMA, List.of(vector(x), vector(y), soFar)).text();
     }

@@ -87,7 +87,7 @@ public final class TransposerEmitter {
                 .addParameter(array, "from");
         addInts(turn, "sourceAt", "sourcePitch").addParameter(array, "to");
         addInts(turn, "at", "pitch", "length")
-                .addCode(JitHints.idleReturn("length == 0", ""))
+                .addCode(JitHints.idleReturn("length", ""))
                 .beginControlFlow("for (int next = 0; next < length; next += $L)", lanes)
                 .addStatement("int i = Math.min(next, length - $L)", lanes)
                 .addStatement("int place = sourceAt + i");

@@ -52,7 +52,7 @@ final class VectorMethod {
         for (int i = 0; i < names.length; i++) {
             method.addParameter(declared.getParameterTypes()[i], names[i]);
         }
-        method.addCode(JitHints.idleReturn("count == 0", "")).addCode(JitHints.ballast());
+        method.addCode(JitHints.idleReturn("count", "")).addCode(JitHints.ballast());
     }
 
     /** Writes so many values, in order. */

@@ -54,7 +54,7 @@ final class WindowEmitter {
     }
 
     private MethodSpec method() {
-        method.addCode(JitHints.idleReturn("filters == 0", ""))
+        method.addCode(JitHints.idleReturn("filters", ""))
                 .beginControlFlow("for (int filter = 0; filter < filters; filter += $L)", width * lanes)
                 .beginControlFlow("for (int first = 0; first < $L; first += $L)", PIXELS, pixels);
         for (int sum = 0; sum < pixels * width; sum++) {

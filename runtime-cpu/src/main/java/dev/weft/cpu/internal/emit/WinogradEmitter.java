@@ -80,7 +80,7 @@ final class WinogradEmitter {
                     vectors.apply(Fn.NE, List.of(zeroOrNaN, zeroOrNaN)).text());
         }
         return signature()
-                .addCode(JitHints.idleReturn("sets == 0", "false"))
+                .addCode(JitHints.idleReturn("sets", "false"))
                 .addStatement("boolean suspect = false")
                 .addCode(setUp.build())
                 .beginControlFlow("for (int set = 0; set < sets; set++)")

@@ -20,9 +20,29 @@ public final class JitHints {
         return CodeBlock.of("(($T) $L.vectorType().cast($L))", type, species, vector);
     }
 
-    /** Begins a method with the return that makes an idle call of it, for a {@link Trial#drill}, cost nothing. */
-    public static CodeBlock idleReturn(String condition, String result) {
-        return CodeBlock.of("if ($L) return$L;\n", condition, result.isEmpty() ? "" : " " + result);
+    /**
+     * Begins a method with the return that makes an idle call of it, for a {@link Trial#drill}, cost nothing.
+     *
+     * <p>Nearly all the calls that C2 has seen are idle. From a plain test it would conclude that the loops are cold, and keep their
+     * addresses out of registers, which costs up to a fifth of their speed. An inlined test has the odds of the method that it comes
+     * from, and the first call here, which compiles to nothing, makes those even.
+     *
+     * @param count a number that is positive if there is work
+     */
+    public static CodeBlock idleReturn(String count, String result) {
+        return CodeBlock.of(
+                "if ($1T.isIdle(1) || $1T.isIdle($2L)) return$3L;\n",
+                Trial.class,
+                count,
+                result.isEmpty() ? "" : " " + result);
+    }
+
+    /**
+     * States a bound that the variable {@code count} keeps anyway. C2 wraps a loop that may be long in another that polls for
+     * safepoints, whose values take the registers that the addresses need.
+     */
+    public static CodeBlock boundCount(int most) {
+        return CodeBlock.of("count = Math.min(count, $L); // changes nothing: shows that the loop is short\n", most);
     }
 
     /** Makes a method with a variable {@code count} too long to be inlined, so that C2 compiles it once and by itself. */

@@ -34,4 +34,9 @@ public record Trial(IntConsumer practice, int dose, IntConsumer challenger, IntC
             }
         };
     }
+
+    /** The test of a {@link JitHints#idleReturn}. C2 would turn one for equality into arithmetic, and lose its odds. */
+    public static boolean isIdle(int count) {
+        return count <= 0;
+    }
 }

@@ -1,15 +1,11 @@
 package dev.weft.cpu.internal.product;
 
 import dev.weft.cpu.internal.hotspot.Span;
-import dev.weft.cpu.internal.math.Multiples;
 import org.jspecify.annotations.Nullable;
 
 /** Multiplies a group of fetched rows by some panels: with a tile if one is ready, and otherwise in plain loops. */
 final class GroupMultiplier {
     private static final double TILE_GAIN = 0.3;
-
-    /** Panels of this size in all stay in the first-level cache, so one call may take a tile's rows through them all. */
-    private static final int NEAR_BYTES = 20 << 10;
 
     final Blocking blocking;
     private final Packer packer;
@@ -60,24 +56,6 @@ final class GroupMultiplier {
                     columns);
             for (int row = 0; row < rows; row++) {
                 scratch.plain.moveRow(row, columns, sums, sumsAt + row * Blocking.SUMS_PITCH, adds);
-            }
-            return;
-        }
-        if (!adds && depth == panelDepth && depth * columns * blocking.type().bytes() <= NEAR_BYTES) {
-            int repeats = (int) Multiples.ceilDiv(columns, blocking.panelWidth());
-            for (int row = 0; row < rows; row += blocking.tileRows()) {
-                tile.multiply(
-                        scratch.lines,
-                        row * Blocking.LEFT_PITCH,
-                        panels,
-                        at,
-                        sums,
-                        sumsAt + row * Blocking.SUMS_PITCH,
-                        depth,
-                        repeats,
-                        panels,
-                        at,
-                        0);
             }
             return;
         }

@@ -28,18 +28,7 @@ public final class RoutineTrials {
         PlainProduct plain = new PlainProduct(blocking.type());
         return new Trial(
                 Trial.drill(
-                        round -> tile.multiply(
-                                left,
-                                0,
-                                right,
-                                0,
-                                sums,
-                                0,
-                                PRACTICE_ROUNDS * Blocking.DEPTH_STEP,
-                                1 + round % 2,
-                                right,
-                                0,
-                                0),
+                        round -> tile.multiply(left, 0, right, 0, sums, 0, PRACTICE_ROUNDS * Blocking.DEPTH_STEP),
                         () -> tile.multiply(left, 0, right, 0, sums, 0, -1)),
                 Trial.DRILLS,
                 round -> tile.multiply(left, 0, right, 0, sums, 0, RACE_DEPTH),

@@ -7,7 +7,6 @@ public interface Tile {
 
     /** How far apart the left operand's rows are, and its steps of depth. */
     record Layout(int rowPitch, int depthPitch) {
-
         public static final Layout FETCHED_ROWS = new Layout(Blocking.LEFT_PITCH, 1);
 
         static final Layout FETCHED_COLUMNS = new Layout(1, Blocking.TRANSPOSED_PITCH);
@@ -21,12 +20,11 @@ public interface Tile {
      * to {@link Packer#addLines}, which spares the first block a load and an addition for each sum.
      */
     default void multiply(Object left, int leftAt, Object right, int rightAt, Object sums, int sumsAt, int depth) {
-        multiply(left, leftAt, right, rightAt, sums, sumsAt, depth, 1, right, rightAt, 0);
+        multiply(left, leftAt, right, rightAt, sums, sumsAt, depth, right, rightAt, 0);
     }
 
     /**
-     * Multiplies by so many tiles' worth of neighbouring panels, and in each {@link Blocking#DEPTH_STEP} also reads an element for a
-     * {@link Lookahead}.
+     * The same, but in each {@link Blocking#DEPTH_STEP} it also reads an element for a {@link Lookahead}.
      *
      * @return a number that only keeps those reads from being optimised away
      */
@@ -38,7 +36,6 @@ public interface Tile {
             Object sums,
             int sumsAt,
             int depth,
-            int repeats,
             Object ahead,
             int aheadAt,
             int aheadStride);

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Launches a matrix product by {@link Tile}s. A right operand that is not held in their panels is packed a block at a time. */
 final class TiledContractionLaunch extends RowGroupLaunch {
-    /** What reading one element of held panels costs, in multiply-adds. */
-    private static final double PACKED_RIGHT_READ = 3;
+    /** What reading one element of held panels costs, in multiply-adds. A model's weights come from memory. */
+    private static final double PACKED_RIGHT_READ = 10;
 
     /** What starting a row of results costs. The prefetcher loses track, and fetches lines that another thread is writing. */
     private static final double RESULT_ROW = 2000;
@@ -215,20 +215,20 @@ final class TiledContractionLaunch extends RowGroupLaunch {
             ContractionTiles.Sized tile = left != scratch.lines
                     ? Objects.requireNonNull(tiles.inPlace())
                     : rows - row >= blocking.tileRows() ? tiles.full() : tiles.last();
-            int repeats = (columns + tile.columns() - 1) / tile.columns();
-            tile.tile()
-                    .multiply(
-                            left,
-                            leftAt + row * tile.rowPitch(),
-                            panels,
-                            panelsAt,
-                            products.array(),
-                            products.start() + row * Blocking.SUMS_PITCH,
-                            steps,
-                            repeats,
-                            ahead.array(),
-                            ahead.take(steps * repeats),
-                            ahead.stride());
+            for (int column = 0; column < columns; column += tile.columns()) {
+                tile.tile()
+                        .multiply(
+                                left,
+                                leftAt + row * tile.rowPitch(),
+                                panels,
+                                panelsAt + column * steps,
+                                products.array(),
+                                products.start() + row * Blocking.SUMS_PITCH + column,
+                                steps,
+                                ahead.array(),
+                                ahead.take(steps),
+                                ahead.stride());
+            }
         }
     }
 

@@ -195,7 +195,6 @@ final class WinogradProducts {
                         adds ? part.array() : sums,
                         adds ? part.start() : at,
                         depth,
-                        1,
                         ahead.array(),
                         ahead.take(depth),
                         ahead.stride());

@@ -77,7 +77,7 @@ final class LoopClass {
         hash.update(text.getBytes(StandardCharsets.UTF_8));
         String name = "Loop_" + Long.toHexString(hash.getValue()) + Integer.toHexString(text.length());
         MethodSpec run = runMethod(signature)
-                .addCode(JitHints.idleReturn("count == 0", "0"))
+                .addCode(JitHints.idleReturn("count", "0"))
                 .addCode(body)
                 .build();
         return new EmittedLoop(

@@ -6,6 +6,7 @@ import dev.weft.cpu.internal.emit.sweep.VectorOps.Operand;
 import dev.weft.cpu.internal.hotspot.InliningBudget;
 import dev.weft.cpu.internal.hotspot.JitHints;
 import dev.weft.cpu.internal.hotspot.VectorLoop;
+import dev.weft.cpu.internal.launch.Worker;
 import dev.weft.cpu.internal.lower.Expansion;
 import dev.weft.cpu.internal.lower.Sweep;
 import dev.weft.internal.graph.Fn;
@@ -72,6 +73,7 @@ final class VectorStageWriter extends StageWriter {
         writeBody();
         boolean mayStop = stage.mayFallBack();
         CodeBlock call = callOf(CodeBlock.builder()
+                .add(JitHints.boundCount(Worker.STRIP))
                 .addStatement("int i = $L", mayStop ? loop.number(int.class, "from", "done") : "0")
                 .beginControlFlow("for (; i $L count; i += $L)", isShort ? "!=" : "<", lanes)
                 .add(inLoop.build())
