@@ -16,10 +16,7 @@ import dev.weft.internal.graph.Fn;
 import java.util.List;
 import javax.lang.model.element.Modifier;
 
-/**
- * Emits the innermost loop of matrix products: a tile of sums held in registers, with every stride a constant. Its method has no
- * loop over tiles, whose counters would push the operands' addresses out of their registers.
- */
+/** Emits the innermost loop of matrix products: a tile of sums held in registers, with every stride a constant. */
 public final class TileEmitter {
     private static final String CLASS_NAME = "RegisterTile";
 
